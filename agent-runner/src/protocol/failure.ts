@@ -1,0 +1,43 @@
+import type { FailureCode } from "./codes.ts";
+
+interface FailureDetails {
+  message: string;
+  /** May be left out for a run's failure, whose remedy follows from its code: see remedies.ts. */
+  remedy?: string;
+  /** The file or folder at fault, which the remedy quotes. */
+  path?: string;
+  cause?: unknown;
+}
+
+/** Something that went wrong, with a code, a cause and a remedy. */
+export class Failure extends Error {
+  readonly code: FailureCode;
+  readonly remedy: string | undefined;
+  readonly path: string | undefined;
+
+  constructor(code: FailureCode, { message, remedy, path, cause }: FailureDetails) {
+    super(message, { cause });
+    this.name = "Failure";
+    this.code = code;
+    this.remedy = remedy;
+    this.path = path;
+  }
+}
+
+/** The `code` of a system error, such as ENOENT. */
+export function errnoOf(error: unknown): string | undefined {
+  const code = error instanceof Error && "code" in error ? error.code : undefined;
+  return typeof code === "string" ? code : undefined;
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** For the one catch at a command's or a run's boundary. */
+export function asFailure(error: unknown): Failure {
+  if (error instanceof Failure) return error;
+  const message = messageOf(error);
+  const isDiskFull = /ENOSPC|EDQUOT|No space left on device|Disk quota exceeded/i.test(message);
+  return new Failure(isDiskFull ? "disk-full" : "unexpected", { message, cause: error });
+}

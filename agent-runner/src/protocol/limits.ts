@@ -1,0 +1,10 @@
+/** Past each of these comes a quick refusal that names the limit. */
+export const LIMITS = {
+  filesPerAgent: 100_000,
+  folderDepth: 64,
+  fileBytes: 50 * 1024 * 1024,
+  reportBytes: 256 * 1024,
+  sweepNoteBytes: 1024 * 1024,
+  transferIdleSeconds: 60,
+  lockWaitSeconds: 30,
+} as const;

@@ -1,0 +1,81 @@
+import * as z from "zod/mini";
+import { Failure } from "./failure.ts";
+import { idSchema, MEMORY_NAME } from "./names.ts";
+
+export const MANIFEST_PATH = ".memkeep/manifest.json";
+export const MANIFEST_FORMAT = 1;
+
+const labelled = z.object({ id: idSchema, name: z.string() });
+const patterns = z._default(z.array(z.string()), []);
+
+export const trackerFolderSchema = z
+  .string()
+  .check(
+    z.regex(/^(?!memory(-|$))[a-z0-9][\w-]{0,63}$/i, "must be a plain folder name, not memory"),
+  );
+
+const sourceSchema = z.object({
+  kind: z.enum(["tracker", "memory"]),
+  /** Of a further memory folder. */
+  name: z.optional(z.string().check(z.regex(MEMORY_NAME))),
+  /** Where it lived, `~` for the home folder. A suggestion: never a target of `restore`. */
+  path: z.string(),
+  /** Set while it has never had a file to back up. */
+  waiting: z.optional(z.boolean()),
+});
+
+/** Patterns are in .gitignore's syntax, and match paths as the backup repo has them. */
+const rulesSchema = z.object({
+  include: patterns,
+  exclude: patterns,
+  /** Links that leave their source, and whose targets are backed up in their place. */
+  follow: patterns,
+  /** False alarms of the secret guard. */
+  allowed: z._default(z.array(z.object({ path: z.string(), fingerprint: z.string() })), []),
+});
+
+/** Holds nothing that changes from run to run, so that an idle agent makes no commits. */
+export const manifestSchema = z.object({
+  format: z.literal(MANIFEST_FORMAT),
+  agent: labelled,
+  /** The only machine that may write. */
+  machine: labelled,
+  project: z.optional(z.string()),
+  sources: z.array(sourceSchema),
+  /** Where the tracker's files are, if not at the top. */
+  trackerFolder: z.optional(trackerFolderSchema),
+  rules: rulesSchema,
+  intervalMinutes: z.optional(z.int()),
+  /** Paths in the repo. Without them, readers guess from the file names. */
+  board: z.optional(z.string()),
+  log: z.optional(z.string()),
+  /** The URL of the repo whose pull requests and issues the notes speak of. */
+  codeRepo: z.optional(z.string()),
+  /** Notes that hold status by design, and notes to sweep although they look like that. */
+  sweep: z._default(z.object({ exempt: patterns, include: patterns }), { exempt: [], include: [] }),
+});
+
+export type Manifest = z.infer<typeof manifestSchema>;
+export type ManifestSource = z.infer<typeof sourceSchema>;
+export type Rules = z.infer<typeof rulesSchema>;
+
+/** Null for text that is no manifest. Throws `format-too-new` rather than misread a later one. */
+export function parseManifest(text: string): Manifest | null {
+  let json: unknown;
+  try {
+    json = JSON.parse(text);
+  } catch {
+    return null;
+  }
+  const format = z.object({ format: z.number() }).safeParse(json).data?.format ?? 0;
+  if (format > MANIFEST_FORMAT) {
+    throw new Failure("format-too-new", {
+      message: `The backup is in format ${format}, and this memkeep knows format ${MANIFEST_FORMAT}. The backup is untouched.`,
+    });
+  }
+  return manifestSchema.safeParse(json).data ?? null;
+}
+
+export function formatManifest(manifest: Manifest): string {
+  return `${JSON.stringify(manifest, null, 2)}\n`;
+}
