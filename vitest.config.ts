@@ -3,6 +3,7 @@ import { defineConfig } from "vitest/config";
 export default defineConfig({
   test: {
     include: ["test/**/*.test.ts"],
+    globalSetup: "test/support/global-setup.ts",
     // Generous, because tests start real processes and must pass on a busy machine.
     testTimeout: 120_000,
     hookTimeout: 120_000,

@@ -1,0 +1,72 @@
+import { Command, CommanderError } from "commander";
+import { RUNNER } from "./machine/identity.ts";
+import { EXIT } from "./protocol/codes.ts";
+import { asFailure } from "./protocol/failure.ts";
+import { isAgentName } from "./protocol/names.ts";
+import { redact } from "./protocol/redact.ts";
+import { printableLines } from "./protocol/text.ts";
+import { printFailure } from "./terminal/output.ts";
+
+/** Gives a command its description, flags and action. The action sets `process.exitCode` or throws. */
+type Define = (command: Command) => void;
+
+const COMMANDS: Record<string, () => Promise<{ define: Define }>> = {
+  add: () => import("./commands/add.ts"),
+  backup: () => import("./commands/backup.ts"),
+  restore: () => import("./commands/restore.ts"),
+  verify: () => import("./commands/verify.ts"),
+  status: () => import("./commands/status.ts"),
+  log: () => import("./commands/log.ts"),
+  sweep: () => import("./commands/sweep.ts"),
+  discover: () => import("./commands/discover.ts"),
+  doctor: () => import("./commands/doctor.ts"),
+  connect: () => import("./commands/connect.ts"),
+  allow: () => import("./commands/allow.ts"),
+  forget: () => import("./commands/forget.ts"),
+  rekey: () => import("./commands/rekey.ts"),
+  install: () => import("./commands/install.ts"),
+  upgrade: () => import("./commands/upgrade.ts"),
+  remove: () => import("./commands/remove.ts"),
+  hook: () => import("./commands/hook.ts"),
+};
+
+async function main(args: string[]): Promise<void> {
+  const program = new Command("memkeep")
+    .description("Backs up what coding agents know, and proves it.")
+    .version(`${RUNNER.version} (${RUNNER.build})`)
+    .addHelpText("after", "\nExit codes: 0 verified, 1 failed, 2 wrong usage, 3 partial.")
+    .showHelpAfterError("Add --help to see how it is used.")
+    .configureOutput({ outputError: (text, write) => write(printableLines(redact(text))) })
+    .exitOverride();
+  // Loading only the command that was asked for keeps the start quick.
+  const asked = Object.entries(COMMANDS).filter(([name]) => name === args[0]);
+  for (const [name, load] of asked.length > 0 ? asked : Object.entries(COMMANDS)) {
+    (await load()).define(program.command(name));
+  }
+  try {
+    await program.parseAsync(args, { from: "user" });
+  } catch (error) {
+    const isUsage = reportError(error, program.commands[0]?.args.find(isAgentName));
+    // Exit code 2 from a hook would keep the agent running.
+    if (isUsage) process.exitCode = args[0] === "hook" ? EXIT.failed : EXIT.usage;
+  }
+}
+
+/** Returns whether the fault lies in how the command was called. */
+function reportError(error: unknown, agent: string | undefined): boolean {
+  if (error instanceof CommanderError) return error.exitCode !== 0;
+  const failure = asFailure(error);
+  printFailure(failure, agent);
+  process.exitCode = EXIT.failed;
+  return failure.code === "usage";
+}
+
+// Git runs in sessions of its own, which an orderly exit ends and a bare signal would not.
+for (const [signal, number] of Object.entries({ SIGHUP: 1, SIGINT: 2, SIGTERM: 15 })) {
+  process.once(signal, () => process.exit(128 + number));
+}
+// A closed pipe, as with `| head`, must not cut a backup or a restore short.
+process.stdout.on("error", () => undefined);
+process.stderr.on("error", () => undefined);
+
+void main(process.argv.slice(2));

@@ -1,0 +1,97 @@
+import { once } from "node:events";
+import { GitError, type GitProcess } from "./process.ts";
+import type { RawPath } from "./repo-path.ts";
+import type { BareRepo } from "./repo.ts";
+import { compareTrees, type Tree } from "./tree.ts";
+
+const CANDIDATE_REF = "refs/memkeep/candidate";
+
+export interface NewCommit {
+  parent: { commit: string; tree: Tree } | null;
+  tree: Tree;
+  message: string;
+  committerEmail: string;
+  time: Date;
+}
+
+function quotePath(path: RawPath): string {
+  const octal = (byte: string) => `\\${byte.charCodeAt(0).toString(8).padStart(3, "0")}`;
+  return `"${path.replace(/[^ -~]|["\\]/g, octal)}"`;
+}
+
+/**
+ * Streams blobs and then one commit into a repo through `git fast-import`, which knows no index,
+ * ignore file, filter or hook. Git is started only once there is something to write.
+ */
+export class CommitWriter {
+  private readonly repo: BareRepo;
+  private git: GitProcess | undefined;
+  private replies = "";
+
+  constructor(repo: BareRepo) {
+    this.repo = repo;
+  }
+
+  async addBlob(content: Uint8Array): Promise<void> {
+    await this.send(`blob\ndata ${content.length}\n`, content, "\n");
+  }
+
+  /** Every blob of the tree must have been added, or be in the repo. Returns what git stored. */
+  async commit({ parent, tree, message, committerEmail, time }: NewCommit) {
+    const { added, modified, deleted } = compareTrees(
+      parent?.tree ?? new Map<never, never>(),
+      tree,
+    );
+    // Git rejects a time before 1970, and a backup must not depend on the clock.
+    const seconds = Math.max(0, Math.floor(time.getTime() / 1000));
+    await this.send(
+      `commit ${CANDIDATE_REF}\nmark :1\n`,
+      `committer memkeep <${committerEmail}> ${seconds} +0000\n`,
+      `data ${Buffer.byteLength(message)}\n${message}\n`,
+      parent ? `from ${parent.commit}\n` : "",
+    );
+    for (const path of deleted) await this.send(`D ${quotePath(path)}\n`);
+    for (const path of [...added, ...modified]) {
+      const entry = tree.get(path);
+      if (entry) await this.send(`M ${entry.mode} ${entry.id} ${quotePath(path)}\n`);
+    }
+    const git = await this.send('\nget-mark :1\nls :1 ""\ndone\n');
+    git.stdin.end();
+    const exit = await git.exit;
+    const [, commit, treeId] = /^(\w+)\n040000 tree (\w+)/.exec(this.replies) ?? [];
+    if (exit.status !== 0 || !commit || !treeId) throw new GitError("fast-import", exit);
+    return { commit, treeId };
+  }
+
+  /** Safe to call after `commit`. Git tidies up after itself when its input ends. */
+  async close(): Promise<void> {
+    if (!this.git) return;
+    if (!this.git.stdin.writableEnded) this.git.stdin.end("done\n");
+    await this.git.exit;
+  }
+
+  private async send(...parts: (string | Uint8Array)[]): Promise<GitProcess> {
+    const git = (this.git ??= this.start());
+    // Corked, many small files go out in a few writes.
+    if (!git.stdin.writableCorked) {
+      git.stdin.cork();
+      setImmediate(() => git.stdin.uncork());
+    }
+    for (const part of parts) git.stdin.write(part);
+    if (git.stdin.writableNeedDrain) {
+      const drained = once(git.stdin, "drain").then(
+        () => null,
+        () => git.exit,
+      );
+      const exit = await Promise.race([drained, git.exit]);
+      if (exit) throw new GitError("fast-import", exit);
+    }
+    return git;
+  }
+
+  private start(): GitProcess {
+    const git = this.repo.start(["fast-import", "--quiet", "--force", "--done"]);
+    git.stdout.setEncoding("latin1").on("data", (chunk: string) => (this.replies += chunk));
+    return git;
+  }
+}

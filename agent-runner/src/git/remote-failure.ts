@@ -1,0 +1,58 @@
+import type { RunFailureCode } from "../protocol/codes.ts";
+import { Failure } from "../protocol/failure.ts";
+import { withoutCredentials } from "../protocol/remote-url.ts";
+import { GitError, whatGitSaid, type GitExit } from "./process.ts";
+
+/** The first that matches wins: git ends most transport errors with the same general advice. */
+const DIAGNOSES: [RunFailureCode, RegExp, string][] = [
+  [
+    "push-rejected",
+    /\[remote rejected\]|was archived|marked as read only|GH0\d\d/i,
+    "rejected the push",
+  ],
+  [
+    "disk-full",
+    /^(?!remote:).*(No space left|quota exceeded)/im,
+    "could not be copied to this disk",
+  ],
+  [
+    "remote-host-key",
+    /Host key verification failed|HOST IDENTIFICATION HAS CHANGED/i,
+    "has a host key that is unknown or has changed",
+  ],
+  [
+    "remote-auth",
+    /Permission denied \(|Permission to .* denied|Authentication failed|could not read (Username|Password)|unable to get password|returned error: 40[13]|Access denied|Too many authentication/i,
+    "refused this machine's credentials, or wants a password",
+  ],
+  [
+    "remote-not-found",
+    /repository .*(not found|does not exist)|does not appear to be a git repo|returned error: 404|Cannot find repository/i,
+    "does not exist, or this machine may not see it",
+  ],
+  [
+    "remote-damaged",
+    /corruption on the remote|^remote: .*(corrupt|unable to read|bad (tree )?object|missing blob)|upload-pack: not our ref/im,
+    "has lost part of its data",
+  ],
+  [
+    "remote-unreachable",
+    /unable to access|Could not resolve|Could not read from remote|unable to connect|Connection (refused|reset|closed|timed out)|unreachable|RPC failed|hung up unexpectedly|early EOF|unexpected disconnect|not valid: is this a git repo/i,
+    "could not be reached",
+  ],
+];
+
+/** Why a transfer failed. A plain GitError means that the fault may lie in the local repo. */
+export function diagnose(command: string, url: string, exit: GitExit): Failure | GitError {
+  const remote = withoutCredentials(url);
+  if (exit.timedOut) {
+    return new Failure("remote-timeout", {
+      message: `The ${command} with ${remote} made no progress within the limit, and was ended.`,
+    });
+  }
+  const [code, , cause] = DIAGNOSES.find(([, pattern]) => pattern.test(exit.stderr)) ?? [];
+  if (!code) return new GitError(command, exit);
+  return new Failure(code, {
+    message: `${remote} ${cause}. Git said: ${whatGitSaid(exit.stderr)}`,
+  });
+}

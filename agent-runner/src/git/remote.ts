@@ -1,0 +1,139 @@
+import { readFileSync, rmSync } from "node:fs";
+import path from "node:path";
+import { LIMITS } from "../protocol/limits.ts";
+import { runGit, type GitOptions, type GitResult } from "./process.ts";
+import { diagnose } from "./remote-failure.ts";
+import type { BareRepo } from "./repo.ts";
+
+/** A remote, and how to reach it. */
+export interface Remote extends GitOptions {
+  url: string;
+}
+
+export interface RemoteHead {
+  /** Null when the remote is empty. */
+  commit: string | null;
+  branch: string;
+  /** False when the remote's HEAD names no branch, so that a plain clone would be empty. */
+  isDefault: boolean;
+}
+
+const REMOTE_NAME = "memkeep";
+const FALLBACK_BRANCH = "main";
+
+function transferOptions({ url, ...options }: Remote): GitOptions {
+  return {
+    idleTimeoutMs: LIMITS.transferIdleSeconds * 1000,
+    ...options,
+    config: { ...options.config, [`remote.${REMOTE_NAME}.url`]: url },
+  };
+}
+
+function succeeded(command: string, remote: Remote, result: GitResult): GitResult {
+  if (result.status !== 0) throw diagnose(command, remote.url, result);
+  return result;
+}
+
+/**
+ * Fetches the remote's branches into `refs/remote/`, and says where its default branch is. That
+ * takes one connection, or two if the remote is empty or `knownBranch` does not settle a tie.
+ */
+export async function fetchHead(
+  repo: BareRepo,
+  remote: Remote,
+  knownBranch?: string,
+): Promise<RemoteHead> {
+  // Unlike the plain HEAD, the pattern may match nothing.
+  const refspecs = ["+HEAD*:refs/remote/head*", "+refs/heads/*:refs/remote/heads/*"];
+  const flags = ["--progress", "--prune", "--no-tags", "--no-recurse-submodules", "--no-auto-gc"];
+  const args = ["fetch", ...flags, "--write-fetch-head", REMOTE_NAME, ...refspecs];
+  succeeded("fetch", remote, await repo.run(args, transferOptions(remote)));
+
+  const { head, branches } = parseFetched(readFileSync(path.join(repo.dir, "FETCH_HEAD"), "utf8"));
+  if (branches.size === 0) {
+    return { commit: null, branch: await findUnbornBranch(repo, remote), isDefault: true };
+  }
+  const atHead = [...branches.keys()].filter((name) => branches.get(name) === head);
+  let branch = atHead.length === 1 ? atHead[0] : atHead.find((name) => name === knownBranch);
+  if (atHead.length > 1) branch ??= (await listHead(remote)).branch ?? atHead[0];
+  branch ??= [knownBranch, FALLBACK_BRANCH, "master", ...branches.keys()].find(
+    (name) => name !== undefined && branches.has(name),
+  );
+  branch ??= FALLBACK_BRANCH;
+  return { commit: branches.get(branch) ?? null, branch, isDefault: atHead.length > 0 };
+}
+
+function parseFetched(fetchHeadFile: string) {
+  let head: string | undefined;
+  const branches = new Map<string, string>();
+  for (const [, commit, branch] of fetchHeadFile.matchAll(
+    /^(\w+)\t.*?\t(?:branch '(\S+)' of )?/gm,
+  )) {
+    if (commit && branch) branches.set(branch, commit);
+    else head ??= commit;
+  }
+  return { head, branches };
+}
+
+/** Only `git clone` learns which branch an empty remote will show once it has one. */
+async function findUnbornBranch(repo: BareRepo, remote: Remote): Promise<string> {
+  const probe = path.join(repo.dir, "probe");
+  const remove = () => rmSync(probe, { recursive: true, force: true });
+  remove();
+  try {
+    const { url, ...options } = remote;
+    const args = [
+      "clone",
+      "--bare",
+      "--template=",
+      "--progress",
+      "--origin=origin",
+      "--",
+      url,
+      probe,
+    ];
+    const config = { ...options.config, "init.defaultBranch": FALLBACK_BRANCH };
+    succeeded("fetch", remote, await runGit(args, { ...transferOptions(remote), config }));
+    const head = readFileSync(path.join(probe, "HEAD"), "utf8");
+    return /^ref: refs\/heads\/(\S+)/.exec(head)?.[1] ?? FALLBACK_BRANCH;
+  } finally {
+    remove();
+  }
+}
+
+/** Where the remote's HEAD is, without fetching anything. Nulls for an empty remote. */
+export async function listHead(
+  remote: Remote,
+): Promise<{ commit: string | null; branch: string | null }> {
+  const result = await runGit(
+    ["ls-remote", "--symref", REMOTE_NAME, "HEAD"],
+    transferOptions(remote),
+  );
+  const listing = succeeded("fetch", remote, result).stdout.toString("utf8");
+  return {
+    commit: /^(\w+)\tHEAD$/m.exec(listing)?.[1] ?? null,
+    branch: /^ref: refs\/heads\/(\S+)\tHEAD$/m.exec(listing)?.[1] ?? null,
+  };
+}
+
+/**
+ * Pushes a child of `head`, unless the branch has moved. Without the lease, a push would bring back
+ * commits that the owner has purged.
+ */
+export async function pushChild(
+  repo: BareRepo,
+  remote: Remote,
+  commit: string,
+  head: Pick<RemoteHead, "commit" | "branch">,
+): Promise<"pushed" | "moved"> {
+  const ref = `refs/heads/${head.branch}`;
+  const flags = ["--progress", "--no-verify", "--no-follow-tags", "--no-recurse-submodules"];
+  const lease = `--force-with-lease=${ref}:${head.commit ?? ""}`;
+  const args = ["push", ...flags, lease, REMOTE_NAME, `${commit}:${ref}`];
+  const result = await repo.run(args, transferOptions(remote));
+  const hasMoved =
+    /\(stale info\)|is at \w+ but expected|reference already exists|incorrect old value/;
+  if (result.status !== 0 && hasMoved.test(result.stderr)) return "moved";
+  succeeded("push", remote, result);
+  return "pushed";
+}

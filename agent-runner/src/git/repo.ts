@@ -1,0 +1,162 @@
+import { mkdirSync } from "node:fs";
+import { MANIFEST_PATH, parseManifest, type Manifest } from "../protocol/manifest.ts";
+import { GitError, runGit, startGit, whatGitSaid, type GitOptions } from "./process.ts";
+import type { Tree } from "./tree.ts";
+
+type RunOptions = Parameters<typeof runGit>[1];
+
+/** A bare repo on this disk: the runner's cache, a fresh clone, or the dashboard's mirror. */
+export class BareRepo {
+  /** An absolute path. */
+  readonly dir: string;
+
+  constructor(dir: string) {
+    this.dir = dir;
+  }
+
+  /** Creates it, private to the user. Harmless where it exists. */
+  static async init(dir: string): Promise<BareRepo> {
+    mkdirSync(dir, { recursive: true, mode: 0o700 });
+    const repo = new BareRepo(dir);
+    await repo.output(["init", "--quiet", "--bare", "--template="]);
+    return repo;
+  }
+
+  start(args: string[], options?: GitOptions) {
+    return startGit([`--git-dir=${this.dir}`, ...args], options);
+  }
+
+  run(args: string[], options?: RunOptions) {
+    return runGit([`--git-dir=${this.dir}`, ...args], options);
+  }
+
+  /** Throws GitError unless git exits with 0. */
+  async output(args: string[], options?: RunOptions): Promise<Buffer> {
+    const result = await this.run(args, options);
+    if (result.status !== 0) throw new GitError(args[0] ?? "", result);
+    return result.stdout;
+  }
+
+  async text(args: string[], options?: RunOptions): Promise<string> {
+    return (await this.output(args, options)).toString("utf8").trimEnd();
+  }
+
+  /** For commands that answer "no" by exiting with 1. */
+  private async ask(args: string[]): Promise<string | null> {
+    const result = await this.run(args);
+    if (result.status === 1) return null;
+    if (result.status !== 0) throw new GitError(args[0] ?? "", result);
+    return result.stdout.toString("utf8").trimEnd();
+  }
+
+  /** The full id, or null if the repo has no such commit. */
+  resolveCommit(revision: string): Promise<string | null> {
+    return this.ask([
+      "rev-parse",
+      "--quiet",
+      "--verify",
+      "--end-of-options",
+      `${revision}^{commit}`,
+    ]);
+  }
+
+  treeIdOf(commit: string): Promise<string> {
+    return this.text(["rev-parse", "--verify", "--end-of-options", `${commit}^{tree}`]);
+  }
+
+  /** Whether `ancestor` is in the history of `commit`, or is it. False if the repo lacks it. */
+  async descendsFrom(commit: string, ancestor: string): Promise<boolean> {
+    if (commit === ancestor) return true;
+    if ((await this.resolveCommit(ancestor)) === null) return false;
+    return (await this.ask(["merge-base", "--is-ancestor", "--", ancestor, commit])) !== null;
+  }
+
+  async shareHistory(a: string, b: string): Promise<boolean> {
+    return (await this.ask(["merge-base", "--", a, b])) !== null;
+  }
+
+  async readTree(commit: string): Promise<Tree> {
+    const listing = await this.output(["ls-tree", "-r", "-z", "--end-of-options", commit]);
+    const tree: Tree = new Map();
+    for (const line of listing.toString("latin1").split("\0")) {
+      const tab = line.indexOf("\t");
+      if (tab > 0)
+        tree.set(line.slice(tab + 1), { mode: line.slice(0, 6), id: line.slice(tab - 40, tab) });
+    }
+    return tree;
+  }
+
+  /** Sizes in bytes, in the order asked. */
+  async readSizes(ids: string[]): Promise<number[]> {
+    if (ids.length === 0) return [];
+    const input = `${ids.join("\n")}\n`;
+    const sizes = await this.text(["cat-file", "--batch-check=%(objectsize)"], { input });
+    return sizes.split("\n").map(Number);
+  }
+
+  readBlob(id: string): Promise<Buffer> {
+    return this.output(["cat-file", "blob", "--end-of-options", id]);
+  }
+
+  /** Each item with its blob, in order, through one git process and one blob in memory at a time. */
+  async *readBlobs<Item extends { id: string }>(items: Item[]): AsyncGenerator<[Item, Buffer]> {
+    if (items.length === 0) return;
+    const git = this.start(["cat-file", "--batch", "--buffer"]);
+    git.stdin.end(items.map(({ id }) => `${id}\n`).join(""));
+    const chunks = git.stdout[Symbol.asyncIterator]() as AsyncIterator<Buffer, undefined>;
+    let pending: Buffer = Buffer.alloc(0);
+    const fill = async (length: number) => {
+      const parts = [pending];
+      for (let size = pending.length; size < length;) {
+        const { value } = await chunks.next();
+        if (!value) throw new GitError("cat-file", await git.exit);
+        parts.push(value);
+        size += value.length;
+      }
+      if (parts.length > 1) pending = Buffer.concat(parts);
+    };
+    try {
+      for (const item of items) {
+        while (!pending.includes("\n")) await fill(pending.length + 1);
+        const start = pending.indexOf("\n") + 1;
+        const header = pending.toString("latin1", 0, start - 1);
+        const size = Number(/ blob (\d+)$/.exec(header)?.[1] ?? NaN);
+        if (Number.isNaN(size))
+          throw new GitError("cat-file", { status: 1, stderr: header, timedOut: false });
+        await fill(start + size + 1);
+        yield [item, pending.subarray(start, start + size)];
+        pending = pending.subarray(start + size + 1);
+      }
+    } finally {
+      git.kill();
+      git.stdout.destroy();
+    }
+  }
+
+  /**
+   * The newest manifest in a commit's history. It may be older than the commit, because a script
+   * that still mirrors into the repo deletes files that it does not know.
+   */
+  async readManifest(commit: string): Promise<Manifest | null> {
+    const holder = await this.text([
+      "log",
+      "-1",
+      "--format=%H",
+      "--diff-filter=AM",
+      "--end-of-options",
+      commit,
+      "--",
+      MANIFEST_PATH,
+    ]);
+    if (holder === "") return null;
+    return parseManifest((await this.readBlob(`${holder}:${MANIFEST_PATH}`)).toString("utf8"));
+  }
+
+  /** Reads and hashes every object. Null when all are whole, else what git found. */
+  async findDamage(): Promise<string | null> {
+    const result = await this.run(["fsck", "--full", "--no-dangling", "--no-progress"]);
+    if (result.status === 0) return null;
+    const complaints = `${result.stdout.toString("utf8")}\n${result.stderr}`;
+    return whatGitSaid(complaints.replace(/^notice:.*$/gm, ""));
+  }
+}

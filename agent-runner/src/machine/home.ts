@@ -1,0 +1,51 @@
+import os from "node:os";
+import path from "node:path";
+
+/** Where the runner keeps its own files. */
+export interface Home {
+  /** The user's home folder. */
+  userDir: string;
+  /** What people edit, and may sync between machines. */
+  configDir: string;
+  /** This machine's id, token, keys, logs and caches. Never synced. */
+  stateDir: string;
+}
+
+export function findHome(env: NodeJS.ProcessEnv = process.env): Home {
+  const userDir = os.homedir();
+  if (env.MEMKEEP_HOME) {
+    const root = resolvePath(env.MEMKEEP_HOME, userDir);
+    return { userDir, configDir: path.join(root, "config"), stateDir: path.join(root, "state") };
+  }
+  // The XDG specification says to ignore a relative path.
+  const xdg = (value: string | undefined, fallback: string) =>
+    path.join(value && path.isAbsolute(value) ? value : path.join(userDir, fallback), "memkeep");
+  return {
+    userDir,
+    configDir: xdg(env.XDG_CONFIG_HOME, ".config"),
+    stateDir: xdg(env.XDG_STATE_HOME, ".local/state"),
+  };
+}
+
+export function agentsConfigDir(home: Home): string {
+  return path.join(home.configDir, "agents");
+}
+
+export function configPath(home: Home, agent: string): string {
+  return path.join(agentsConfigDir(home), `${agent}.toml`);
+}
+
+export function agentStateDir(home: Home, agent: string): string {
+  return path.join(home.stateDir, "agents", agent);
+}
+
+/** An absolute path without a trailing slash, from one as people type it. */
+export function resolvePath(typed: string, userDir: string): string {
+  return path.resolve(typed.replace(/^(~|\$HOME|\$\{HOME\})(?=\/|$)/, () => userDir));
+}
+
+/** With `~` for the home folder, so that it holds on another machine too. */
+export function abbreviatePath(absolute: string, userDir: string): string {
+  const isInside = userDir !== "/" && (absolute === userDir || absolute.startsWith(`${userDir}/`));
+  return isInside ? `~${absolute.slice(userDir.length)}` : absolute;
+}

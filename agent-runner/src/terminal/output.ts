@@ -1,0 +1,65 @@
+/** Everything that the runner prints goes through here, so that a file name cannot drive the terminal. */
+import type { Failure } from "../protocol/failure.ts";
+import { redact } from "../protocol/redact.ts";
+import { remedyFor, remedyText } from "../protocol/remedies.ts";
+import { printable, printableLines } from "../protocol/text.ts";
+
+const COLOURS = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33, magenta: 35, cyan: 36 } as const;
+
+export type Colour = keyof typeof COLOURS;
+
+/** A piece of a line: plain, or in a colour. */
+export type Span = string | [Colour, string];
+
+function render(spans: Span[], stream: NodeJS.WriteStream): string {
+  const hasColour = stream.isTTY && !process.env.NO_COLOR && process.env.TERM !== "dumb";
+  const renderSpan = (span: Span) => {
+    if (typeof span === "string") return printable(span);
+    const [colour, text] = span;
+    return hasColour ? `\x1b[${COLOURS[colour]}m${printable(text)}\x1b[0m` : printable(text);
+  };
+  return `${spans.map(renderSpan).join("")}\n`;
+}
+
+/** One line on standard output. */
+export function print(...spans: Span[]): void {
+  process.stdout.write(render(spans, process.stdout));
+}
+
+/** One line on standard error. */
+export function printError(...spans: Span[]): void {
+  process.stderr.write(render(spans, process.stderr));
+}
+
+/** Text of several lines, such as a file's content. */
+export function printText(text: string): void {
+  process.stdout.write(`${printableLines(text).trimEnd()}\n`);
+}
+
+/** One line of JSON. JSON.stringify leaves the C1 control codes as they are. */
+export function printJson(value: unknown): void {
+  const escape = (found: string) => `\\u00${found.charCodeAt(0).toString(16)}`;
+  process.stdout.write(`${JSON.stringify(value).replace(/[\x7f-\x9f]/g, escape)}\n`);
+}
+
+/** Rows in aligned columns. */
+export function printTable(rows: Span[][]): void {
+  const widthOf = (cell: Span | undefined) =>
+    printable(typeof cell === "string" ? cell : (cell?.[1] ?? "")).length;
+  const widths = (rows[0] ?? []).map((_, column) =>
+    rows.reduce((widest, row) => Math.max(widest, widthOf(row[column])), 0),
+  );
+  for (const row of rows) {
+    const gapAfter = (column: number) =>
+      column === row.length - 1 ? "" : " ".repeat((widths[column] ?? 0) - widthOf(row[column]) + 2);
+    print(...row.flatMap((cell, column) => [cell, gapAfter(column)]));
+  }
+}
+
+export function printFailure(failure: Failure, agent = "AGENT"): void {
+  printError(["red", "error"], ["dim", ` [${failure.code}] `], redact(failure.message));
+  printError(
+    "  ",
+    failure.remedy ?? remedyText(remedyFor(failure.code, { agent, path: failure.path })),
+  );
+}

@@ -1,0 +1,103 @@
+import { spawn, type ChildProcess } from "node:child_process";
+import fs from "node:fs";
+import path from "node:path";
+import type { Run } from "../../agent-runner/src/protocol/report.ts";
+import { scratchDir, writeFiles, type Files } from "./scratch.ts";
+
+export const RUNNER_BUNDLE = path.join(import.meta.dirname, "../../agent-runner/dist/memkeep.cjs");
+
+export interface RunOptions {
+  env?: Record<string, string | undefined>;
+  cwd?: string;
+  input?: string;
+  uid?: number;
+  bundle?: string;
+}
+
+export interface Finished {
+  status: number | null;
+  stdout: string;
+  stderr: string;
+  /** Both streams. */
+  output: string;
+}
+
+/** A scratch HOME on which the real, bundled runner runs. It inherits nothing but PATH. */
+export class TestMachine {
+  readonly home: string;
+  readonly env: Record<string, string | undefined>;
+
+  constructor(home = scratchDir()) {
+    this.home = home;
+    fs.mkdirSync(home, { recursive: true });
+    this.env = {
+      HOME: home,
+      PATH: process.env.PATH,
+      GIT_CONFIG_NOSYSTEM: "1",
+      MEMKEEP_RETRY_SECONDS: "0",
+      // A closed port on loopback, so that no test can reach GitHub by leaving this unset.
+      MEMKEEP_GITHUB_API_URL: "http://127.0.0.1:1/api/v3",
+    };
+  }
+
+  path(...parts: string[]): string {
+    return path.join(this.home, ...parts);
+  }
+
+  configPath(agent: string): string {
+    return this.path(".config/memkeep/agents", `${agent}.toml`);
+  }
+
+  statePath(...parts: string[]): string {
+    return this.path(".local/state/memkeep", ...parts);
+  }
+
+  /** Writes files under HOME. A null deletes one. */
+  write(files: Files): void {
+    writeFiles(this.home, files);
+  }
+
+  start(
+    args: string[],
+    options: RunOptions = {},
+  ): { child: ChildProcess; finished: Promise<Finished> } {
+    const child = spawn(process.execPath, [options.bundle ?? RUNNER_BUNDLE, ...args], {
+      cwd: options.cwd ?? this.home,
+      env: { ...this.env, ...options.env } as NodeJS.ProcessEnv,
+      uid: options.uid,
+      gid: options.uid,
+    });
+    let [stdout, stderr] = ["", ""];
+    child.stdout.setEncoding("utf8").on("data", (chunk: string) => (stdout += chunk));
+    child.stderr.setEncoding("utf8").on("data", (chunk: string) => (stderr += chunk));
+    child.stdin.on("error", () => undefined).end(options.input);
+    const finished = new Promise<Finished>((resolve, reject) => {
+      child.on("error", reject);
+      child.on("close", (status) => resolve({ status, stdout, stderr, output: stdout + stderr }));
+    });
+    return { child, finished };
+  }
+
+  run(args: string[], options?: RunOptions): Promise<Finished> {
+    return this.start(args, options).finished;
+  }
+
+  /** As `run`, for a step that must work. */
+  async must(args: string[], options?: RunOptions): Promise<Finished> {
+    const result = await this.run(args, options);
+    if (result.status === 0) return result;
+    throw new Error(`memkeep ${args.join(" ")} exited with ${result.status}:\n${result.output}`);
+  }
+
+  /** `memkeep add`, with no schedule and no hook. */
+  add(agent: string, ...flags: string[]): Promise<Finished> {
+    return this.must(["add", agent, ...flags, "--no-schedule", "--no-hook"]);
+  }
+
+  /** `memkeep backup --json`: the run, with the exit code as `status`. */
+  async backup(agent: string, flags: string[] = [], options?: RunOptions): Promise<Run & Finished> {
+    const result = await this.run(["backup", agent, "--json", ...flags], options);
+    if (!result.stdout.startsWith("{")) throw new Error(`backup printed no run:\n${result.output}`);
+    return { ...(JSON.parse(result.stdout) as Run), ...result };
+  }
+}
