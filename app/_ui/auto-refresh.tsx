@@ -1,0 +1,54 @@
+"use client";
+
+import { WifiOff } from "lucide-react";
+import { useRouter } from "next/navigation";
+import { useEffect, useState } from "react";
+import { localTime } from "./time-text.ts";
+
+const REFRESH_MS = 15_000;
+
+async function isReachable(): Promise<boolean> {
+  const signal = AbortSignal.timeout(REFRESH_MS / 2);
+  return fetch("/robots.txt", { method: "HEAD", cache: "no-store", signal }).then(
+    (response) => response.ok,
+    () => false,
+  );
+}
+
+/** Renders the page anew in place, so focus and typed text stay, and says when it cannot. */
+export function AutoRefresh({ renderedAt }: { renderedAt: number }) {
+  const router = useRouter();
+  const [isCutOff, setCutOff] = useState(false);
+
+  useEffect(() => {
+    // Asks first, because a refresh that fails makes Next leave for the browser's error page.
+    function refresh() {
+      void isReachable().then((reachable) => {
+        setCutOff(!reachable);
+        if (reachable) router.refresh();
+      });
+    }
+    const timer = setInterval(refresh, REFRESH_MS);
+    const listening = new AbortController();
+    const { signal } = listening;
+    document.addEventListener("visibilitychange", () => document.hidden || refresh(), { signal });
+    window.addEventListener("online", refresh, { signal });
+    return () => {
+      clearInterval(timer);
+      listening.abort();
+    };
+  }, [router]);
+
+  if (!isCutOff) return null;
+  return (
+    <div
+      role="alert"
+      data-cut-off
+      data-tone="amber"
+      className="sticky top-0 z-20 flex justify-center gap-2 border-b border-tone-line bg-tone-wash px-4 py-2 font-medium text-tone"
+    >
+      <WifiOff className="mt-0.5" />
+      The dashboard cannot be reached. This is how things stood on {localTime(renderedAt)}.
+    </div>
+  );
+}

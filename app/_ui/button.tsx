@@ -1,0 +1,34 @@
+import clsx from "clsx";
+import type { ComponentProps } from "react";
+import { Link } from "./link.tsx";
+
+const VARIANTS = {
+  primary: "border-ink bg-ink text-page hover:opacity-85",
+  secondary: "border-line-strong bg-surface text-ink hover:bg-subtle",
+  quiet: "border-transparent text-muted hover:bg-subtle hover:text-ink",
+  danger: "border-line-strong bg-surface text-(--red) hover:bg-subtle",
+};
+
+export interface ButtonLook {
+  variant?: keyof typeof VARIANTS;
+}
+
+export function buttonClass(variant: ButtonLook["variant"] = "secondary", extra?: string): string {
+  return clsx(
+    "inline-flex h-8 shrink-0 items-center justify-center gap-1.5 rounded-lg border px-3 font-medium whitespace-nowrap disabled:opacity-50 aria-disabled:opacity-60",
+    VARIANTS[variant],
+    extra,
+  );
+}
+
+export function Button({ variant, className, ...props }: ButtonLook & ComponentProps<"button">) {
+  return <button type="button" className={buttonClass(variant, className)} {...props} />;
+}
+
+export function ButtonLink({
+  variant,
+  className,
+  ...props
+}: ButtonLook & ComponentProps<typeof Link>) {
+  return <Link className={buttonClass(variant, className)} {...props} />;
+}
