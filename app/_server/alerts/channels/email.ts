@@ -1,0 +1,104 @@
+import { errnoOf } from "memkeep/protocol/failure";
+import { createTransport } from "nodemailer";
+import * as z from "zod";
+import { DeliveryFailure, SEND_TIMEOUT_MS, type Transport } from "./transport.ts";
+
+const PORTS = { starttls: 587, tls: 465, none: 25 };
+const LOOPBACK = /^(localhost|127(\.\d+){3}|::1)$/;
+const PORT_RULE = "must be a number from 1 to 65535";
+
+// The browser's rule for an address, which allows root@localhost.
+const address = z.email({ pattern: z.regexes.html5Email, error: "must be an e-mail address" });
+const credential = z.string().max(1024, "must be at most 1,024 characters long").optional();
+
+export const emailSchema = z
+  .object({
+    kind: z.literal("email"),
+    host: z.union([z.hostname(), z.ipv6()], "must be a host name, as in smtp.example.com"),
+    port: z.coerce
+      .number(PORT_RULE)
+      .int(PORT_RULE)
+      .min(1, PORT_RULE)
+      .max(65_535, PORT_RULE)
+      .optional(),
+    security: z.enum(["starttls", "tls", "none"]).default("starttls"),
+    user: credential,
+    password: credential,
+    from: address,
+    to: z
+      .string()
+      .max(1024, "must be at most 1,024 characters long")
+      .refine(
+        (list) => splitAddresses(list).every((one) => address.safeParse(one).success),
+        "must be e-mail addresses, with commas between them",
+      ),
+  })
+  .refine(({ user, password }) => Boolean(user) === Boolean(password), {
+    path: ["password"],
+    message: "and user name go together: give both or neither",
+  })
+  .refine(
+    ({ security, password, host }) => security !== "none" || !password || LOOPBACK.test(host),
+    {
+      path: ["security"],
+      message: "is needed to keep the password from crossing the network in the clear",
+    },
+  );
+
+function splitAddresses(list: string): string[] {
+  return list.split(",").map((one) => one.trim());
+}
+
+export function email(config: z.infer<typeof emailSchema>): Transport {
+  const { host, security, user, password, from, port = PORTS[security] } = config;
+  const to = splitAddresses(config.to);
+  return {
+    destination: to.join(", "),
+    async send(message) {
+      const smtp = createTransport({
+        host,
+        port,
+        secure: security === "tls",
+        requireTLS: security === "starttls",
+        ignoreTLS: security === "none",
+        auth: user ? { user, pass: password } : undefined,
+        dnsTimeout: SEND_TIMEOUT_MS,
+        connectionTimeout: SEND_TIMEOUT_MS,
+        greetingTimeout: SEND_TIMEOUT_MS,
+        socketTimeout: SEND_TIMEOUT_MS,
+      });
+      try {
+        await smtp.sendMail({
+          from: { name: "memkeep", address: from },
+          to,
+          subject: `[memkeep] ${message.title}`,
+          text: `${message.text}\n\n${message.url}\n`,
+          messageId: `<${message.id}@${from.split("@")[1]}>`,
+          date: new Date(message.createdAt),
+          headers: { "Auto-Submitted": "auto-generated" },
+        });
+      } catch (error) {
+        throw smtpFailure(`${host}:${port}`, error);
+      } finally {
+        smtp.close();
+      }
+    },
+  };
+}
+
+function smtpFailure(server: string, error: unknown): DeliveryFailure {
+  const status = z.object({ responseCode: z.number() }).safeParse(error).data?.responseCode ?? 0;
+  const said = (trouble: string) => `${server} ${trouble}${status ? ` (${status})` : ""}.`;
+  switch (errnoOf(error)) {
+    case "EAUTH":
+      return new DeliveryFailure(said("refused the user name or password"));
+    case "EENVELOPE":
+      return new DeliveryFailure(said("refused the sender or the recipients"));
+    case "EMESSAGE":
+      return new DeliveryFailure(said("refused the message"), { isFinal: status >= 500 });
+    default:
+      return new DeliveryFailure(
+        `${said("could not be reached")} Check the host, the port, the encryption and the certificate.`,
+      );
+  }
+}

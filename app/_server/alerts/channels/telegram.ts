@@ -1,0 +1,35 @@
+import * as z from "zod";
+import { callReceiver, httpUrl } from "./http.ts";
+import { chatText, type Transport } from "./transport.ts";
+
+const MAX_LENGTH = 4096;
+
+export const telegramSchema = z.object({
+  kind: z.literal("telegram"),
+  token: z.string().regex(/^\d{1,20}:[\w-]{1,100}$/, "must be digits, a colon, then the key"),
+  chat: z.string().regex(/^(-?\d{1,20}|@\w{1,64})$/, "must be a chat's number, or @channel"),
+  apiUrl: httpUrl.default("https://api.telegram.org"),
+});
+
+export function telegram({ token, chat, apiUrl }: z.infer<typeof telegramSchema>): Transport {
+  const address = new URL(apiUrl);
+  address.pathname = `${address.pathname.replace(/\/$/, "")}/bot${token}/sendMessage`;
+  return {
+    destination: `chat ${chat}`,
+    send: (message) =>
+      callReceiver(address.href, {
+        // With no parse_mode, Telegram reads no markup.
+        body: JSON.stringify({
+          chat_id: chat,
+          text: chatText(message, MAX_LENGTH),
+          link_preview_options: { is_disabled: true },
+        }),
+        advice: {
+          400: "Check the chat's number, and write to the bot once from that chat.",
+          401: "Check the bot's token.",
+          403: "The bot was blocked, or is not a member of the chat.",
+        },
+        finalStatuses: [400],
+      }),
+  };
+}

@@ -1,0 +1,44 @@
+/** A signed webhook, as standardwebhooks.com describes it. */
+import { createHmac, randomBytes } from "node:crypto";
+import * as z from "zod";
+import { callReceiver, httpUrl } from "./http.ts";
+import type { Transport } from "./transport.ts";
+
+const SECRET_PREFIX = "whsec_";
+
+export const webhookSecretSchema = z
+  .string()
+  .regex(
+    /^whsec_[A-Za-z0-9+/]{32,86}={0,2}$/,
+    `must be ${SECRET_PREFIX} followed by 24 to 64 bytes in base64`,
+  );
+
+export function newWebhookSecret(): string {
+  return SECRET_PREFIX + randomBytes(32).toString("base64");
+}
+
+export const webhookSchema = z.object({
+  kind: z.literal("webhook"),
+  url: httpUrl,
+  secret: webhookSecretSchema,
+});
+
+export function webhook({ url, secret }: z.infer<typeof webhookSchema>): Transport {
+  const key = Buffer.from(secret.slice(SECRET_PREFIX.length), "base64");
+  return {
+    destination: new URL(url).host,
+    send({ id, kind, createdAt, ...data }, now) {
+      const body = JSON.stringify({ type: kind, timestamp: new Date(createdAt), data });
+      const seconds = Math.floor(now / 1000);
+      const signature = createHmac("sha256", key).update(`${id}.${seconds}.${body}`);
+      return callReceiver(url, {
+        body,
+        headers: {
+          "webhook-id": id,
+          "webhook-timestamp": String(seconds),
+          "webhook-signature": `v1,${signature.digest("base64")}`,
+        },
+      });
+    },
+  };
+}
