@@ -38,3 +38,21 @@ export interface Alert {
   path: string;
   agents: AlertAgent[];
 }
+
+export interface Trouble {
+  /** The same for all agents that one fault explains. */
+  cause: string;
+  /** The alert's headline. */
+  title: string;
+  /** How long it may last before it deserves an alert. */
+  patienceMs: number;
+  /** The earliest that the fault can have struck this agent, given when that was first seen. */
+  onset(seenAt: number): number;
+}
+
+/** An agent as the alert policy sees it. */
+export interface Sighting extends AlertAgent {
+  remedy: string | null;
+  /** "undecided" is neither yet, and "excused" is paused or away. */
+  condition: Trouble | "well" | "undecided" | "excused";
+}
