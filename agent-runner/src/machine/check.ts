@@ -1,0 +1,26 @@
+/** One finding about this machine's set-up. `doctor` lists them, and set-up commands print them. */
+export type Check =
+  | { topic: string; status: "ok"; message: string }
+  | { topic: string; status: "warning" | "problem"; message: string; remedy: string };
+
+export const fine = (topic: string, message: string): Check => ({ topic, status: "ok", message });
+
+/** Backups go on, but something deserves a look. */
+export const warning = (topic: string, message: string, remedy: string): Check => ({
+  topic,
+  status: "warning",
+  message,
+  remedy,
+});
+
+/** Backups fail, or will stop. */
+export const problem = (topic: string, message: string, remedy: string): Check => ({
+  topic,
+  status: "problem",
+  message,
+  remedy,
+});
+
+export function hasProblem(checks: Check[]): boolean {
+  return checks.some(({ status }) => status === "problem");
+}
