@@ -1,0 +1,30 @@
+import { once } from "node:events";
+import { setTimeout as delay } from "node:timers/promises";
+import { dashboardUrl, settings } from "../settings.ts";
+import { setStore } from "../store/db.ts";
+import { JOBS } from "../worker/jobs.ts";
+import { runWorker } from "../worker/worker.ts";
+import { claimDatabase, openDatabase, prepareDataDir } from "./data.ts";
+import { serve } from "./server.ts";
+
+/** Work that takes longer is cut off, which is safe: it is found again at the next start. */
+const STOP_GRACE_MS = 3000;
+
+export async function start(): Promise<void> {
+  prepareDataDir();
+  const release = await claimDatabase(settings().database);
+  const store = await openDatabase(settings().database);
+  setStore(store);
+  const server = await serve();
+  const stopping = new AbortController();
+  const worker = runWorker(JOBS, { now: Date.now, signal: stopping.signal });
+  const asked = Promise.race([once(process, "SIGINT"), once(process, "SIGTERM")]);
+  console.log(`memkeep is running at ${dashboardUrl()}`);
+
+  await asked;
+  stopping.abort();
+  const ended = Promise.all([worker, once(server.close(), "close")]).then(() => store.close());
+  await Promise.race([ended, delay(STOP_GRACE_MS)]);
+  release();
+  process.exit(0);
+}

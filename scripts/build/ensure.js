@@ -1,0 +1,104 @@
+// Installs and builds whatever is missing or outdated. It must work before anything is installed.
+import { createHash } from "node:crypto";
+import fs from "node:fs";
+import path from "node:path";
+import { buildPages, buildRunner, buildServer } from "./dist.js";
+import { generateClients } from "./prisma.js";
+import { inRoot, run } from "./run.js";
+
+const SHARED_SOURCES = ["protocol", "git", "sweep"].map((name) => `agent-runner/src/${name}`);
+const COMMON_INPUTS = ["package-lock.json", "scripts/build"];
+
+/** In the order they run. Inputs and outputs are files or folders. */
+const STEPS = [
+  {
+    name: "prisma",
+    inputs: ["prisma/schema"],
+    outputs: ["prisma/generated/sqlite", "prisma/generated/postgresql"],
+    build: generateClients,
+  },
+  {
+    name: "runner",
+    inputs: ["agent-runner/src", "agent-runner/build.js", "agent-runner/package.json"],
+    outputs: ["agent-runner/dist/memkeep.cjs", "dist/runner/memkeep.cjs"],
+    build: buildRunner,
+  },
+  {
+    name: "server",
+    inputs: ["app", "prisma/schema", "prisma/migrations", "package.json", ...SHARED_SOURCES],
+    outputs: ["dist/memkeep-dashboard.js", "dist/migrations"],
+    build: buildServer,
+  },
+  {
+    name: "pages",
+    inputs: [
+      "app",
+      "public",
+      "next.config.ts",
+      "proxy.ts",
+      "postcss.config.mjs",
+      ...SHARED_SOURCES,
+    ],
+    outputs: ["dist/web/.next/static"],
+    build: buildPages,
+  },
+];
+
+export const STEP_NAMES = STEPS.map(({ name }) => name);
+
+/** @param {string} file */
+const readIfThere = (file) => (fs.existsSync(file) ? fs.readFileSync(file, "utf8") : null);
+
+function isInstalled() {
+  /** @type {{ packages: Record<string, { version?: string, optional?: boolean }> }} */
+  const lock = JSON.parse(fs.readFileSync(inRoot("package-lock.json"), "utf8"));
+  return Object.entries(lock.packages).every(([folder, { version, optional }]) => {
+    if (optional || !folder.includes("node_modules/")) return true;
+    const manifest = readIfThere(inRoot(folder, "package.json"));
+    return manifest !== null && (!version || JSON.parse(manifest).version.endsWith(version));
+  });
+}
+
+export function ensureInstalled() {
+  if (isInstalled()) return;
+  console.error("Installing packages...");
+  run("npm", "ci", "--include=dev", "--ignore-scripts");
+}
+
+/**
+ * @param {string} entry
+ * @returns {string[]}
+ */
+function filesOf(entry) {
+  const stats = fs.statSync(inRoot(entry), { throwIfNoEntry: false });
+  if (!stats?.isDirectory()) return stats ? [entry] : [];
+  const names = fs.readdirSync(inRoot(entry)).sort();
+  return names.flatMap((name) => filesOf(path.join(entry, name)));
+}
+
+/** @param {string[]} inputs */
+function fingerprint(inputs) {
+  const hash = createHash("sha256");
+  for (const file of inputs.flatMap(filesOf)) {
+    hash.update(`${file}\0`).update(fs.readFileSync(inRoot(file)));
+  }
+  return hash.digest("hex");
+}
+
+/** @param {string[]} names The steps to consider. */
+export async function ensureBuilt(names = STEP_NAMES) {
+  ensureInstalled();
+  for (const { name, inputs, outputs, build } of STEPS.filter((step) =>
+    names.includes(step.name),
+  )) {
+    const stamp = inRoot(`node_modules/.cache/memkeep/${name}`);
+    const wanted = fingerprint([...COMMON_INPUTS, ...inputs]);
+    const isWhole = outputs.every((output) => fs.existsSync(inRoot(output)));
+    if (isWhole && readIfThere(stamp) === wanted) continue;
+    console.error(`Building ${name}...`);
+    fs.rmSync(stamp, { force: true });
+    await build();
+    fs.mkdirSync(path.dirname(stamp), { recursive: true });
+    fs.writeFileSync(stamp, wanted);
+  }
+}
