@@ -1,5 +1,6 @@
 import { refresh } from "next/cache";
 import type * as z from "zod";
+import { isRefusal } from "../refusal.ts";
 import { requireViewer } from "./viewer.ts";
 
 export interface ActionResult {
@@ -11,7 +12,7 @@ export interface ActionResult {
 
 /**
  * A server action for the signed-in owner: checks who asks, parses the form, runs, and renders the
- * page anew. The schema's messages are shown as they are, so write them as sentences.
+ * page anew. A Refusal's message and the schema's are shown as they are.
  */
 export function viewerAction<Input>(
   schema: z.ZodType<Input>,
@@ -21,8 +22,13 @@ export function viewerAction<Input>(
     await requireViewer();
     const input = schema.safeParse(Object.fromEntries(form));
     if (!input.success) return { ok: false, message: input.error.issues[0]?.message };
-    const result = await run(input.data);
+    try {
+ const result = await run(input.data);
     refresh();
     return result;
+} catch (error) {
+ if (!isRefusal(error)) throw error;
+ return { ok: false, message: error.message };
+}
   };
 }

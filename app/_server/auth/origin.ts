@@ -1,0 +1,31 @@
+type RequestHeaders = Pick<Headers, "get">;
+
+function firstOf(headers: RequestHeaders, name: string): string | undefined {
+  return headers.get(name)?.split(",")[0]?.trim();
+}
+
+function requestedHost(headers: RequestHeaders): string | undefined {
+  return firstOf(headers, "x-forwarded-host") ?? firstOf(headers, "host");
+}
+
+/**
+ * Whether a form came from one of the dashboard's own pages. Browsers say so in Sec-Fetch-Site over
+ * HTTPS and on loopback, and elsewhere give their Origin. A client that sends neither is no
+ * browser, so it carries no cookie but its own.
+ */
+export function isFromOwnPage(headers: RequestHeaders, publicUrl: string): boolean {
+  const site = headers.get("sec-fetch-site");
+  if (site !== null) return site === "same-origin";
+  const origin = headers.get("origin");
+  if (origin === null) return true;
+  return origin === new URL(publicUrl).origin || URL.parse(origin)?.host === requestedHost(headers);
+}
+
+/** Whether the browser's side of the connection is HTTPS, whatever a reverse proxy passes on. */
+export function isOverHttps(headers: RequestHeaders, publicUrl: string): boolean {
+  const origin = headers.get("origin");
+  if (origin !== null) return origin.startsWith("https://");
+  if (firstOf(headers, "x-forwarded-proto") === "https") return true;
+  const { protocol, host } = new URL(publicUrl);
+  return protocol === "https:" && host === requestedHost(headers);
+}

@@ -1,0 +1,53 @@
+"use client";
+
+import { useRouter } from "next/navigation";
+import { type ReactNode, type SyntheticEvent, useEffect, useRef } from "react";
+import { type Query, withQuery } from "./query.ts";
+
+const TYPING_PAUSE_MS = 200;
+
+interface FilterFormProps {
+  label: string;
+  path: string;
+  /** What the URL holds, by field name. */
+  query: Query;
+  children: ReactNode;
+}
+
+/** Keeps its fields in the URL as they change. Without scripts it is a plain GET form. */
+export function FilterForm({ label, path, query, children }: FilterFormProps) {
+  const router = useRouter();
+  const form = useRef<HTMLFormElement>(null);
+  const timer = useRef<number>(undefined);
+  const address = withQuery(path, query);
+
+  // A link or the back button changed the URL: follow it, but never under the typist's hands.
+  useEffect(() => {
+    if (!form.current?.contains(document.activeElement)) form.current?.reset();
+  }, [address]);
+  useEffect(() => () => clearTimeout(timer.current), []);
+
+  function apply(event: SyntheticEvent<HTMLFormElement>) {
+    if (event.type === "submit") event.preventDefault();
+    const fields = Object.fromEntries(new FormData(event.currentTarget)) as Query;
+    clearTimeout(timer.current);
+    timer.current = window.setTimeout(
+      () => router.replace(withQuery(path, fields), { scroll: false }),
+      TYPING_PAUSE_MS,
+    );
+  }
+
+  return (
+    <form
+      ref={form}
+      role="search"
+      aria-label={label}
+      action={path}
+      onChange={apply}
+      onSubmit={apply}
+      className="flex flex-wrap gap-2"
+    >
+      {children}
+    </form>
+  );
+}

@@ -1,0 +1,21 @@
+import { Command } from "./command.tsx";
+import { Prose } from "./prose.tsx";
+
+interface RemedyProps {
+  advice: string;
+  command?: string | null;
+  /** Where the command is to be run. */
+  machine?: string | null;
+}
+
+export function Remedy({ advice, command, machine }: RemedyProps) {
+  return (
+    <div className="space-y-1.5">
+      <p className="text-muted">
+        <Prose>{advice}</Prose>
+        {command && machine && ` On ${machine}:`}
+      </p>
+      {command && <Command>{command}</Command>}
+    </div>
+  );
+}

@@ -1,0 +1,51 @@
+import type { Cell } from "../_health/strip.ts";
+import { CELL_LOOKS, CELLS, describeCells } from "./cells.ts";
+
+const PITCH = 6;
+const HEIGHT = 22;
+
+function bar(cell: Cell, index: number): string {
+  // A hollow bar's line is drawn on both sides of its path.
+  const inset = cell === "missed" ? 0.5 : 0;
+  const [width, height] = [4 - 2 * inset, CELL_LOOKS[cell].height - 2 * inset];
+  return `M${index * PITCH + inset} ${HEIGHT - inset}v-${height}h${width}v${height}z`;
+}
+
+/** One path for each kind of cell, which keeps a page of strips small. */
+function Bars({ cells }: { cells: Cell[] }) {
+  return CELLS.filter((kind) => cells.includes(kind)).map((kind) => (
+    <path
+      key={kind}
+      className={CELL_LOOKS[kind].className}
+      d={cells.map((cell, index) => (cell === kind ? bar(cell, index) : "")).join("")}
+    />
+  ));
+}
+
+export function Strip({ cells }: { cells: Cell[] }) {
+  return (
+    <svg
+      role="img"
+      aria-label={`The last 24 hours, in half hours: ${describeCells(cells)}`}
+      viewBox={`0 0 ${cells.length * PITCH} ${HEIGHT}`}
+      className="w-72 max-w-full"
+    >
+      <Bars cells={cells} />
+    </svg>
+  );
+}
+
+export function StripLegend() {
+  return (
+    <p className="flex flex-wrap gap-x-4 gap-y-1 text-xs text-muted">
+      {CELLS.map((cell) => (
+        <span key={cell} className="inline-flex items-baseline gap-1.5">
+          <svg aria-hidden viewBox={`0 0 4 ${HEIGHT}`} className="h-4">
+            <Bars cells={[cell]} />
+          </svg>
+          {CELL_LOOKS[cell].label}
+        </span>
+      ))}
+    </p>
+  );
+}

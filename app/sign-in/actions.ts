@@ -1,0 +1,26 @@
+"use server";
+
+import { redirect } from "next/navigation";
+import * as z from "zod";
+import type { ActionResult } from "../_server/auth/action.ts";
+import { safeReturnPath } from "../_server/auth/return-path.ts";
+import { checkPassword } from "../_server/auth/sign-in.ts";
+import { readCaller, requireViewer, signViewerIn, signViewerOut } from "../_server/auth/viewer.ts";
+
+const signInSchema = z.object({ password: z.string().min(1), next: z.string().optional() });
+
+/** The one action that anyone may call. */
+export async function signIn(_previous: ActionResult | null, form: FormData): Promise<ActionResult> {
+  const input = signInSchema.safeParse(Object.fromEntries(form)).data;
+  if (!input) return { ok: false, message: "Enter the password." };
+  const check = await checkPassword(input.password, await readCaller(), Date.now());
+  if (!check.ok) return check;
+  await signViewerIn();
+  redirect(safeReturnPath(input.next));
+}
+
+export async function signOut(): Promise<void> {
+  await requireViewer();
+  await signViewerOut();
+  redirect("/sign-in");
+}

@@ -1,0 +1,44 @@
+import { redirect } from "next/navigation";
+import { safeReturnPath } from "../_server/auth/return-path.ts";
+import { isSignedIn } from "../_server/auth/viewer.ts";
+import { ActionForm, SubmitButton } from "../_ui/action-form.tsx";
+import { Command } from "../_ui/command.tsx";
+import { Disclosure } from "../_ui/disclosure.tsx";
+import { Field } from "../_ui/field.tsx";
+import { Logo } from "../_ui/logo.tsx";
+import { queryOf, type SearchParams } from "../_ui/query.ts";
+import { Card } from "../_ui/section.tsx";
+import { signIn } from "./actions.ts";
+
+export const metadata = { title: "Sign in" };
+
+export default async function SignInPage({ searchParams }: { searchParams: SearchParams }) {
+  const next = safeReturnPath((await queryOf(searchParams)).next);
+  if (await isSignedIn()) redirect(next);
+  return (
+    <div className="mx-auto mt-[12vh] max-w-sm space-y-5">
+      <Logo />
+      <Card className="sm:p-6">
+        <h1 className="text-xl font-semibold tracking-tight">Sign in</h1>
+        <ActionForm action={signIn} values={{ next }} className="space-y-4">
+          <Field
+            label="Password"
+            name="password"
+            type="password"
+            autoComplete="current-password"
+            hint="The dashboard printed it at its first start."
+            required
+            autoFocus
+          />
+          <SubmitButton variant="primary" className="w-full">
+            Sign in
+          </SubmitButton>
+        </ActionForm>
+      </Card>
+      <Disclosure summary="Lost the password?" className="text-muted">
+        <p>Run this where the dashboard runs, with the same settings. It prints a new one.</p>
+        <Command>memkeep-dashboard reset-password</Command>
+      </Disclosure>
+    </div>
+  );
+}
