@@ -1,30 +1,71 @@
 import { GeistMono } from "geist/font/mono";
 import { GeistSans } from "geist/font/sans";
+import { LogOut } from "lucide-react";
 import type { Metadata } from "next";
 import type { ReactNode } from "react";
+import { summariseFleet } from "./_health/fleet-summary.ts";
+import { isSignedIn } from "./_server/auth/viewer.ts";
+import { currentFleet } from "./_server/current-fleet.ts";
 import { requestTime } from "./_server/request-time.ts";
 import { AutoRefresh } from "./_ui/auto-refresh.tsx";
+import { Button } from "./_ui/button.tsx";
+import { Link } from "./_ui/link.tsx";
 import { Logo } from "./_ui/logo.tsx";
 import { Navigation } from "./_ui/navigation.tsx";
+import { STATE_LOOKS } from "./_ui/state-badge.tsx";
 import "./globals.css";
+import { signOut } from "./sign-in/actions.ts";
 
 export const dynamic = "force-dynamic";
 
-export const metadata: Metadata = { title: { default: "memkeep", template: "%s · memkeep" } };
+/** Trouble shows in the tab's title and icon, whichever page is open. */
+export async function generateMetadata(): Promise<Metadata> {
+  const agents = (await isSignedIn()) ? (await currentFleet()).agents : [];
+  const { needingAttention, worst } = summariseFleet(agents);
+  const isTroubled = worst !== null && needingAttention > 0;
+  const count = isTroubled ? `(${needingAttention}) ` : "";
+  return {
+    title: { default: `${count}memkeep`, template: `${count}%s · memkeep` },
+    icons: { icon: `/icons/${isTroubled ? STATE_LOOKS[worst].tone : "calm"}.svg` },
+  };
+}
 
-export default function RootLayout({ children }: { children: ReactNode }) {
+export default async function RootLayout({ children }: { children: ReactNode }) {
   return (
     <html lang="en" className={`${GeistSans.variable} ${GeistMono.variable}`}>
       <body>
-        <AutoRefresh renderedAt={requestTime()} />
-        <header className="border-b bg-surface">
-          <div className="mx-auto flex max-w-6xl flex-wrap items-center gap-x-8 px-4">
-            <Logo />
-            <Navigation />
-          </div>
-        </header>
-        <main className="mx-auto max-w-6xl space-y-8 px-4 pt-6 pb-16 sm:pt-8">{children}</main>
+        {(await isSignedIn()) && <Header />}
+        <main id="main" className="mx-auto max-w-6xl space-y-8 px-4 pt-6 pb-16 sm:pt-8">
+          {children}
+        </main>
       </body>
     </html>
+  );
+}
+
+function Header() {
+  return (
+    <>
+      <AutoRefresh renderedAt={requestTime()} />
+      <header className="border-b bg-surface">
+        <a
+          href="#main"
+          className="absolute -top-12 left-4 z-30 rounded-lg bg-ink px-3 py-2 text-page focus:top-2"
+        >
+          Skip to the content
+        </a>
+        <div className="mx-auto flex max-w-6xl flex-wrap items-center gap-x-8 px-4 max-sm:pt-2">
+          <Link href="/" className="rounded-md">
+            <Logo />
+          </Link>
+          <Navigation />
+          <form action={signOut} className="-mr-3 ml-auto">
+            <Button type="submit" variant="quiet">
+              <LogOut /> Sign out
+            </Button>
+          </form>
+        </div>
+      </header>
+    </>
   );
 }

@@ -5,7 +5,11 @@ export const CELL_LOOKS: Record<Cell, { label: string; height: number; className
   verified: { label: "verified", height: 12, className: "fill-emerald-500" },
   partial: { label: "partial", height: 16, className: "fill-amber-500" },
   failed: { label: "failed", height: 22, className: "fill-red-500" },
-  missed: { label: "missed", height: 12, className: "fill-none stroke-zinc-400 dark:stroke-zinc-500" },
+  missed: {
+    label: "missed",
+    height: 12,
+    className: "fill-none stroke-zinc-400 dark:stroke-zinc-500",
+  },
   idle: { label: "not due", height: 3, className: "fill-line-strong" },
 };
 

@@ -1,4 +1,10 @@
-import { CircleCheck, CircleDashed, CircleQuestionMark, CircleX, TriangleAlert } from "lucide-react";
+import {
+  CircleCheck,
+  CircleDashed,
+  CircleQuestionMark,
+  CircleX,
+  TriangleAlert,
+} from "lucide-react";
 import { Time } from "./time.tsx";
 
 const STANDINGS = {

@@ -10,7 +10,10 @@ import { readCaller, requireViewer, signViewerIn, signViewerOut } from "../_serv
 const signInSchema = z.object({ password: z.string().min(1), next: z.string().optional() });
 
 /** The one action that anyone may call. */
-export async function signIn(_previous: ActionResult | null, form: FormData): Promise<ActionResult> {
+export async function signIn(
+  _previous: ActionResult | null,
+  form: FormData,
+): Promise<ActionResult> {
   const input = signInSchema.safeParse(Object.fromEntries(form)).data;
   if (!input) return { ok: false, message: "Enter the password." };
   const check = await checkPassword(input.password, await readCaller(), Date.now());

@@ -23,12 +23,12 @@ export function viewerAction<Input>(
     const input = schema.safeParse(Object.fromEntries(form));
     if (!input.success) return { ok: false, message: input.error.issues[0]?.message };
     try {
- const result = await run(input.data);
-    refresh();
-    return result;
-} catch (error) {
- if (!isRefusal(error)) throw error;
- return { ok: false, message: error.message };
-}
+      const result = await run(input.data);
+      refresh();
+      return result;
+    } catch (error) {
+      if (!isRefusal(error)) throw error;
+      return { ok: false, message: error.message };
+    }
   };
 }

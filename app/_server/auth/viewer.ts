@@ -4,13 +4,7 @@ import { cache } from "react";
 import { dashboardUrl } from "../settings.ts";
 import { isOverHttps } from "./origin.ts";
 import { RETURN_PATH_HEADER, safeReturnPath } from "./return-path.ts";
-import {
-  type Caller,
-  closeSession,
-  isOpenSession,
-  openSession,
-  SESSION_MS,
-} from "./sign-in.ts";
+import { type Caller, closeSession, isOpenSession, openSession, SESSION_MS } from "./sign-in.ts";
 
 const SESSION_COOKIE = "memkeep-session";
 const BROWSER_COOKIE = "memkeep-browser";

@@ -17,10 +17,14 @@ export async function storeFirstPassword(hash: string): Promise<boolean> {
 /** Ends every session too, and forgets wrong guesses at the old password. */
 export async function replacePassword(hash: string): Promise<void> {
   await transaction(async (tx) => {
- await tx.password.upsert({ where: { id: OWNER }, create: { id: OWNER, hash }, update: { hash } });
- await tx.session.deleteMany();
- await tx.signInAttempt.deleteMany();
-});
+    await tx.password.upsert({
+      where: { id: OWNER },
+      create: { id: OWNER, hash },
+      update: { hash },
+    });
+    await tx.session.deleteMany();
+    await tx.signInAttempt.deleteMany();
+  });
 }
 
 export async function createSession(tokenHash: string, expiresAt: number, now: number) {

@@ -1,0 +1,28 @@
+import { needsAttention } from "../_health/state.ts";
+import type { FleetAgent } from "../_server/store/fleet.ts";
+
+export type FleetFilter = Partial<Record<"q" | "state" | "machine", string>>;
+
+/** Values of `state` beside the states themselves. */
+export const NEEDS_ATTENTION = "attention";
+export const RETIRED = "retired";
+
+function hasState({ verdict, retiredAt }: FleetAgent, state: string): boolean {
+  if (state === RETIRED) return retiredAt !== null;
+  return state === NEEDS_ATTENTION ? needsAttention(verdict.state) : verdict.state === state;
+}
+
+function mentions({ name, machine, remote, verdict }: FleetAgent, words: string[]): boolean {
+  const text = [name, machine?.name, remote, verdict.cause].join(" ").toLowerCase();
+  return words.every((word) => text.includes(word));
+}
+
+export function filterAgents(agents: FleetAgent[], { q, state, machine }: FleetFilter) {
+  const words = q?.toLowerCase().match(/\S+/g);
+  return agents.filter(
+    (agent) =>
+      (!state || hasState(agent, state)) &&
+      (!machine || agent.machine?.id === machine || agent.machine?.name === machine) &&
+      (!words || mentions(agent, words)),
+  );
+}

@@ -1,0 +1,79 @@
+import { plural } from "memkeep/protocol/text";
+import { fleetWideProblems, summariseFleet } from "../_health/fleet-summary.ts";
+import { remedyOf } from "../_health/remedy.ts";
+import type { Fleet } from "../_server/store/fleet.ts";
+import { Banner } from "../_ui/banner.tsx";
+import { ButtonLink } from "../_ui/button.tsx";
+import { Link } from "../_ui/link.tsx";
+import { withQuery } from "../_ui/query.ts";
+import { STATE_LOOKS } from "../_ui/state-badge.tsx";
+import { Time } from "../_ui/time.tsx";
+
+interface HeadlineProps {
+  fleet: Fleet;
+  now: number;
+}
+
+/** Answers "is everything safe?". An empty fleet looks new, and is never green. */
+export function Headline({ fleet, now }: HeadlineProps) {
+  const { sentence, worst, counts } = summariseFleet(fleet.agents);
+  const { tone, icon } = STATE_LOOKS[worst ?? "new"];
+  const remotes = fleet.agents.some(({ evidence }) => evidence.check?.repo)
+    ? "GitHub was"
+    : "The remotes were";
+  return (
+    <Banner
+      as="h1"
+      tone={tone}
+      icon={icon}
+      title={sentence}
+      aside={<StateCounts counts={counts} />}
+    >
+      {fleet.lastCheckedAt === null ? (
+        <p>No remote has been checked yet.</p>
+      ) : (
+        <p>
+          {remotes} last checked <Time at={fleet.lastCheckedAt} now={now} />.
+        </p>
+      )}
+    </Banner>
+  );
+}
+
+function StateCounts({ counts }: Pick<ReturnType<typeof summariseFleet>, "counts">) {
+  return (
+    <div className="flex max-w-xl flex-wrap gap-1.5 self-center empty:hidden">
+      {counts.map(({ state, count }) => {
+        const { tone, icon: Icon } = STATE_LOOKS[state];
+        return (
+          <Link
+            key={state}
+            href={withQuery("/", { state })}
+            data-tone={tone}
+            className="flex h-7 items-center gap-1.5 rounded-full border bg-surface pr-2.5 pl-2 text-xs font-medium hover:border-line-strong"
+          >
+            <Icon className="size-3.5 text-tone" />
+            {`${count.toLocaleString("en-US")} ${state}`}
+          </Link>
+        );
+      })}
+    </div>
+  );
+}
+
+/** One banner for each cause that lies with GitHub or the dashboard, however many agents it hits. */
+export function FleetWideBanners({ fleet }: Pick<HeadlineProps, "fleet">) {
+  return fleetWideProblems(fleet.agents).map(({ example, count }) => (
+    <Banner
+      key={example.verdict.cause}
+      tone="sky"
+      title={`${plural(count, "agent")} cannot be checked`}
+      aside={<ButtonLink href="/settings#github">GitHub settings</ButtonLink>}
+    >
+      <p>
+        <span className="text-ink">{example.verdict.reason}</span>{" "}
+        {remedyOf(example, example.verdict)?.advice}
+      </p>
+    </Banner>
+  ));
+}

@@ -1,0 +1,101 @@
+"use client";
+
+// A client component, so that a page carries each row's few facts rather than its markup twice.
+
+import { ScanSearch } from "lucide-react";
+import { shortCommit } from "memkeep/protocol/text";
+import type { Cell } from "../_health/strip.ts";
+import { Badge } from "./badge.tsx";
+import { Link } from "./link.tsx";
+import { Remedy } from "./remedy.tsx";
+import { type ShownState, STATE_LOOKS, StateBadge } from "./state-badge.tsx";
+import { Strip } from "./strip.tsx";
+import { Time } from "./time.tsx";
+
+export interface AgentRow {
+  href: string;
+  name: string;
+  /** Null for a repo that is watched by its URL. */
+  machine: string | null;
+  nameClash: boolean;
+  state: ShownState;
+  verifiedAt: number | null;
+  /** Null where no runner reports. */
+  cells: Cell[] | null;
+  commit: string | null;
+  claims: { count: number; href: string } | "not swept" | "unreadable";
+  isProblem: boolean;
+  /** Left out where a banner has already said it. */
+  cause: { reason: string; remedy: { advice: string; command: string | null } | null } | null;
+}
+
+export function AgentTable({ rows, now }: { rows: AgentRow[]; now: number }) {
+  return (
+    <table aria-label="Agents" className="agent-table">
+      <thead>
+        <tr>
+          <th className="w-34">State</th>
+          <th>Agent</th>
+          <th className="w-32">Last verified</th>
+          <th className="w-56 lg:w-82">Last 24 hours</th>
+          <th className="w-24">Commit</th>
+          <th className="w-26">Claims</th>
+        </tr>
+      </thead>
+      {rows.map((row) => (
+        <Row key={row.href} row={row} now={now} />
+      ))}
+    </table>
+  );
+}
+
+function Row({ row, now }: { row: AgentRow; now: number }) {
+  return (
+    <tbody data-tone={row.isProblem ? STATE_LOOKS[row.state].tone : undefined}>
+      <tr>
+        <td>
+          <StateBadge state={row.state} />
+        </td>
+        <th scope="row">
+          <Link href={row.href} className="font-medium hover:underline">
+            {row.name}
+          </Link>{" "}
+          {row.nameClash && <Badge tone="amber">Name clash</Badge>}
+          <div className="text-xs text-muted">{row.machine ?? "by URL alone"}</div>
+        </th>
+        <td>
+          {row.verifiedAt !== null && <Time at={row.verifiedAt} now={now} />}
+          {row.verifiedAt === null && <span className="text-muted">never</span>}
+        </td>
+        <td>
+          {row.cells ? <Strip cells={row.cells} /> : <span className="text-muted">no runner</span>}
+        </td>
+        <td>{row.commit && <code className="text-muted">{shortCommit(row.commit)}</code>}</td>
+        <td>
+          <Claims claims={row.claims} />
+        </td>
+      </tr>
+      {row.cause && (
+        <tr className="cause">
+          <td />
+          <td colSpan={5}>
+            <p className="line-clamp-3">{row.cause.reason}</p>
+            {row.cause.remedy && <Remedy {...row.cause.remedy} machine={row.machine} />}
+          </td>
+        </tr>
+      )}
+    </tbody>
+  );
+}
+
+function Claims({ claims }: Pick<AgentRow, "claims">) {
+  if (typeof claims === "string") return <span className="text-muted">{claims}</span>;
+  if (claims.count === 0) return <span className="text-muted">none</span>;
+  return (
+    <Link href={claims.href}>
+      <Badge tone="violet" icon={ScanSearch}>
+        {claims.count} <span className="md:sr-only">in memory</span>
+      </Badge>
+    </Link>
+  );
+}
