@@ -4,13 +4,11 @@
  */
 import type { Alert, Sighting, Trouble } from "./alert.ts";
 import { problemAlert, recoveryAlert, reminderAlert } from "./alert-text.ts";
-
-export const REMINDER_MS = 86_400_000;
+import { DAY } from "./time.ts";
 
 export interface Standing {
   agentId: string;
   state: string;
-  since: number;
   /** Since when it has had trouble that the owner has not been told of. */
   waitingSince: number | null;
   incidentId: string | null;
@@ -52,10 +50,9 @@ export function planAlerts(ledger: Ledger, fleet: Sighting[], now: number): Aler
   for (const agent of fleet) {
     const { id: agentId, state, reason } = agent;
     const old = before.get(agentId);
-    const since = old?.state === state ? old.since : now;
     if (old?.state !== state)
       changes.push({ agentId, from: old?.state ?? null, to: state, reason });
-    standings.push({ agentId, state, since, ...incidents.place(agent, old) });
+    standings.push({ agentId, state, ...incidents.place(agent, old) });
   }
 
   const alerts = incidents.announce(fleet);
@@ -87,7 +84,7 @@ class Incidents {
     }
 
     // The wait goes on through a change of cause, or two passing faults in turn would never alert.
-    const waitingSince = old?.waitingSince ?? this.now;
+    const waitingSince = old?.waitingSince ?? (current ? null : condition.since) ?? this.now;
     const announced = this.newestByCause.get(condition.cause);
     // A fault that struck after the announcement is news, though the cause has the same name.
     if (announced && condition.onset(waitingSince) <= announced.openedAt) {
@@ -143,7 +140,7 @@ class Incidents {
   /** Once one incident is due, all ride along: one reminder a day, not one an incident. */
   private takeReminders(): Incident[] {
     const older = this.open().filter((incident) => !this.opened.has(incident));
-    if (!older.some(({ remindedAt }) => this.now - remindedAt >= REMINDER_MS)) return [];
+    if (!older.some(({ remindedAt }) => this.now - remindedAt >= DAY)) return [];
     for (const incident of older) incident.remindedAt = this.now;
     return older;
   }

@@ -1,5 +1,6 @@
 import { plural } from "memkeep/protocol/text";
 import type { Alert, AlertKind, Sighting } from "./alert.ts";
+import { spanInWords } from "./time.ts";
 
 interface Group {
   title: string;
@@ -19,7 +20,7 @@ export function problemAlert(groups: Group[]): Alert {
 
 export function reminderAlert(groups: Group[], now: number): Alert {
   const only = soleOf(groups);
-  const age = ({ openedAt }: Group) => `Announced ${span(now - openedAt)} ago.`;
+  const age = ({ openedAt }: Group) => `Announced ${spanInWords(now - openedAt)} ago.`;
   if (only)
     return alert("reminder", `Still open: ${only.title}`, [...details(only), age(only)], groups);
   const lines = listed(groups, (group) => [
@@ -33,7 +34,7 @@ export function recoveryAlert(groups: Group[], now: number): Alert {
   const agents = groups.flatMap((group) => group.agents);
   const only = soleOf(agents);
   const lines = listed(groups, (group) => [
-    `Over after ${span(now - group.openedAt)}: ${group.title}`,
+    `Over after ${spanInWords(now - group.openedAt)}: ${group.title}`,
     ...(only ? [] : indent([names(group.agents)])),
   ]);
   const who = only ? label(only) : plural(agents.length, "agent");
@@ -80,11 +81,4 @@ function indent(lines: string[]): string[] {
 
 function soleOf<Item>(items: Item[]): Item | undefined {
   return items.length === 1 ? items[0] : undefined;
-}
-
-function span(ms: number): string {
-  const minutes = Math.max(1, Math.round(ms / 60_000));
-  if (minutes < 90) return plural(minutes, "minute");
-  const hours = Math.round(minutes / 60);
-  return hours < 48 ? plural(hours, "hour") : plural(Math.round(hours / 24), "day");
 }

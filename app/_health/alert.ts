@@ -46,6 +46,8 @@ export interface Trouble {
   title: string;
   /** How long it may last before it deserves an alert. */
   patienceMs: number;
+  /** When it began, where the evidence is sure of that. */
+  since?: number;
   /** The earliest that the fault can have struck this agent, given when that was first seen. */
   onset(seenAt: number): number;
 }

@@ -1,7 +1,9 @@
-const FIRST_RETRY_MS = 5000;
-const LONGEST_RETRY_MS = 15 * 60_000;
-const LONGEST_REQUESTED_WAIT_MS = 6 * 3_600_000;
-const GIVE_UP_AFTER_MS = 3 * 86_400_000;
+import { DAY, HOUR, MINUTE, SECOND } from "./time.ts";
+
+const FIRST_RETRY_MS = 5 * SECOND;
+const LONGEST_RETRY_MS = 15 * MINUTE;
+const LONGEST_REQUESTED_WAIT_MS = 6 * HOUR;
+const GIVE_UP_AFTER_MS = 3 * DAY;
 
 interface FailedDelivery {
   createdAt: number;

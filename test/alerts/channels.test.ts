@@ -4,7 +4,8 @@ import { Webhook } from "standardwebhooks";
 import { afterEach, beforeEach, describe, expect, it, onTestFinished } from "vitest";
 import { channelConfigSchema, transportFor } from "../../app/_server/alerts/channels/channel.ts";
 import { newWebhookSecret } from "../../app/_server/alerts/channels/webhook.ts";
-import { toMessage } from "../../app/_server/alerts/message.ts";
+import { compose } from "../../app/_server/alerts/message.ts";
+import { applySettings, parseSettings } from "../../app/_server/settings.ts";
 import { startHttpReceiver, startSmtpReceiver } from "../support/receivers.ts";
 
 const SECRET = randomBytes(12).toString("hex");
@@ -12,18 +13,19 @@ const HOSTILE =
   "<b>x</b> & <!channel> @everyone [here](http://127.0.0.1/) \x1b[31m\u202e\r\nBcc: other@example.com";
 const LINK = "http://127.0.0.1:3000/agents/scout-id";
 
-const message = (overrides = {}) =>
-  toMessage(
-    {
-      kind: "problem",
-      title: "scout failed",
-      lines: ["The push was rejected."],
-      path: "/agents/scout-id",
-      agents: [{ id: "scout-id", name: "scout", machine: "attic", state: "failed", reason: "No." }],
-      ...overrides,
-    },
-    { id: "msg_1", createdAt: Date.UTC(2026, 0, 2), dashboardUrl: "http://127.0.0.1:3000/" },
-  );
+applySettings(parseSettings({ MEMKEEP_URL: "http://127.0.0.1:3000" }));
+
+const alert = {
+  kind: "problem",
+  title: "scout failed",
+  lines: ["The push was rejected."],
+  path: "/agents/scout-id",
+  agents: [{ id: "scout-id", name: "scout", machine: "attic", state: "failed", reason: "No." }],
+};
+const message = (overrides = {}) => ({
+  ...compose({ ...alert, ...overrides }, Date.UTC(2026, 0, 2)),
+  id: "msg_1",
+});
 const hostileMessage = () => message({ title: HOSTILE, lines: [HOSTILE] });
 const transport = (config) => transportFor(channelConfigSchema.parse(config));
 const send = (config, sent = message()) => transport(config).send(sent, Date.now());

@@ -1,5 +1,7 @@
+import { randomUUID } from "node:crypto";
 import { printable, truncate } from "memkeep/protocol/text";
 import type { Alert } from "../../_health/alert.ts";
+import { dashboardUrl } from "../settings.ts";
 import type { Message } from "./channels/transport.ts";
 
 const MAX_TITLE_LENGTH = 200;
@@ -9,17 +11,14 @@ const MAX_AGENTS = 100;
 const line = (text: string) => truncate(printable(text), MAX_LINE_LENGTH);
 
 /** The one way from an alert to a channel, so that no name or error can bring a control code along. */
-export function toMessage(
-  alert: Alert,
-  { id, createdAt, dashboardUrl }: { id: string; createdAt: number; dashboardUrl: string },
-): Message {
+export function compose(alert: Alert, now: number): Message {
   return {
-    id,
+    id: `msg_${randomUUID()}`,
     kind: alert.kind,
-    createdAt,
+    createdAt: now,
     title: truncate(printable(alert.title), MAX_TITLE_LENGTH),
     text: alert.lines.map(line).join("\n"),
-    url: dashboardUrl.replace(/\/$/, "") + alert.path,
+    url: dashboardUrl() + alert.path,
     agents: alert.agents.slice(0, MAX_AGENTS).map(({ id, name, machine, state, reason }) => ({
       id,
       name: line(name),

@@ -1,0 +1,134 @@
+/** What the alert policy saw and said, and the timeline that follows from it. */
+import { randomUUID } from "node:crypto";
+import * as z from "zod";
+import type { Alert } from "../../_health/alert.ts";
+import type { AlertPlan, Incident, Ledger, Standing } from "../../_health/alert-policy.ts";
+import type { Message } from "../alerts/channels/transport.ts";
+import { queueAlert } from "./alert-queue.ts";
+import { db, fromJson, storable, type Transaction, transaction } from "./db.ts";
+import { readValue } from "./key-values.ts";
+
+const VERSION_KEY = "alert-ledger-version";
+const ROWS_PER_STATEMENT = 500;
+
+export interface StoredLedger extends Ledger {
+  version: string | null;
+}
+
+let lastSeen: StoredLedger | undefined;
+
+/** Reads the rows only if they have changed since this process last saw them. */
+export async function readLedger(): Promise<StoredLedger> {
+  const version = await readValue(VERSION_KEY, z.string());
+  if (version !== null && version === lastSeen?.version) return lastSeen;
+  const standings = await db().standing.findMany();
+  const incidents = (await db().incident.findMany()).map((row) => ({
+    ...row,
+    recoveredIds: fromJson<string[]>(row.recoveredIds) ?? [],
+  }));
+  return (lastSeen = { version, standings, incidents });
+}
+
+/**
+ * Stores changes of state together with their alerts, so that a crash loses both or neither. Stores
+ * nothing if another instance has changed the ledger since it was read.
+ */
+export async function storePlan(
+  read: StoredLedger,
+  { ledger, changes, alerts }: AlertPlan,
+  {
+    now,
+    channelIds,
+    compose,
+  }: { now: number; channelIds: string[]; compose(alert: Alert): Message },
+): Promise<void> {
+  const standings = difference(
+    read.standings,
+    ledger.standings,
+    (one) => one.agentId,
+    sameStanding,
+  );
+  const incidents = difference(read.incidents, ledger.incidents, (one) => one.id, sameIncident);
+  if (standings.isEmpty && incidents.isEmpty) return;
+
+  const messages = alerts.map((alert) => ({ alert, message: compose(alert) }));
+  const events = [
+    ...changes.map(({ agentId, from, to, reason }) => ({
+      agentId,
+      fromState: from,
+      state: to,
+      text: reason,
+    })),
+    ...messages.flatMap(({ alert, message }) =>
+      alert.kind === "reminder"
+        ? []
+        : alert.agents.map(({ id, state }) => ({
+            agentId: id,
+            state,
+            text: message.title,
+            alertId: message.id,
+          })),
+    ),
+  ].map((event) => ({ ...event, at: now, text: storable(event.text) }));
+
+  const version = randomUUID();
+  await transaction(async (tx) => {
+    if (!(await advanceVersion(tx, read.version, version))) return;
+    await inBatches(standings.outdated, (ids) =>
+      tx.standing.deleteMany({ where: { agentId: { in: ids } } }),
+    );
+    await inBatches(standings.fresh, (data) => tx.standing.createMany({ data }));
+    await inBatches(incidents.outdated, (ids) =>
+      tx.incident.deleteMany({ where: { id: { in: ids } } }),
+    );
+    await inBatches(incidents.fresh.map(incidentRow), (data) => tx.incident.createMany({ data }));
+    await inBatches(events, (data) => tx.agentEvent.createMany({ data }));
+    for (const { message } of messages) await queueAlert(tx, message, channelIds);
+  });
+  lastSeen = { ...ledger, version };
+}
+
+async function advanceVersion(tx: Transaction, from: string | null, to: string): Promise<boolean> {
+  const value = JSON.stringify(to);
+  const changed =
+    from === null
+      ? await tx.$executeRaw`INSERT INTO "Setting" ("key", "value") VALUES (${VERSION_KEY}, ${value}) ON CONFLICT DO NOTHING`
+      : await tx.$executeRaw`UPDATE "Setting" SET "value" = ${value} WHERE "key" = ${VERSION_KEY} AND "value" = ${JSON.stringify(from)}`;
+  return changed === 1;
+}
+
+function sameStanding(a: Standing, b: Standing): boolean {
+  return a.state === b.state && a.waitingSince === b.waitingSince && a.incidentId === b.incidentId;
+}
+
+function sameIncident(a: Incident, b: Incident): boolean {
+  return a.remindedAt === b.remindedAt && a.recoveredIds.length === b.recoveredIds.length;
+}
+
+function incidentRow(incident: Incident) {
+  const { title, recoveredIds } = incident;
+  return { ...incident, title: storable(title), recoveredIds: JSON.stringify(recoveredIds) };
+}
+
+/** The keys to delete and the rows to insert, to turn `before` into `after`. */
+function difference<Row>(
+  before: Row[],
+  after: Row[],
+  keyOf: (row: Row) => string,
+  isSame: (a: Row, b: Row) => boolean,
+) {
+  const outdated = new Map(before.map((row) => [keyOf(row), row]));
+  const fresh: Row[] = [];
+  for (const row of after) {
+    const old = outdated.get(keyOf(row));
+    if (old && isSame(old, row)) outdated.delete(keyOf(row));
+    else fresh.push(row);
+  }
+  return { outdated: [...outdated.keys()], fresh, isEmpty: outdated.size + fresh.length === 0 };
+}
+
+async function inBatches<Row>(rows: Row[], write: (batch: Row[]) => Promise<unknown>) {
+  for (let start = 0; start < rows.length; start += ROWS_PER_STATEMENT) {
+    await write(rows.slice(start, start + ROWS_PER_STATEMENT));
+  }
+}
