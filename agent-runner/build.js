@@ -20,6 +20,7 @@ const { outputFiles } = await build({
   format: "cjs",
   target: "node20",
   mainFields: ["module", "main"],
+  alias: { "@secretlint/profiler": "./src/backup/secrets/no-profiler.ts" },
   banner: { js: "#!/usr/bin/env node" },
   define: {
     MEMKEEP_VERSION: JSON.stringify(manifest.version),

@@ -1,7 +1,68 @@
-import type { Command } from "commander";
+import { Option, type Command } from "commander";
+import { exitCodeOf, runBackup, type BackupOptions } from "../backup/run.ts";
+import { listAgents } from "../machine/config.ts";
+import { requireAgentsOfFolder } from "../machine/current-agent.ts";
+import { agentsConfigDir, findHome, type Home } from "../machine/home.ts";
+import { Failure } from "../protocol/failure.ts";
+import type { Run } from "../protocol/report.ts";
+import { printError, printJson } from "../terminal/output.ts";
+import { startProgress } from "../terminal/progress.ts";
+import { printRun } from "../terminal/run-view.ts";
+
+interface Flags extends Pick<BackupOptions, "trigger" | "acceptLoss" | "takeOver"> {
+  all?: boolean;
+  json?: boolean;
+}
+
+/** Runs one backup, with progress, and prints how it went. */
+export async function backUpAndPrint(
+  home: Home,
+  agent: string,
+  options: BackupOptions & { json?: boolean },
+): Promise<Run> {
+  const progress = startProgress();
+  const { run, problem } = await runBackup(home, agent, { ...options, onProgress: progress.show });
+  progress.clear();
+  if (options.json) printJson(run);
+  else printRun(run);
+  if (problem) printError(["yellow", "not reported"], ` ${problem.message}`);
+  return run;
+}
+
+function chooseAgents(home: Home, agent: string | undefined, flags: Flags): string[] {
+  if (!flags.all) return agent === undefined ? requireAgentsOfFolder(home, process.cwd()) : [agent];
+  if (agent !== undefined || flags.acceptLoss || flags.takeOver) {
+    throw new Failure("usage", {
+      message: "--all goes with neither an agent's name, nor --accept-loss, nor --take-over.",
+      remedy: "Name the one agent that you mean, and leave out --all.",
+    });
+  }
+  const agents = listAgents(home);
+  if (agents.length > 0) return agents;
+  throw new Failure("config-missing", {
+    message: `${agentsConfigDir(home)} holds no agent, so nothing was backed up.`,
+    remedy: "Register one. Run: memkeep add",
+  });
+}
 
 export function define(command: Command): void {
-  command.action(() => {
-    throw new Error("This command is not built yet.");
-  });
+  command
+    .description("back up an agent, and prove that the remote has it")
+    .argument("[agent]", "by default, the agent of the current folder")
+    .option("--all", "every agent on this machine")
+    .option("--json", "one line of JSON an agent")
+    .option("--accept-loss", "mirror the deletions that the loss guard holds")
+    .option("--take-over", "make this machine the one that writes the backup")
+    .addOption(
+      new Option("--trigger <what>", "what started this run")
+        .choices(["manual", "timer", "cycle"])
+        .default("manual"),
+    )
+    .action(async (agent: string | undefined, flags: Flags) => {
+      const home = findHome();
+      const runs: Run[] = [];
+      for (const name of chooseAgents(home, agent, flags))
+        runs.push(await backUpAndPrint(home, name, flags));
+      process.exitCode = exitCodeOf(runs);
+    });
 }

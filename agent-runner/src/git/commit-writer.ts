@@ -2,12 +2,12 @@ import { once } from "node:events";
 import { GitError, type GitProcess } from "./process.ts";
 import type { RawPath } from "./repo-path.ts";
 import type { BareRepo } from "./repo.ts";
-import { compareTrees, type Tree } from "./tree.ts";
+import type { Tree } from "./tree.ts";
 
 const CANDIDATE_REF = "refs/memkeep/candidate";
 
 export interface NewCommit {
-  parent: { commit: string; tree: Tree } | null;
+  parent: string | null;
   tree: Tree;
   message: string;
   committerEmail: string;
@@ -38,23 +38,17 @@ export class CommitWriter {
 
   /** Every blob of the tree must have been added, or be in the repo. Returns what git stored. */
   async commit({ parent, tree, message, committerEmail, time }: NewCommit) {
-    const { added, modified, deleted } = compareTrees(
-      parent?.tree ?? new Map<never, never>(),
-      tree,
-    );
     // Git rejects a time before 1970, and a backup must not depend on the clock.
     const seconds = Math.max(0, Math.floor(time.getTime() / 1000));
     await this.send(
       `commit ${CANDIDATE_REF}\nmark :1\n`,
       `committer memkeep <${committerEmail}> ${seconds} +0000\n`,
       `data ${Buffer.byteLength(message)}\n${message}\n`,
-      parent ? `from ${parent.commit}\n` : "",
+      parent ? `from ${parent}\n` : "",
+      // The whole tree is spelt out, so that nothing of the parent's can stay by accident.
+      "deleteall\n",
+      Array.from(tree, ([path, { mode, id }]) => `M ${mode} ${id} ${quotePath(path)}\n`).join(""),
     );
-    for (const path of deleted) await this.send(`D ${quotePath(path)}\n`);
-    for (const path of [...added, ...modified]) {
-      const entry = tree.get(path);
-      if (entry) await this.send(`M ${entry.mode} ${entry.id} ${quotePath(path)}\n`);
-    }
     const git = await this.send('\nget-mark :1\nls :1 ""\ndone\n');
     git.stdin.end();
     const exit = await git.exit;

@@ -6,6 +6,8 @@ interface FailureDetails {
   remedy?: string;
   /** The file or folder at fault, which the remedy quotes. */
   path?: string;
+  /** The commit at issue, which the remedy quotes. */
+  commit?: string;
   cause?: unknown;
 }
 
@@ -14,13 +16,15 @@ export class Failure extends Error {
   readonly code: FailureCode;
   readonly remedy: string | undefined;
   readonly path: string | undefined;
+  readonly commit: string | undefined;
 
-  constructor(code: FailureCode, { message, remedy, path, cause }: FailureDetails) {
+  constructor(code: FailureCode, { message, remedy, path, commit, cause }: FailureDetails) {
     super(message, { cause });
     this.name = "Failure";
     this.code = code;
     this.remedy = remedy;
     this.path = path;
+    this.commit = commit;
   }
 }
 

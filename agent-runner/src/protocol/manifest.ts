@@ -20,6 +20,8 @@ const sourceSchema = z.object({
   name: z.optional(z.string().check(z.regex(MEMORY_NAME))),
   /** Where it lived, `~` for the home folder. A suggestion: never a target of `restore`. */
   path: z.string(),
+  /** Set for a source that is one file, not a folder. */
+  file: z.optional(z.boolean()),
   /** Set while it has never had a file to back up. */
   waiting: z.optional(z.boolean()),
 });

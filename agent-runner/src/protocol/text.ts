@@ -50,3 +50,8 @@ export function decodeText(bytes: Uint8Array): string {
   const isBig = (first === 0xfe && second === 0xff) || (first === 0 && !!second && third === 0);
   return new TextDecoder(isLittle ? "utf-16le" : isBig ? "utf-16be" : "utf-8").decode(bytes);
 }
+
+/** The pattern, in .gitignore's syntax, that matches this path and no other. */
+export function literalPattern(path: string): string {
+  return `/${path.replace(/[\\*[\]]| $/g, "\\$&")}`;
+}

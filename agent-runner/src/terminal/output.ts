@@ -60,6 +60,7 @@ export function printFailure(failure: Failure, agent = "AGENT"): void {
   printError(["red", "error"], ["dim", ` [${failure.code}] `], redact(failure.message));
   printError(
     "  ",
-    failure.remedy ?? remedyText(remedyFor(failure.code, { agent, path: failure.path })),
+    failure.remedy ??
+      remedyText(remedyFor(failure.code, { agent, path: failure.path, commit: failure.commit })),
   );
 }

@@ -1,0 +1,62 @@
+/** Taking on a repo that a script has been filling. */
+import type { BareRepo } from "../git/repo.ts";
+import type { AgentConfig } from "../machine/config.ts";
+import type { Home } from "../machine/home.ts";
+import { remoteOf } from "../machine/transport.ts";
+import { Failure } from "../protocol/failure.ts";
+import { withoutCredentials } from "../protocol/remote-url.ts";
+import { decodeText, shellCommand } from "../protocol/text.ts";
+import { withFreshClone } from "./fresh-clone.ts";
+import { previewBackup, type Preview } from "./preview.ts";
+
+export interface Adoption {
+  /** With the adopted commit, and the script's ignore rules as `exclude`. */
+  config: AgentConfig;
+  newExcludes: string[];
+  preview: Preview;
+}
+
+async function readIgnoreRules(repo: BareRepo, commit: string): Promise<string[]> {
+  const entry = (await repo.readTree(commit)).get(".gitignore");
+  const text = entry ? decodeText(await repo.readBlob(entry.id)) : "";
+  return text.split(/\r?\n/).filter((line) => line.trim() !== "" && !line.startsWith("#"));
+}
+
+/** Naming the tip shows that the owner has looked at this very repo. Nothing is written. */
+export function planAdoption(home: Home, config: AgentConfig, namedTip: string): Promise<Adoption> {
+  return withFreshClone(home, remoteOf(home, config), async (repo, { commit }) => {
+    const remote = withoutCredentials(config.remote);
+    if (commit === null) {
+      throw new Failure("adopt-mismatch", {
+        message: `${remote} is empty.`,
+        remedy: "Leave out --adopt.",
+      });
+    }
+    const manifest = await repo.readManifest(commit);
+    if (manifest && manifest.agent.id !== config.id) {
+      throw new Failure("other-writer", {
+        message: `${remote} is memkeep's backup of "${manifest.agent.name}" on "${manifest.machine.name}", so it cannot be adopted.`,
+        remedy: `Run: ${shellCommand("memkeep", "restore", config.name, "--remote", remote, "--take-over")}`,
+      });
+    }
+    const names = (id: string | undefined) =>
+      namedTip.length >= 7 && !!id?.startsWith(namedTip.toLowerCase());
+    if (!names(commit) && !names(config.adopt)) {
+      throw new Failure("adopt-mismatch", {
+        message: `The tip of ${remote} is ${commit}, not ${namedTip}.`,
+        remedy: `If this is the repo that you mean, use --adopt ${commit}`,
+      });
+    }
+    const { exclude } = config.rules;
+    const newExcludes = manifest
+      ? []
+      : (await readIgnoreRules(repo, commit)).filter((rule) => !exclude.includes(rule));
+    const rules = { ...config.rules, exclude: [...exclude, ...newExcludes] };
+    const adopted = { ...config, rules, adopt: manifest ? config.adopt : commit };
+    return {
+      config: adopted,
+      newExcludes,
+      preview: await previewBackup(home, adopted, { repo, commit }),
+    };
+  });
+}

@@ -1,0 +1,107 @@
+/** Whose repo a remote is, and what has happened to its history since this machine last saw it. */
+import type { BareRepo } from "../git/repo.ts";
+import type { AgentConfig } from "../machine/config.ts";
+import { agentIdOf, type Machine } from "../machine/identity.ts";
+import { Failure } from "../protocol/failure.ts";
+import type { Manifest } from "../protocol/manifest.ts";
+import { withoutCredentials } from "../protocol/remote-url.ts";
+import { shortCommit } from "../protocol/text.ts";
+
+export interface Provenance {
+  commit: string;
+  manifest: Manifest | null;
+  /** How the commit stands to the tip that was last seen. */
+  lineage: "first-sight" | "continued" | "rewound" | "unrelated";
+  /** One commit with nothing but what a host offers to put in a new repo. */
+  isStarter: boolean;
+  isAdopted: boolean;
+}
+
+const STARTER_FILE = /^((readme|licen[cs]e|copying)(\.\w+)?|\.gitignore|\.gitattributes)$/i;
+
+async function isStarter(repo: BareRepo, commit: string): Promise<boolean> {
+  if ((await repo.resolveCommit(`${commit}^`)) !== null) return false;
+  return [...(await repo.readTree(commit)).keys()].every((path) => STARTER_FILE.test(path));
+}
+
+async function traceLineage(
+  repo: BareRepo,
+  commit: string,
+  seen: string | null,
+): Promise<Provenance["lineage"]> {
+  if (seen === null) return "first-sight";
+  if (await repo.descendsFrom(commit, seen)) return "continued";
+  const isKnown = (await repo.resolveCommit(seen)) !== null;
+  return isKnown && (await repo.shareHistory(commit, seen)) ? "rewound" : "unrelated";
+}
+
+export async function traceProvenance(
+  repo: BareRepo,
+  commit: string,
+  { seen, adopt }: { seen: string | null; adopt: string | undefined },
+): Promise<Provenance> {
+  const manifest = await repo.readManifest(commit);
+  return {
+    commit,
+    manifest,
+    lineage: await traceLineage(repo, commit, seen),
+    isStarter: !manifest && (await isStarter(repo, commit)),
+    isAdopted: !manifest && adopt !== undefined && (await repo.descendsFrom(commit, adopt)),
+  };
+}
+
+/** Null if this machine may write the agent's next commit on top. Pure. */
+export function findRefusal(
+  provenance: Provenance,
+  config: AgentConfig,
+  machine: Machine,
+): Failure | null {
+  const { commit, manifest, lineage } = provenance;
+  const remote = withoutCredentials(config.remote);
+  const unrelated = new Failure("remote-unrelated", {
+    message: `${remote} now holds a history that has nothing to do with this agent's backup. Nothing was pushed.`,
+  });
+  if (!manifest) {
+    const isOwnHistory = lineage === "continued" || lineage === "rewound";
+    if (provenance.isStarter || provenance.isAdopted || isOwnHistory) return null;
+    if (lineage === "unrelated") return unrelated;
+    return new Failure("remote-foreign", {
+      message: `${remote} holds files and is no memkeep backup (its tip is ${shortCommit(commit)}). Nothing was pushed.`,
+      commit,
+    });
+  }
+  const isThisAgent = manifest.agent.id === agentIdOf(config, machine);
+  const isThisMachine = manifest.machine.id === machine.id;
+  // Purging a secret can rewrite every commit, so the manifest decides, and not the lineage.
+  if (isThisAgent && isThisMachine) return null;
+  if (!isThisAgent && lineage === "unrelated") return unrelated;
+  if (isThisMachine) {
+    return new Failure("other-agent", {
+      message: `${remote} is the backup of "${manifest.agent.name}", which was registered apart from this agent. Nothing was pushed. If they are one agent, back up with --take-over.`,
+    });
+  }
+  const writer = `the machine "${manifest.machine.name}" (${manifest.machine.id.slice(0, 8)})`;
+  return lineage === "continued"
+    ? new Failure("taken-over", {
+        message: `This agent has moved to ${writer}, which now writes its backup.`,
+      })
+    : new Failure("other-writer", {
+        message: `${remote} is the backup of "${manifest.agent.name}", and only ${writer} writes it. Nothing was pushed.`,
+      });
+}
+
+export function committerEmail(machine: Machine): string {
+  return `${machine.id}@memkeep.invalid`;
+}
+
+/** Not counting this machine's own, such as one pushed by a run that was killed before it took note. */
+export async function countCommitsElsewhere(
+  repo: BareRepo,
+  range: string,
+  machine: Machine,
+): Promise<number> {
+  const committers = await repo.text(["log", "--format=<%ce>", "--end-of-options", range]);
+  return committers
+    .split("\n")
+    .filter((email) => email !== "" && email !== `<${committerEmail(machine)}>`).length;
+}

@@ -1,0 +1,58 @@
+/** Step 6 of a run: log it, and put its report in the outbox. */
+import path from "node:path";
+import { DEFAULT_INTERVAL_MINUTES, type AgentConfig } from "../machine/config.ts";
+import { agentStateDir, type Home } from "../machine/home.ts";
+import { agentIdOf, describeMachine, readMachine, RUNNER } from "../machine/identity.ts";
+import { withLock } from "../machine/lock.ts";
+import { lastReportedId, queueReport, type UnsentReport } from "../machine/outbox.ts";
+import { resolveRemote } from "../machine/resolve-remote.ts";
+import { logRun } from "../machine/run-log.ts";
+import { REPORT_VERSION, type Report, type Run } from "../protocol/report.ts";
+
+export type Remarks = Pick<Report, "retired" | "forget">;
+
+const RECORD_WAIT_SECONDS = 10;
+
+function queue(home: Home, run: Run, config: AgentConfig | null, remarks: Remarks): void {
+  const machine = readMachine(home);
+  const formerId = lastReportedId(home, run.agent);
+  const agentId = config ? agentIdOf(config, machine) : formerId;
+  // A mistyped name is no agent of the fleet.
+  if (agentId === null) return;
+  const report: UnsentReport = {
+    ...run,
+    ...remarks,
+    version: REPORT_VERSION,
+    agentId,
+    machineId: machine.id,
+    remote: config && resolveRemote(config.remote),
+    schedule: {
+      intervalMinutes: config?.intervalMinutes ?? DEFAULT_INTERVAL_MINUTES,
+      kind: "none",
+    },
+    machine: describeMachine(machine),
+    runner: RUNNER,
+  };
+  // After a take-over the agent goes on under the backup's id, and the one it had here would go stale.
+  if (formerId !== null && formerId !== agentId) {
+    queueReport(home, { ...report, runId: crypto.randomUUID(), agentId: formerId, retired: true });
+  }
+  queueReport(home, report);
+}
+
+/** It has a lock of its own, because a run that never got the agent's lock is recorded too. */
+export function recordRun(
+  home: Home,
+  run: Run,
+  config: AgentConfig | null,
+  remarks: Remarks,
+): Promise<void> {
+  return withLock(
+    path.join(agentStateDir(home, run.agent), "record-lock"),
+    RECORD_WAIT_SECONDS,
+    () => {
+      logRun(home, run);
+      queue(home, run, config, remarks);
+    },
+  );
+}

@@ -1,0 +1,95 @@
+/** The slow, thorough check: a fresh clone, every object, every byte. It changes nothing. */
+import { toTextPath } from "../git/repo-path.ts";
+import type { BareRepo } from "../git/repo.ts";
+import { isSameEntry } from "../git/tree.ts";
+import { readAgentState } from "../machine/agent-state.ts";
+import type { AgentConfig } from "../machine/config.ts";
+import type { Home } from "../machine/home.ts";
+import { agentIdOf, readMachine } from "../machine/identity.ts";
+import { remoteOf } from "../machine/transport.ts";
+import { GitError } from "../git/process.ts";
+import { Failure } from "../protocol/failure.ts";
+import { redact } from "../protocol/redact.ts";
+import { withoutCredentials } from "../protocol/remote-url.ts";
+import { describeContents, isUserFile, type Contents } from "./describe.ts";
+import { draftCommit, type Draft } from "./draft.ts";
+import { withFreshClone } from "./fresh-clone.ts";
+import { readSourceFile } from "./sources/read-file.ts";
+
+export interface Verification extends Contents {
+  commit: string | null;
+  /** How many files were found equal, byte for byte. */
+  equal: number;
+  differences: { path: string; problem: "not in the backup" | "differs" | "only in the backup" }[];
+}
+
+/** Compares the bytes themselves of the files whose ids agree. */
+async function compareBytes(repo: BareRepo, { listings, tip, tree, holds }: Draft) {
+  const held = new Set(holds.map(({ path }) => path));
+  const files = listings
+    .flatMap((listing) => listing.files)
+    .flatMap((file) => {
+      const stored = tip.get(file.path);
+      return stored && !held.has(file.path) && isSameEntry(stored, tree.get(file.path))
+        ? [{ ...file, id: stored.id }]
+        : [];
+    });
+  const unequal: string[] = [];
+  for await (const [file, stored] of repo.readBlobs(files)) {
+    const content = await readSourceFile(file);
+    if (!content || "reason" in content || !content.bytes.equals(stored)) unequal.push(file.path);
+  }
+  return { equal: files.length - unequal.length, unequal };
+}
+
+export async function verifyBackup(
+  home: Home,
+  config: AgentConfig,
+  onProgress: (text: string) => void,
+): Promise<Verification> {
+  const machine = readMachine(home);
+  const remote = withoutCredentials(config.remote);
+  const damaged = (evidence: string) =>
+    new Failure("remote-damaged", {
+      message: `A fresh clone of ${remote} is not whole: ${evidence}`,
+    });
+  const { losses } = readAgentState(home, config.name, {
+    remote,
+    agentId: agentIdOf(config, machine),
+  });
+  try {
+    return await withFreshClone(
+      home,
+      { ...remoteOf(home, config), onProgress },
+      async (repo, { commit }) => {
+        const damage = await repo.findDamage();
+        if (damage !== null) throw damaged(damage);
+        const draft = await draftCommit({
+          home,
+          machine,
+          config,
+          base: commit === null ? null : { repo, commit },
+          losses: losses.filter(({ isHeld }) => isHeld),
+          now: Date.now(),
+          onProgress: (done, total) => onProgress(`Comparing files: ${done} of ${total}`),
+        });
+        const { equal, unequal } = await compareBytes(repo, draft);
+        const { added, modified, deleted } = draft.difference;
+        const list = (paths: string[], problem: Verification["differences"][number]["problem"]) =>
+          paths.filter(isUserFile).map((path) => ({ path: redact(toTextPath(path)), problem }));
+        const differences = [
+          ...list(added, "not in the backup"),
+          ...list([...modified, ...unequal], "differs"),
+          ...list(deleted, "only in the backup"),
+        ];
+        return { ...describeContents(draft, []), commit, equal, differences };
+      },
+    );
+  } catch (error) {
+    // The clone is new, so objects that git misses in it are missing on the remote.
+    const isIncomplete =
+      error instanceof GitError &&
+      /missing|bad object|corrupt|necessary objects/.test(error.message);
+    throw isIncomplete ? damaged(error.message) : error;
+  }
+}
