@@ -1,17 +1,29 @@
 /** Step 6 of a run: log it, and put its report in the outbox. */
 import path from "node:path";
-import { DEFAULT_INTERVAL_MINUTES, type AgentConfig } from "../machine/config.ts";
+import { DEFAULT_INTERVAL_MINUTES, readValidConfigs, type AgentConfig } from "../machine/config.ts";
+import { readConnection } from "../machine/dashboard.ts";
+import { discoverFolders } from "../machine/discovery/discover.ts";
 import { agentStateDir, type Home } from "../machine/home.ts";
 import { agentIdOf, describeMachine, readMachine, RUNNER } from "../machine/identity.ts";
 import { withLock } from "../machine/lock.ts";
 import { lastReportedId, queueReport, type UnsentReport } from "../machine/outbox.ts";
 import { resolveRemote } from "../machine/resolve-remote.ts";
 import { logRun } from "../machine/run-log.ts";
+import { scheduleKindOf } from "../machine/schedule/schedule.ts";
 import { REPORT_VERSION, type Report, type Run } from "../protocol/report.ts";
 
 export type Remarks = Pick<Report, "retired" | "forget">;
 
 const RECORD_WAIT_SECONDS = 10;
+
+/** Trouble in some tool's folders must not cost a run its report. */
+function discoverIfConnected(home: Home): Report["folders"] {
+  try {
+    return readConnection(home) ? discoverFolders(readValidConfigs(home)) : undefined;
+  } catch {
+    return undefined;
+  }
+}
 
 function queue(home: Home, run: Run, config: AgentConfig | null, remarks: Remarks): void {
   const machine = readMachine(home);
@@ -28,10 +40,11 @@ function queue(home: Home, run: Run, config: AgentConfig | null, remarks: Remark
     remote: config && resolveRemote(config.remote),
     schedule: {
       intervalMinutes: config?.intervalMinutes ?? DEFAULT_INTERVAL_MINUTES,
-      kind: "none",
+      kind: scheduleKindOf(home, run.agent),
     },
     machine: describeMachine(machine),
     runner: RUNNER,
+    folders: discoverIfConnected(home),
   };
   // After a take-over the agent goes on under the backup's id, and the one it had here would go stale.
   if (formerId !== null && formerId !== agentId) {

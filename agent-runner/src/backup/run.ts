@@ -5,6 +5,7 @@ import type { Home } from "../machine/home.ts";
 import { readMachine } from "../machine/identity.ts";
 import { withAgentLock } from "../machine/lock.ts";
 import { clearExposed, isMarkedExposed, sendOutbox, type Delivery } from "../machine/outbox.ts";
+import { unschedule } from "../machine/schedule/schedule.ts";
 import { EXIT, type ExitCode } from "../protocol/codes.ts";
 import { asFailure, Failure } from "../protocol/failure.ts";
 import { withoutCredentials } from "../protocol/remote-url.ts";
@@ -150,6 +151,18 @@ class Backup {
   }
 }
 
+/** A displaced machine fails once, and then starts no more runs of its own accord. */
+async function standDown(home: Home, agent: string): Promise<Failure | null> {
+  try {
+    await unschedule(home, agent);
+    const { dropHooks } = await import("../machine/hooks/hooks.ts");
+    dropHooks(home, agent);
+    return null;
+  } catch (error) {
+    return asFailure(error);
+  }
+}
+
 /** Throws only for a name that no agent can have. */
 export async function runBackup(
   home: Home,
@@ -159,7 +172,12 @@ export async function runBackup(
   const backup = new Backup(home, agent, options);
   const run = await backup.perform();
   const delivery = await sendOutbox(home, agent);
-  return { run, reply: delivery.reply, problem: backup.recordingProblem ?? delivery.problem };
+  const leftOver = run.failure?.code === "taken-over" ? await standDown(home, agent) : null;
+  return {
+    run,
+    reply: delivery.reply,
+    problem: backup.recordingProblem ?? leftOver ?? delivery.problem,
+  };
 }
 
 export function exitCodeOf(runs: Pick<Run, "outcome">[]): ExitCode {

@@ -3,6 +3,7 @@ import { exitCodeOf, runBackup, type BackupOptions } from "../backup/run.ts";
 import { listAgents } from "../machine/config.ts";
 import { requireAgentsOfFolder } from "../machine/current-agent.ts";
 import { agentsConfigDir, findHome, type Home } from "../machine/home.ts";
+import { upgradeIfWanted } from "../machine/install/self-upgrade.ts";
 import { Failure } from "../protocol/failure.ts";
 import type { Run } from "../protocol/report.ts";
 import { printError, printJson } from "../terminal/output.ts";
@@ -21,11 +22,15 @@ export async function backUpAndPrint(
   options: BackupOptions & { json?: boolean },
 ): Promise<Run> {
   const progress = startProgress();
-  const { run, problem } = await runBackup(home, agent, { ...options, onProgress: progress.show });
+  const { run, reply, problem } = await runBackup(home, agent, {
+    ...options,
+    onProgress: progress.show,
+  });
   progress.clear();
   if (options.json) printJson(run);
   else printRun(run);
-  if (problem) printError(["yellow", "not reported"], ` ${problem.message}`);
+  if (problem) printError(["yellow", "warning"], ` ${problem.message}`);
+  if (options.trigger === "timer") await upgradeIfWanted(home, reply?.runner);
   return run;
 }
 

@@ -1,23 +1,20 @@
-import fs from "node:fs";
 import { isWithin } from "../git/repo-path.ts";
 import { Failure } from "../protocol/failure.ts";
 import { listAgents, readValidConfigs, type AgentConfig } from "./config.ts";
+import { realPath } from "./discovery/look.ts";
+import { belongsToProject } from "./discovery/project-memory.ts";
 import type { Home } from "./home.ts";
-
-function realPath(path: string): string {
-  try {
-    return fs.realpathSync.native(path);
-  } catch {
-    return path;
-  }
-}
 
 /** The agents whose project or source is the closest one around `dir`. Several may share a project. */
 export function agentsOfFolder(home: Home, dir: string): AgentConfig[] {
   const here = realPath(dir);
   const closeness = ({ project, sources }: AgentConfig) => {
     const roots = [project ?? [], sources.map(({ path }) => path)].flat().map(realPath);
-    return Math.max(0, ...roots.filter((root) => isWithin(here, root)).map((root) => root.length));
+    const isInWorktree = project !== undefined && belongsToProject(dir, project);
+    return Math.max(
+      isInWorktree ? 1 : 0,
+      ...roots.filter((root) => isWithin(here, root)).map((root) => root.length),
+    );
   };
   const scored = readValidConfigs(home).map((config) => ({ config, score: closeness(config) }));
   const best = Math.max(1, ...scored.map(({ score }) => score));
