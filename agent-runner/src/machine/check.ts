@@ -1,3 +1,7 @@
+import { asFailure } from "../protocol/failure.ts";
+import { redact } from "../protocol/redact.ts";
+import { remedyFor, remedyText } from "../protocol/remedies.ts";
+
 /** One finding about this machine's set-up. `doctor` lists them, and set-up commands print them. */
 export type Check =
   | { topic: string; status: "ok"; message: string }
@@ -23,4 +27,19 @@ export const problem = (topic: string, message: string, remedy: string): Check =
 
 export function hasProblem(checks: Check[]): boolean {
   return checks.some(({ status }) => status === "problem");
+}
+
+/** Turns a step's failure into a problem, so that the steps after it still run. */
+export async function checking(
+  topic: string,
+  agent: string,
+  step: () => Check[] | Promise<Check[]>,
+): Promise<Check[]> {
+  try {
+    return await step();
+  } catch (error) {
+    const { code, message, remedy, path, commit } = asFailure(error);
+    const advice = remedy ?? remedyText(remedyFor(code, { agent, path, commit }));
+    return [problem(topic, `${redact(message)} [${code}]`, advice)];
+  }
 }

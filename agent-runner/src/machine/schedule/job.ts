@@ -2,35 +2,58 @@
 import { createHash } from "node:crypto";
 import path from "node:path";
 import { shellCommand } from "../../protocol/text.ts";
+import { DEFAULT_INTERVAL_MINUTES } from "../config.ts";
 import { agentStateDir, type Home } from "../home.ts";
 import { launcherPath } from "../install/paths.ts";
 
 export interface Job {
-  agent: string;
+  title: string;
   /** Safe in the name of a unit, a label and a file. */
   slug: string;
   command: string[];
   intervalMinutes: number;
-  /** For a scheduler that keeps no journal. */
-  errorLog: string;
+  /** Holds the record of its schedule. */
+  stateDir: string;
+  /** The remedy for a schedule that is missing or dead. */
+  repair: string;
 }
 
 /** The name itself where that is safe, and otherwise with a hash that keeps it apart from others. */
-export function slugOf(home: Home, agent: string): string {
+function slugOf(home: Home, name: string): string {
   const isUsualHome = home.stateDir === path.join(home.userDir, ".local/state/memkeep");
-  if (isUsualHome && /^[a-z0-9][a-z0-9_-]*$/.test(agent)) return agent;
-  const hash = createHash("sha256").update(`${home.stateDir}\0${agent}`).digest("hex");
-  return `${agent.match(/[A-Za-z0-9]+/g)?.join("-") ?? "agent"}.${hash.slice(0, 8)}`;
+  if (isUsualHome && /^[a-z0-9][a-z0-9_-]*$/.test(name)) return name;
+  const hash = createHash("sha256").update(`${home.stateDir}\0${name}`).digest("hex");
+  return `${name.match(/[A-Za-z0-9]+/g)?.join("-") ?? "agent"}.${hash.slice(0, 8)}`;
 }
 
-export function jobOf(home: Home, agent: { name: string; intervalMinutes: number }): Job {
+// Through sh, since systemd cannot start a program whose own path has an apostrophe.
+const launch = (home: Home, ...args: string[]) => ["/bin/sh", launcherPath(home), ...args];
+
+export function backupJob(
+  home: Home,
+  agent: string,
+  intervalMinutes = DEFAULT_INTERVAL_MINUTES,
+): Job {
   return {
-    agent: agent.name,
-    slug: slugOf(home, agent.name),
-    // Through sh, since systemd cannot start a program whose own path has an apostrophe.
-    command: ["/bin/sh", launcherPath(home), "backup", "--trigger", "timer", "--", agent.name],
-    intervalMinutes: agent.intervalMinutes,
-    errorLog: path.join(agentStateDir(home, agent.name), "schedule-errors.log"),
+    title: `backup (${agent})`,
+    slug: slugOf(home, agent),
+    command: launch(home, "backup", "--trigger", "timer", "--", agent),
+    intervalMinutes,
+    stateDir: agentStateDir(home, agent),
+    repair: shellCommand("memkeep", "install", agent),
+  };
+}
+
+/** Keeps a machine with no agent, and so no reports, in the dashboard's sight. */
+export function checkInJob(home: Home): Job {
+  return {
+    title: "check-in",
+    // No agent's name starts with a dot.
+    slug: slugOf(home, ".check-in"),
+    command: launch(home, "connect"),
+    intervalMinutes: DEFAULT_INTERVAL_MINUTES,
+    stateDir: path.join(home.stateDir, "check-in"),
+    repair: "memkeep install",
   };
 }
 

@@ -10,6 +10,7 @@ import { insist, type Scheduler } from "./scheduler.ts";
 const JOB_VARIABLE = "MEMKEEP_LAUNCHD_JOB";
 
 const labelOf = (slug: string) => `memkeep.${slug}`;
+const errorLogIn = (stateDir: string) => path.join(stateDir, "schedule-errors.log");
 const domain = () => `gui/${process.getuid?.()}`;
 const targetOf = (slug: string) => `${domain()}/${labelOf(slug)}`;
 
@@ -17,7 +18,7 @@ function string(text: string): string {
   return `<string>${text.replace(/[&<>\r]/g, (found) => `&#${found.charCodeAt(0)};`)}</string>`;
 }
 
-function render({ slug, command, intervalMinutes, errorLog }: Job): Record<string, string> {
+function render({ slug, command, intervalMinutes, stateDir }: Job): Record<string, string> {
   const { unit, marks } = cadenceOf(intervalMinutes);
   const field = (key: string, value: number) => `<key>${key}</key><integer>${value}</integer>`;
   // Unlike StartInterval, a calendar makes up on waking for a run that fell into sleep.
@@ -40,7 +41,7 @@ function render({ slug, command, intervalMinutes, errorLog }: Job): Record<strin
   <array>
     ${times.map((time) => `<dict>${time}</dict>`).join("\n    ")}
   </array>
-  <key>StandardErrorPath</key>${string(errorLog)}
+  <key>StandardErrorPath</key>${string(errorLogIn(stateDir))}
 </dict>
 </plist>
 `;
@@ -97,10 +98,10 @@ export const launchd: Scheduler = {
     else await unload(slug);
   },
 
-  async inspect({ slug, agent, errorLog }) {
+  async inspect({ slug, repair, stateDir }) {
     const label = labelOf(slug);
     if (!(await isLoaded(slug))) {
-      const remedy = `Log in at the screen, then run: ${shellCommand("memkeep", "install", agent)}`;
+      const remedy = `Log in at the screen, then run: ${repair}`;
       return [problem("schedule", `${label} is not loaded, so it will never fire.`, remedy)];
     }
     const loaded = fine("schedule", `${label} is loaded. It runs while you are logged in.`);
@@ -109,7 +110,7 @@ export const launchd: Scheduler = {
     const rows = stdout.split("\n").map((line) => line.split("\t"));
     const status = rows.find((row) => row[2] === label)?.[1] ?? "0";
     if (status === "0") return [loaded];
-    const remedy = `Run: ${shellCommand("tail", errorLog)}`;
+    const remedy = `Run: ${shellCommand("tail", errorLogIn(stateDir))}`;
     return [loaded, warning("schedule", `Its last run ended with status ${status}.`, remedy)];
   },
 };

@@ -1,5 +1,4 @@
 import path from "node:path";
-import { shellCommand } from "../../protocol/text.ts";
 import { fine, problem, warning, type Check } from "../check.ts";
 import { runProgram } from "../program.ts";
 import { cadenceOf, type Job } from "./job.ts";
@@ -29,9 +28,9 @@ function calendarOf(intervalMinutes: number): string {
   return step === 24 ? "00:00 UTC" : `0/${step}:00 UTC`;
 }
 
-function render({ agent, slug, command, intervalMinutes }: Job): Record<string, string> {
+function render({ title, slug, command, intervalMinutes }: Job): Record<string, string> {
   const [program, ...args] = command;
-  const unit = `${HEADER}\n[Unit]\nDescription=memkeep backup (${agent.replaceAll("%", "%%")})\n`;
+  const unit = `${HEADER}\n[Unit]\nDescription=memkeep ${title.replaceAll("%", "%%")}\n`;
   return {
     // A oneshot has no time-out by default, and one hung run would block every later one.
     [serviceOf(slug)]: `${unit}
@@ -89,10 +88,10 @@ async function turnOnLingering(): Promise<Check[]> {
 }
 
 /** An active timer proves nothing: it may have elapsed for good. */
-async function inspectTimer({ slug, agent }: Job): Promise<Check> {
+async function inspectTimer({ slug, repair }: Job): Promise<Check> {
   const unit = timerOf(slug);
   const timer = await show(unit, "SubState", "UnitFileState", "NextElapseUSecRealtime");
-  const remedy = `Run: ${shellCommand("memkeep", "install", agent)}`;
+  const remedy = `Run: ${repair}`;
   const next = timer.get("NextElapseUSecRealtime") ?? "";
   const isRunning = timer.get("SubState") === "running";
   if (timer.size === 0) {

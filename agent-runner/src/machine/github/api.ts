@@ -1,0 +1,105 @@
+/** GitHub's API, reached with a token that is used for one command and never stored. */
+import { Octokit } from "@octokit/rest";
+import { Failure, messageOf } from "../../protocol/failure.ts";
+
+const TIMEOUT_MS = 30_000;
+const TOKEN_VARIABLES = ["MEMKEEP_GITHUB_TOKEN", "GH_TOKEN", "GITHUB_TOKEN"];
+
+export const TOKEN_NEEDS =
+  'It needs "Administration: write" and "Contents: read" on the owner\'s repos, or the classic scope "repo".';
+
+export type GitHub = Octokit;
+
+export interface RepoName {
+  owner: string;
+  repo: string;
+}
+
+export function apiUrl(): URL {
+  const typed = process.env.MEMKEEP_GITHUB_API_URL?.trim() || "https://api.github.com";
+  if (/^https?:\/\//.test(typed) && URL.canParse(typed)) return new URL(typed);
+  throw new Failure("usage", {
+    message: "MEMKEEP_GITHUB_API_URL is not an http:// or https:// URL.",
+    remedy: "Set it to https://HOST/api/v3, or unset it for github.com.",
+  });
+}
+
+/** From the environment or else, in a terminal, from the user. Never from a flag, which `ps` shows. */
+async function findToken(): Promise<string> {
+  const given = TOKEN_VARIABLES.map((name) => process.env[name]?.trim()).find(Boolean);
+  if (given) return given;
+  const { canPrompt, askSecret } = await import("../../terminal/prompts.ts");
+  if (canPrompt()) return askSecret(`GitHub token, used once and not stored. ${TOKEN_NEEDS}`);
+  throw new Failure("usage", {
+    message: "This needs a GitHub token, which is used once and not stored.",
+    remedy: `Set MEMKEEP_GITHUB_TOKEN for this one command. ${TOKEN_NEEDS}`,
+  });
+}
+
+export async function openGitHub(): Promise<GitHub> {
+  const baseUrl = apiUrl().href.replace(/\/+$/, "");
+  const auth = await findToken();
+  // A header that cannot be sent would be quoted, token and all, in the error.
+  if (!/^[!-~]+$/.test(auth)) {
+    throw new Failure("usage", {
+      message: "The GitHub token holds a space or another character that no token has.",
+      remedy: "Copy it again.",
+    });
+  }
+  const quiet = () => undefined;
+  const github = new Octokit({
+    auth,
+    baseUrl,
+    userAgent: "memkeep",
+    log: { debug: quiet, info: quiet, warn: quiet, error: quiet },
+  });
+  github.hook.before("request", (options) => {
+    options.headers["x-github-api-version"] = "2022-11-28";
+    // Octokit ignores its own `timeout`.
+    options.request = { ...options.request, signal: AbortSignal.timeout(TIMEOUT_MS) };
+  });
+  return github;
+}
+
+/** Null if GitHub never answered, which Octokit reports as a 500 without a response. */
+function statusOf(error: unknown): number | null {
+  const hasAnswer = error instanceof Error && "response" in error && error.response;
+  return hasAnswer && "status" in error ? Number(error.status) : null;
+}
+
+function remedyFor(status: number, said: string): string {
+  if (status === 401) return "The token is wrong or has expired. Use another.";
+  if (status === 429 || /rate limit/i.test(said)) return "Wait a while, then run this again.";
+  if (/deploy keys are disabled/i.test(said)) {
+    return "Allow deploy keys in the organisation's settings, then run this again. Or use --remote with credentials of your own.";
+  }
+  return `Check the name and the token, then run this again. ${TOKEN_NEEDS}`;
+}
+
+/** `purpose` completes "GitHub refused to ...". */
+export async function ask<Result>(purpose: string, request: Promise<Result>): Promise<Result> {
+  try {
+    return await request;
+  } catch (cause) {
+    const status = statusOf(cause);
+    const said = messageOf(cause).replace(/ - https?:\S+$/, "");
+    if (status === null || status >= 500) {
+      throw new Failure("github-unreachable", {
+        message: `${apiUrl().host} did not answer the request to ${purpose}: ${said}`,
+        remedy: "Check the network, then run this again. It goes on where it stopped.",
+        cause,
+      });
+    }
+    const message = `GitHub refused to ${purpose} (${status}): ${said}`;
+    throw new Failure("github-refused", { message, remedy: remedyFor(status, said), cause });
+  }
+}
+
+/** As `ask`, with null for what does not exist, is empty, or is hidden from this token. */
+export function askIfThere<Result>(purpose: string, request: Promise<Result>) {
+  const unlessMissing = (error: unknown) => {
+    if (statusOf(error) === 404 || statusOf(error) === 409) return null;
+    throw error;
+  };
+  return ask(purpose, request.catch(unlessMissing));
+}

@@ -1,0 +1,67 @@
+/** Questions, for a terminal only. Ctrl-C at any of them throws `cancelled`. */
+import * as clack from "@clack/prompts";
+import { Failure } from "../protocol/failure.ts";
+import { printable } from "../protocol/text.ts";
+
+export interface Choice<Value> {
+  value: Value;
+  label: string;
+  hint?: string | undefined;
+}
+
+export function canPrompt(): boolean {
+  return process.stdin.isTTY && process.stdout.isTTY;
+}
+
+async function answerTo<Answer>(question: Promise<Answer | symbol>): Promise<Answer> {
+  const answer = await question;
+  if (typeof answer !== "symbol") return answer;
+  throw new Failure("cancelled", {
+    message: "Cancelled. What was finished before this question stays as it is.",
+    remedy: "Run the command again to go on.",
+  });
+}
+
+/** The library's type of an option cannot be worked out for a generic value, so indexes stand in. */
+function toOptions(choices: Choice<unknown>[]) {
+  return choices.map(({ label, hint }, value) => ({
+    value,
+    label: printable(label),
+    ...(hint ? { hint: printable(hint) } : {}),
+  }));
+}
+
+export async function askMany<Value>(message: string, choices: Choice<Value>[]): Promise<Value[]> {
+  const options = toOptions(choices);
+  const chosen = await answerTo(clack.multiselect({ message: printable(message), options }));
+  return choices.filter((_, index) => chosen.includes(index)).map(({ value }) => value);
+}
+
+export async function askOne<Value>(
+  message: string,
+  choices: [Choice<Value>, ...Choice<Value>[]],
+): Promise<Value> {
+  const options = toOptions(choices);
+  const chosen = await answerTo(clack.select({ message: printable(message), options }));
+  return (choices[chosen] ?? choices[0]).value;
+}
+
+/** `findProblem` says what is wrong with an answer, which is then asked for again. */
+export async function askText(
+  message: string,
+  findProblem: (answer: string) => string | null,
+  suggestion = "",
+): Promise<string> {
+  const validate = (typed = "") => {
+    const problem = findProblem(typed.trim());
+    return problem === null ? undefined : printable(problem);
+  };
+  const initialValue = printable(suggestion);
+  const question = clack.text({ message: printable(message), initialValue, validate });
+  return (await answerTo(question)).trim();
+}
+
+export async function askSecret(message: string): Promise<string> {
+  const validate = (typed = "") => (typed.trim() === "" ? "Paste it, or press Ctrl-C." : undefined);
+  return (await answerTo(clack.password({ message, validate }))).trim();
+}

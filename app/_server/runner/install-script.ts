@@ -1,0 +1,44 @@
+/** The line that the Machines page shows, and the script that it fetches. Pure. */
+import { ROUTES, type RunnerRelease } from "memkeep/protocol/report";
+import { shellCommand, shellWord } from "memkeep/protocol/text";
+
+const SCRIPT_ROUTE = `${ROUTES.runner}/install.sh`;
+
+/** Unlike `curl | sh`, it runs nothing until the whole script has come, and fails when curl does. */
+export function installLine(dashboardUrl: string, enrollToken: string): string {
+  const fetchAndRun = `s=$(curl -gfsS -H "Authorization: Bearer $2" "$1${SCRIPT_ROUTE}") && eval "$s"`;
+  return shellCommand("sh", "-c", fetchAndRun, "memkeep", dashboardUrl, enrollToken);
+}
+
+export function installScript({ version, sha256 }: RunnerRelease): string {
+  return `#!/bin/sh
+# Installs the memkeep runner for this user, without root, and connects it to its dashboard.
+# Arguments: the dashboard's address, and an enrolment token.
+set -eu
+
+fail() {
+  echo "memkeep: $1" >&2
+  exit 1
+}
+
+[ $# -eq 2 ] || fail "copy the whole line from the dashboard's Machines page."
+git --version >/dev/null 2>&1 || fail "install git, then run this line again."
+node -e 'const [a, b] = process.versions.node.split("."); process.exit(a * 1000 + +b < 20019 ? 1 : 0)' \\
+  2>/dev/null || fail "put Node 20.19 or later on your PATH, then run this line again."
+
+dir=$(mktemp -d)
+trap 'rm -rf "$dir"' EXIT
+runner=$dir/memkeep.cjs
+
+echo ${shellWord(`Downloading memkeep ${version}`)}
+curl -gfsS -H "Authorization: Bearer $2" -o "$runner" "$1${ROUTES.runnerBundle}" ||
+  fail "the download failed. Get a new line from the dashboard's Machines page."
+# Node is the one tool for SHA-256 that Linux and macOS are both sure to have here.
+sum=$(node -p 'crypto.createHash("sha256").update(fs.readFileSync(process.argv[1])).digest("hex")' "$runner")
+[ "$sum" = ${shellWord(sha256)} ] ||
+  fail "the download does not match its checksum, so nothing was installed. Run this line again."
+
+node "$runner" install --refresh || echo "memkeep: connecting all the same." >&2
+node "$runner" connect -- "$1" "$2"
+`;
+}
