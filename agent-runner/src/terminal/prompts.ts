@@ -13,9 +13,9 @@ export function canPrompt(): boolean {
   return process.stdin.isTTY && process.stdout.isTTY;
 }
 
-async function answerTo<Answer>(question: Promise<Answer | symbol>): Promise<Answer> {
+async function answerTo<Answer>(question: Promise<Answer>): Promise<Exclude<Answer, symbol>> {
   const answer = await question;
-  if (typeof answer !== "symbol") return answer;
+  if (typeof answer !== "symbol") return answer as Exclude<Answer, symbol>;
   throw new Failure("cancelled", {
     message: "Cancelled. What was finished before this question stays as it is.",
     remedy: "Run the command again to go on.",
