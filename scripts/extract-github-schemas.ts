@@ -46,6 +46,11 @@ function trim(node: unknown, keysAreNames = false): unknown {
     const name = path.basename(String(node.$ref));
     schemas[name] ??= trim(description.components.schemas[name]);
   }
+  // OpenAPI lets `nullable` stand without a type, and JSON Schema does not.
+  if (!keysAreNames && "nullable" in node && !("type" in node)) {
+    const { nullable, ...rest } = node;
+    return nullable ? { anyOf: [{ type: "null" }, trim(rest)] } : trim(rest);
+  }
   const kept = Object.entries(node).filter(([key]) => keysAreNames || !PROSE.has(key));
   return Object.fromEntries(
     kept.map(([key, value]) => [key, trim(value, !keysAreNames && key === "properties")]),

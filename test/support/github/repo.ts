@@ -44,7 +44,7 @@ export class HostedRepo {
   lagMs = 0;
   readonly #world: World;
   readonly #remote: TestRemote | null;
-  #lastPush: { at: number; headBefore: string | null } | null = null;
+  #lastPush: { at: number; seenAt: number; headBefore: string | null } | null = null;
 
   constructor(
     world: World,
@@ -106,14 +106,15 @@ export class HostedRepo {
 
   async notePush(): Promise<void> {
     const headBefore = this.lagMs > 0 ? await this.resolve(this.branch) : null;
-    this.#lastPush = { at: this.#world.now(), headBefore };
+    const at = this.#world.now();
+    this.#lastPush = { at, seenAt: at + this.lagMs, headBefore };
   }
 
   /** The commit that the API gives for a branch or a commit's id. */
   async resolve(ref: string): Promise<string | null> {
     const isDefault = [this.branch, `refs/heads/${this.branch}`, "HEAD"].includes(ref);
     if (this.virtualHead && (isDefault || ref === this.virtualHead)) return this.virtualHead;
-    if (isDefault && this.#lastPush && this.#world.now() < this.#lastPush.at + this.lagMs) {
+    if (isDefault && this.#lastPush && this.#world.now() < this.#lastPush.seenAt) {
       return this.#lastPush.headBefore;
     }
     const found = await this.read("rev-parse", "--verify", "--end-of-options", `${ref}^{commit}`);
