@@ -1,6 +1,15 @@
+/** The memory sweep: notes' bytes in, findings out. */
 import { LIMITS } from "../protocol/limits.ts";
-import { decodeText } from "../protocol/text.ts";
-import { type Finding, isStatusClaim, type SweepResult } from "./findings.ts";
+import { decodeNote } from "./decode.ts";
+import { type Draft, toFindings } from "./draft.ts";
+import { exemptions, type SweepOptions } from "./exemptions.ts";
+import type { SweepResult } from "./findings.ts";
+import { lessonDrafts } from "./lessons.ts";
+import { IndexCheck } from "./memory-index.ts";
+import { type ParsedNote, parseNote } from "./note.ts";
+import { statusDrafts } from "./status.ts";
+
+export type { SweepOptions };
 
 export interface Note {
   /** As the backup repo has it, such as `memory/MEMORY.md`. */
@@ -8,62 +17,75 @@ export interface Note {
   bytes: Uint8Array;
 }
 
-/** The manifest's `sweep`: patterns in .gitignore's syntax. */
-export interface SweepOptions {
-  exempt?: readonly string[];
-  include?: readonly string[];
-}
-
 /** Whether the sweep reads a file of this name. */
 export function isNote(path: string): boolean {
   return /\.(md|markdown|mdx|mdc|txt)$/i.test(path);
 }
 
-/** A sweep that takes one note at a time, so that its caller can yield between them. */
+/** A sweep that takes one file at a time, so that its caller can yield between them. */
 export class Sweep {
   private readonly result: SweepResult = { notes: 0, findings: [], exempt: [], unreadable: [] };
-
-  readonly options: SweepOptions;
+  private readonly indexCheck = new IndexCheck();
+  private readonly isExempt: (path: string) => boolean;
 
   constructor(options: SweepOptions = {}) {
-    this.options = options;
+    this.isExempt = exemptions(options);
   }
 
   add({ path, bytes }: Note): void {
-    if (!isNote(path)) return;
-    if (bytes.length > LIMITS.sweepNoteBytes) return this.addUnreadable(path, "it is over 1 MB");
-    this.result.notes += 1;
-    for (const [index, text] of decodeText(bytes).split(/\r?\n/).entries()) {
-      const found = /\bTODO\b|\bnext:|\bin progress\b|\bis open\b/i.exec(text);
-      if (!found) continue;
-      const finding: Finding = {
-        id: `${path}:${text}`,
-        file: path,
-        line: index + 1,
-        endLine: index + 1,
-        kind: "status",
-        rule: "progress",
-        text,
-        phrase: { text: found[0], start: found.index, end: found.index + found[0].length },
-        references: [],
-      };
-      this.result.findings.push(finding);
+    if (bytes.length > LIMITS.sweepNoteBytes) return this.addTooLarge(path);
+    if (!this.admit(path)) return;
+    const text = decodeNote(bytes);
+    if (text === null) {
+      return this.addUnreadable(path, "it has NUL bytes, so it is not text in UTF-8 or UTF-16");
     }
+    const note = parseNote(path, text);
+    this.result.notes += 1;
+    this.indexCheck.addNote(note);
+    this.report(path, unlessIgnored(note, [...statusDrafts(note), ...lessonDrafts(note)]));
   }
 
-  /** For a note whose bytes the caller could not get. */
+  /** For a file that is not to be swept, but that an index may link to. */
+  addPresent(path: string): void {
+    this.indexCheck.addFile(path);
+  }
+
+  /** For a note or folder whose content the caller could not get. */
   addUnreadable(path: string, cause: string): void {
-    this.result.unreadable.push({ file: path, cause });
+    this.addPresent(path);
+    if (!this.isExempt(path)) this.result.unreadable.push({ file: path, cause });
   }
 
-  /** For a note over `LIMITS.sweepNoteBytes`, which the caller need not read. */
+  /** For a file over `LIMITS.sweepNoteBytes`, which the caller need not read. */
   addTooLarge(path: string): void {
-    this.addUnreadable(path, "it is over 1 MB");
+    if (this.admit(path)) this.addUnreadable(path, "it is over the limit of 1 MB a note");
   }
 
+  /** Call once, after the last file. */
   finish(): SweepResult {
+    for (const [path, drafts] of this.indexCheck.finish()) this.report(path, drafts);
+    this.result.findings.sort((a, b) =>
+      a.file === b.file ? a.line - b.line : a.file < b.file ? -1 : 1,
+    );
     return this.result;
   }
+
+  /** Records that the file exists, and says whether it is to be judged. */
+  private admit(path: string): boolean {
+    this.addPresent(path);
+    if (!isNote(path)) return false;
+    const isExempt = this.isExempt(path);
+    if (isExempt) this.result.exempt.push(path);
+    return !isExempt;
+  }
+
+  private report(path: string, drafts: Draft[]): void {
+    for (const finding of toFindings(path, drafts)) this.result.findings.push(finding);
+  }
+}
+
+function unlessIgnored(note: ParsedNote, drafts: Draft[]): Draft[] {
+  return drafts.filter(({ line, endLine }) => !note.ignores(line, endLine));
 }
 
 export function sweepNotes(notes: Iterable<Note>, options: SweepOptions = {}): SweepResult {
@@ -72,6 +94,7 @@ export function sweepNotes(notes: Iterable<Note>, options: SweepOptions = {}): S
   return sweep.finish();
 }
 
-export function holdsStatusClaim(path: string, bytes: Uint8Array): boolean {
-  return sweepNotes([{ path, bytes }]).findings.some(isStatusClaim);
+/** Whether a sweep would ask for this note to be cleaned up. An exempt one it never would. */
+export function holdsStatusClaim(path: string, bytes: Uint8Array, options?: SweepOptions): boolean {
+  return sweepNotes([{ path, bytes }], options).findings.some(({ kind }) => kind === "status");
 }

@@ -1,0 +1,114 @@
+/** Finds the cues in one sentence, and drops those that its grammar shows to claim nothing. */
+import { CUES, MARKERS, type Strength } from "./cues.ts";
+import type { RuleId } from "./findings.ts";
+import { CELL_GAP } from "./passages.ts";
+import type { Sentence } from "./sentences.ts";
+import { DONE, HELD, oneOf, UNDER_WAY } from "./words.ts";
+
+export interface Cue {
+  rule: RuleId;
+  weight: number;
+  /** In the sentence's text. */
+  start: number;
+  end: number;
+}
+
+export const WEIGHTS: Record<Strength, number> = { sure: 3, likely: 2, faint: 1 };
+/** For what structure alone proves, so that no context can outweigh it. */
+const CERTAIN = 10;
+
+function compile(table: typeof MARKERS) {
+  return Object.entries(table).flatMap(([rule, sources]) =>
+    Object.entries(sources).map(([strength, source]) => ({
+      rule: rule as RuleId,
+      weight: WEIGHTS[strength as Strength],
+      pattern: new RegExp(`(?<![\\w-])(?=\\S)${source}(?!\\w|-\\w)`, "g"),
+    })),
+  );
+}
+
+const PHRASE_PATTERNS = compile(CUES);
+const MARKER_PATTERNS = compile(MARKERS);
+
+/** Addresses, wiki links, file names and identifiers that the writer did not mark as code. */
+const NAME =
+  /\[\[[^\]]{1,200}\]\]|(?<![\w./-])(?:https?:\/\/\S+|[\w/-]+\.[a-z][\w./-]*\w|[a-z/-]+_[\w/-]+)/gi;
+
+const inClause = (words: string, reach: number) =>
+  new RegExp(`\\b${words} (?:[^\\s,;:|—–()]+ ){0,${reach}}$`);
+/** "When CI is blocked", "check whether the fix is merged". */
+const SUPPOSED = inClause(
+  oneOf`if when whenever unless while until once whether after before where even~though in~case as~soon~as
+    (?:ensure|verify|confirm|check|assume|assuming|claim|claiming|declare|declaring|say|saying|says|said|mean|means|report|reporting)(?:~that)?(?=~(?:the|an?|it|all|that|they|something|work|tests?)\b)
+    make~sure mark(?:s|ed|ing)? treat(?:s|ed)? such~as e\.g\.,? like`,
+  9,
+);
+/** "The job was in progress", "it may be blocked". */
+const PAST_OR_POSSIBLE = inClause(
+  oneOf`was were wasn't weren't had used~to previously originally formerly no~longer would might
+    (?:may|can|could|must|should)(?:~not)?~(?:be|have) (?:that|which|who)(?=~(?:is|are)~|~$)`,
+  3,
+);
+
+const STATUS_COLUMN = /\b(status|state|progress|done|complete|shipped)\b/i;
+const STATUS_CELL = new RegExp(
+  `^\\W{0,4}${oneOf`${DONE} ${UNDER_WAY} ${HELD} open todo to~do planned next partial started draft ready
+    fixed active backlog queued future missing broken working passing failing stub(?:bed)? not~\w+`}\\b|^[✅❌⏳🚧🔄🟡🟢🔴⬜✓✔]`,
+  "u",
+);
+
+/** The strongest cue first. No two overlap. */
+export function cuesOf(sentence: Sentence): Cue[] {
+  const spoken = sentence.spoken.replace(NAME, (name) => "_".repeat(name.length));
+  const lower = lowerCase(spoken);
+  const found = [...matches(PHRASE_PATTERNS, lower), ...matches(MARKER_PATTERNS, spoken)];
+  found.push(...structuralCues(sentence, lower));
+  found.sort((a, b) => b.weight - a.weight || a.start - b.start);
+  const cues: Cue[] = [];
+  for (const cue of found) {
+    if (cues.some(({ start, end }) => cue.start < end && cue.end > start)) continue;
+    cues.push(cue);
+    if (cues.length === 12) break;
+  }
+  return cues.filter((cue) => cue.weight === CERTAIN || isAsserted(lower, cue.start));
+}
+
+/** Whether what stands at this place is stated as so now, and not supposed, possible or past. */
+export function isAsserted(lower: string, start: number): boolean {
+  const before = lower.slice(Math.max(0, start - 120), start);
+  return !SUPPOSED.test(before) && !PAST_OR_POSSIBLE.test(before);
+}
+
+/** Keeps every offset, which `toLowerCase` does not outside ASCII. */
+export function lowerCase(text: string): string {
+  const lower = text.toLowerCase();
+  return lower.length === text.length ? lower : text.replace(/[A-Z]/g, (c) => c.toLowerCase());
+}
+
+function matches(patterns: typeof PHRASE_PATTERNS, text: string): Cue[] {
+  const cues: Cue[] = [];
+  for (const { rule, weight, pattern } of patterns) {
+    // `matchAll` would copy the pattern for each sentence.
+    for (let found = pattern.exec(text); found; found = pattern.exec(text)) {
+      cues.push({ rule, weight, start: found.index, end: pattern.lastIndex });
+    }
+  }
+  return cues;
+}
+
+function structuralCues({ passage, start }: Sentence, lower: string): Cue[] {
+  if (start > 0) return [];
+  if (passage.kind === "item" && lower.startsWith("[ ] ")) {
+    return [{ rule: "open-checkbox", weight: CERTAIN, start: 0, end: "[ ]".length }];
+  }
+  if (!passage.columns) return [];
+  let at = 0;
+  for (const [column, cell] of lower.split(CELL_GAP).entries()) {
+    // A table that starts with its states explains them.
+    if (column > 0 && STATUS_COLUMN.test(passage.columns[column] ?? "") && STATUS_CELL.test(cell)) {
+      return [{ rule: "progress", weight: CERTAIN, start: at, end: at + cell.length }];
+    }
+    at += cell.length + CELL_GAP.length;
+  }
+  return [];
+}
