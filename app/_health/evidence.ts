@@ -26,6 +26,8 @@ export interface RunEvidence {
   verifiedCommit: string | null;
   /** The newest run that a timer started. */
   timerAt: number | null;
+  /** The first of the runs since then. Null if a timer started the newest. */
+  untimedSince: number | null;
 }
 
 /** Why a remote could not be checked. */

@@ -1,0 +1,14 @@
+import { checkInSchema, type ReportReply } from "memkeep/protocol/report";
+import { authorize, requireOwnMachine } from "../../../../_server/api/bearer.ts";
+import { apiRoute, jsonReply, readBody } from "../../../../_server/api/http.ts";
+import { readRunnerBuild } from "../../../../_server/runner-build.ts";
+import { checkInMachine } from "../../../../_server/store/machines.ts";
+
+export const POST = apiRoute(async (request) => {
+  const caller = await authorize(request, "machine");
+  const said = await readBody(request, checkInSchema);
+  requireOwnMachine(caller, said.machineId);
+  await checkInMachine(said, Date.now());
+  const reply: ReportReply = { exposed: false, runner: readRunnerBuild() };
+  return jsonReply(reply);
+});

@@ -1,0 +1,4 @@
+import { postReport } from "../../../_server/api/reports.ts";
+
+// The bin calls the same handler before Next sees the request, which saves most of the time.
+export const POST = (request: Request) => postReport(request);
