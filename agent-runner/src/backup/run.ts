@@ -112,12 +112,10 @@ class Backup {
   }
 
   private async publish(): Promise<Verified> {
-    try {
-      return await publishMending(this.prepare(), this.findings);
-    } finally {
-      // Afterwards, since this very run may be the one that finds the history rewound.
-      if (this.options.forget) eraseSetAside(this.home, this.agent);
-    }
+    const verified = await publishMending(this.prepare(), this.findings);
+    // Afterwards, since this very run may be the one that finds the history rewound.
+    if (this.options.forget) eraseSetAside(this.home, this.agent);
+    return verified;
   }
 
   private async finish(ending: Verified | Failure): Promise<Run> {
@@ -143,8 +141,11 @@ class Backup {
       committedAt: committedAt?.toISOString(),
       finishedAt: this.now().toISOString(),
     };
-    const { retired, forget } = this.options;
-    await recordRun(this.home, run, config, { retired, forget }).catch((error: unknown) => {
+    const remarks = {
+      retired: this.options.retired,
+      forget: verified ? this.options.forget : undefined,
+    };
+    await recordRun(this.home, run, config, remarks).catch((error: unknown) => {
       this.recordingProblem = asFailure(error);
     });
     return run;

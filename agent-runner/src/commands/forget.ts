@@ -1,7 +1,36 @@
 import type { Command } from "commander";
+import { listSetAside } from "../backup/cache.ts";
+import { exitCodeOf } from "../backup/run.ts";
+import { readConfig } from "../machine/config.ts";
+import { readConnection } from "../machine/dashboard.ts";
+import { findHome } from "../machine/home.ts";
+import { EXIT } from "../protocol/codes.ts";
+import { print } from "../terminal/output.ts";
+import { backUpAndPrint } from "./backup.ts";
 
 export function define(command: Command): void {
-  command.action(() => {
-    throw new Error("This command is not built yet.");
-  });
+  command
+    .description("erase the history that was set aside when the remote was rewound")
+    .argument("<agent>")
+    .option("--dry-run", "list what is set aside on this machine, and erase nothing")
+    .action(async (agent: string, flags: { dryRun?: boolean }) => {
+      const home = findHome();
+      readConfig(home, agent);
+      if (flags.dryRun) {
+        const bundles = listSetAside(home, agent);
+        if (bundles.length === 0) print("Nothing is set aside on this machine.");
+        return bundles.forEach((bundle) => print(bundle));
+      }
+      // The run sees the latest rewind, and its report carries the word to the dashboard.
+      const run = await backUpAndPrint(home, agent, { trigger: "manual", forget: true });
+      if (run.outcome === "failed") {
+        print("Nothing was erased, because it may be the only copy until a backup succeeds.");
+        process.exitCode = EXIT.failed;
+        return;
+      }
+      print("This machine now keeps no history that the remote has lost.");
+      if (readConnection(home))
+        print("The dashboard erases its copy when this run's report reaches it.");
+      process.exitCode = exitCodeOf([run]);
+    });
 }

@@ -165,9 +165,16 @@ class Walk {
         detail: `to ${toTextPath(target)}`,
       });
     }
+    const targetStats = fs.statSync(toFsPath(target));
+    // A link's own name must not carry in a file that its real name would keep out.
+    const realName = target.slice(target.lastIndexOf("/") + 1);
+    const realReason = targetStats.isDirectory()
+      ? rules.forFolder(realName)
+      : rules.forFile(realName);
+    if (realReason) return void this.listing.skipped.push({ path, reason: realReason });
     this.roots.push(target);
     try {
-      this.visit(path, target, fs.statSync(toFsPath(target)), depth);
+      this.visit(path, target, targetStats, depth);
     } finally {
       this.roots.pop();
     }

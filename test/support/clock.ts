@@ -1,0 +1,16 @@
+import path from "node:path";
+import { scratchDir, writeFiles } from "./scratch.ts";
+
+/** The environment of a Node process whose clock is off by this much. */
+export function clockOffBy(offsetMs: number): { NODE_OPTIONS: string } {
+  const dir = scratchDir();
+  writeFiles(dir, {
+    "clock.cjs": `
+      const Real = Date;
+      globalThis.Date = class extends Real {
+        constructor(...args) { super(...(args.length ? args : [Real.now() + ${offsetMs}])); }
+        static now() { return Real.now() + ${offsetMs}; }
+      };`,
+  });
+  return { NODE_OPTIONS: `--require ${JSON.stringify(path.join(dir, "clock.cjs"))}` };
+}
