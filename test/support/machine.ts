@@ -82,6 +82,22 @@ export class TestMachine {
     return this.start(args, options).finished;
   }
 
+  /** The ids of the running processes that were started with this HOME. Empty where there is no /proc. */
+  listProcesses(): number[] {
+    const isOurs = (pid: string) => {
+      try {
+        return fs
+          .readFileSync(`/proc/${pid}/environ`, "utf8")
+          .split("\0")
+          .includes(`HOME=${this.home}`);
+      } catch {
+        return false;
+      }
+    };
+    const entries = fs.existsSync("/proc") ? fs.readdirSync("/proc") : [];
+    return entries.filter((entry) => /^\d+$/.test(entry) && isOurs(entry)).map(Number);
+  }
+
   /** As `run`, for a step that must work. */
   async must(args: string[], options?: RunOptions): Promise<Finished> {
     const result = await this.run(args, options);

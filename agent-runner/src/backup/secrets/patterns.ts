@@ -26,18 +26,20 @@ export function isExampleUrl(text: string): boolean {
 /** Random text keeps switching between letters and digits, or between cases; names and words do not. */
 function looksRandom(value: string): boolean {
   const switches = value.match(/\d(?=[a-zA-Z])|[a-zA-Z](?=\d)|[a-z](?=[A-Z])/g)?.length ?? 0;
-  return /\d/.test(value) && switches >= Math.max(3, value.length / 6);
+  const capitals = value.match(/[A-Z]/g)?.length ?? 0;
+  // Without digits, only the share of capitals tells it from aLongNameInCamelCase.
+  const isMixed = /\d/.test(value) || capitals >= value.length / 3;
+  return isMixed && switches >= Math.max(3, value.length / 8);
 }
 
+/** Code, a path, a variable's name, or the way that passwords are stored. */
+const NO_PASSWORD =
+  /^[\w.]+[([]|^[/~.]|:\/\/|^[A-Z\d_]+$|^(argon|bcrypt|scrypt|pbkdf|sha|base|md5)/;
+
+/** "The password is" goes on with a plain word far more often than with the password. */
 function looksLikePassword(value: string): boolean {
-  const isCode = /^[\w.]+[([]|^[/~.]|:\/\/|^[A-Z\d_]+$|^(argon|bcrypt|scrypt|pbkdf|sha|base)\w*\d/i;
-  const isPlainWordWithDigits =
-    /^[a-z]+\d+[a-z\d]*$/i.test(value) && !/^(argon|pbkdf|sha|base)/i.test(value);
-  return (
-    /\d/.test(value) &&
-    /[a-z]/i.test(value) &&
-    (isPlainWordWithDigits || looksRandom(value) || !isCode.test(value))
-  );
+  const hasDigitAndLetter = /\d/.test(value) && /[a-z]/i.test(value);
+  return (hasDigitAndLetter || looksRandom(value)) && !NO_PASSWORD.test(value);
 }
 
 interface Pattern {

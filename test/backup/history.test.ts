@@ -1,0 +1,252 @@
+import fs from "node:fs";
+import path from "node:path";
+import { describe, expect, it } from "vitest";
+import { BOARD, LESSON, notes, TestAgent } from "../support/agent.ts";
+import { madeUpToken } from "../support/credentials.ts";
+import { TestRemote } from "../support/git.ts";
+
+const manifestOf = (remote: TestRemote) =>
+  JSON.parse(remote.git("show", "HEAD:.memkeep/manifest.json"));
+
+describe("a first backup", () => {
+  it("refuses a code repo", async () => {
+    const agent = new TestAgent();
+    const tip = agent.remote.commit({ "README.md": "A program", "main.c": "" });
+    const { failure } = await agent.backup();
+    expect(failure).toMatchObject({
+      code: "remote-foreign",
+      remedy: expect.stringContaining(`--adopt ${tip}`),
+    });
+    expect((await agent.backup(["--take-over", "--accept-loss"])).failure?.code).toBe(
+      "remote-foreign",
+    );
+    expect(agent.remote.head()).toBe(tip);
+  });
+
+  it("builds on a first commit with only a README, a licence and an ignore file", async () => {
+    const agent = new TestAgent();
+    const tip = agent.remote.commit({ "README.md": "# backup", LICENSE: "MIT", ".gitignore": "*" });
+    expect((await agent.backup()).status).toBe(0);
+    expect(agent.remote.git("rev-parse", "HEAD^")).toBe(tip);
+    expect(agent.remote.files()).toEqual(agent.sources());
+  });
+
+  it.each([false, true])(
+    "uses a default branch called master (with a commit: %s)",
+    async (hasCommit) => {
+      const agent = new TestAgent(undefined, new TestRemote({ branch: "master" }));
+      if (hasCommit) agent.remote.git("branch", "main", agent.remote.commit({ "README.md": "" }));
+      expect(await agent.backup()).toMatchObject({ status: 0, branch: "master" });
+      expect(agent.remote.files()).toEqual(agent.sources());
+    },
+  );
+
+  it("refuses the repo of another agent on this machine", async () => {
+    const agent = await TestAgent.backedUp();
+    await agent.machine.add(
+      "other",
+      "--memory",
+      "memory",
+      "--tracker",
+      "tracker",
+      "--remote",
+      agent.remote.dir,
+    );
+    expect((await agent.machine.backup("other")).failure?.code).toBe("other-agent");
+    expect((await agent.machine.backup("other", ["--take-over"])).failure?.code).toBe(
+      "other-agent",
+    );
+  });
+});
+
+describe("a remote that changes behind the runner's back", () => {
+  it("goes on from a commit made elsewhere, also one that drops the manifest", async () => {
+    const agent = await TestAgent.backedUp();
+    const good = agent.remote.head();
+    const edit = agent.remote.commit({ "board.md": "edited on the web", ".memkeep": null });
+    expect(await agent.backup()).toMatchObject({
+      status: 0,
+      notices: [{ code: "commits-elsewhere", commit: good }],
+    });
+    expect(agent.remote.git("rev-parse", "HEAD^")).toBe(edit);
+    expect(agent.remote.files()).toEqual(agent.sources());
+    expect(await agent.backup()).toMatchObject({ changed: false, notices: [] });
+  });
+
+  it("follows the default branch when it is renamed", async () => {
+    const agent = await TestAgent.backedUp();
+    agent.remote.git("branch", "-m", "main", "trunk");
+    agent.write({ "memory/new.md": "new" });
+    expect(await agent.backup()).toMatchObject({ status: 0, branch: "trunk" });
+    expect(agent.remote.git("branch", "--format=%(refname:short)")).toBe("trunk");
+  });
+
+  it("gives notice when a plain clone would show nothing", async () => {
+    const agent = await TestAgent.backedUp();
+    agent.remote.git("symbolic-ref", "HEAD", "refs/heads/unborn");
+    expect(await agent.backup()).toMatchObject({
+      status: 0,
+      notices: [{ code: "no-default-branch" }],
+    });
+  });
+
+  it("fills a remote that was recreated empty, without the old history", async () => {
+    const agent = await TestAgent.backedUp();
+    agent.write({ "memory/new.md": "new" });
+    const { commit } = await agent.backup();
+    agent.remote.rewind(null);
+    expect(await agent.backup()).toMatchObject({
+      status: 0,
+      notices: [{ code: "history-rewound", commit }],
+    });
+    expect(agent.remote.commits()).toHaveLength(1);
+    expect(agent.remote.files()).toEqual(agent.sources());
+    expect(fs.readdirSync(agent.statePath("set-aside"))).toEqual([`${commit}.bundle`]);
+  });
+
+  it("never forces its way over an unrelated history", async () => {
+    const agent = await TestAgent.backedUp();
+    agent.remote.rewind(null);
+    const tip = agent.remote.commit({ "main.c": "" });
+    expect((await agent.backup()).failure?.code).toBe("remote-unrelated");
+    agent.write({ "memory/new.md": "new" });
+    expect((await agent.backup()).failure?.code).toBe("remote-unrelated");
+    expect(agent.remote.head()).toBe(tip);
+  });
+
+  it("gives up on a remote that never holds still", async () => {
+    const agent = await TestAgent.backedUp();
+    const commit = "git -c user.name=script -c user.email=script@example.invalid commit-tree";
+    agent.remote.hook(
+      "post-receive",
+      `read old new ref; git update-ref $ref $(${commit} -p $new -m again $old^{tree})`,
+    );
+    agent.write({ "memory/new.md": "new" });
+    expect((await agent.backup()).failure?.code).toBe("remote-busy");
+  });
+
+  it("leaves a backup in a newer format untouched", async () => {
+    const agent = await TestAgent.backedUp();
+    const tip = agent.remote.commit({ ".memkeep/manifest.json": '{"format":2}' });
+    expect((await agent.backup()).failure?.code).toBe("format-too-new");
+    expect(agent.remote.head()).toBe(tip);
+  });
+});
+
+describe("a second machine", () => {
+  it("is refused, told who writes, and cannot take over while it lacks files", async () => {
+    const first = await TestAgent.backedUp({ ...BOARD, ...notes(3) });
+    const tip = first.remote.head();
+    const second = new TestAgent({ ...BOARD, ...notes(1) }, first.remote);
+    expect((await second.backup()).failure).toMatchObject({
+      code: "other-writer",
+      message: expect.stringContaining(manifestOf(first.remote).machine.name),
+      remedy: expect.stringContaining("memkeep restore scout"),
+    });
+    expect((await second.backup(["--take-over", "--accept-loss"])).failure?.code).toBe(
+      "take-over-refused",
+    );
+    expect((await second.backup()).failure?.code).toBe("other-writer");
+    expect(first.remote.head()).toBe(tip);
+  });
+
+  it("takes over the same agent and history, and the first is told where it went", async () => {
+    const first = await TestAgent.backedUp();
+    const [tip, before] = [first.remote.head(), manifestOf(first.remote)];
+    const second = new TestAgent(undefined, first.remote);
+    expect((await second.backup(["--take-over"])).status).toBe(0);
+    const after = manifestOf(first.remote);
+    expect(after.agent).toEqual(before.agent);
+    expect(after.machine.id).not.toBe(before.machine.id);
+    expect(first.remote.git("rev-parse", "HEAD^")).toBe(tip);
+    expect(await second.backup()).toMatchObject({ status: 0, changed: false });
+
+    first.write({ "memory/late.md": "late" });
+    expect((await first.backup()).failure).toMatchObject({
+      code: "taken-over",
+      message: expect.stringContaining(after.machine.id.slice(0, 8)),
+    });
+    expect(first.remote.files()).toEqual(second.sources());
+  });
+
+  it("is refused although its config is a synced copy", async () => {
+    const first = new TestAgent();
+    await first.machine.add(first.name);
+    await first.backup();
+    const second = new TestAgent(undefined, first.remote);
+    fs.copyFileSync(first.machine.configPath(first.name), second.machine.configPath(second.name));
+    expect((await second.backup()).failure?.code).toBe("other-writer");
+  });
+});
+
+describe("adopting a script's backup", () => {
+  it("needs the tip, previews the change, keeps the history and the ignore rules", async () => {
+    const agent = new TestAgent({ ...BOARD, ...LESSON, "memory/scratch.log": "noise" });
+    const older = agent.remote.commit({ "board.md": "old", ...LESSON });
+    const tip = agent.remote.commit({ ".gitignore": "# litter\r\n*.log\r\n" });
+    const add = (...flags: string[]) => agent.run("add", ...flags, "--no-schedule", "--no-hook");
+
+    const wrong = await add("--adopt", older);
+    expect(wrong.status).toBe(1);
+    expect(wrong.stderr).toContain(`--adopt ${tip}`);
+    expect((await add("--adopt", tip, "--dry-run")).stdout).toMatch(
+      /update board.md\n.*drop .gitignore/,
+    );
+    expect((await agent.backup()).failure?.code).toBe("remote-foreign");
+
+    expect((await add("--adopt", tip.slice(0, 8))).status).toBe(0);
+    const scriptsLast = agent.remote.commit({ "board.md": "the script ran once more" });
+    expect(await agent.backup()).toMatchObject({
+      status: 0,
+      skipped: [{ path: "memory/scratch.log", reason: "excluded" }],
+    });
+    expect(agent.remote.git("rev-parse", "HEAD^")).toBe(scriptsLast);
+    expect(manifestOf(agent.remote).rules.exclude).toEqual(["*.log"]);
+  });
+});
+
+describe("verify", () => {
+  it("passes a whole backup, names each difference, and changes nothing", async () => {
+    const agent = await TestAgent.backedUp({ ...BOARD, ...notes(2) });
+    expect(await agent.run("verify")).toMatchObject({
+      status: 0,
+      stdout: expect.stringContaining("3 files, byte for byte"),
+    });
+    agent.write({ "memory/note-0.md": "edited", "memory/note-1.md": null, "memory/new.md": "new" });
+    const { status, stdout } = await agent.run("verify");
+    expect(status).toBe(1);
+    expect(stdout.trim().split(/\n\s*/)).toEqual([
+      "memory/new.md: not in the backup",
+      "memory/note-0.md: differs",
+      "memory/note-1.md: only in the backup",
+    ]);
+    expect(agent.remote.commits()).toHaveLength(1);
+  });
+
+  it("is partial while a file is held, and fails on an empty remote", async () => {
+    const agent = await TestAgent.backedUp();
+    agent.write({ "memory/lesson.md": madeUpToken() });
+    expect((await agent.run("verify")).status).toBe(3);
+    agent.remote.rewind(null);
+    expect((await agent.run("verify")).status).toBe(1);
+  });
+
+  it.each(["HEAD:memory/lesson.md", "HEAD:memory", "HEAD^:board.md"])(
+    "fails when the remote has lost %s",
+    async (object) => {
+      const agent = await TestAgent.backedUp();
+      agent.write({ "tracker/board.md": "newer" });
+      await agent.backup();
+      const id = agent.remote.git("rev-parse", object);
+      fs.rmSync(path.join(agent.remote.dir, "objects", id.slice(0, 2), id.slice(2)));
+      const { status, stderr } = await agent.run("verify");
+      expect(status).toBe(1);
+      expect(stderr).toMatch(/remote-damaged[^]*new, empty repo/);
+
+      const fresh = new TestRemote();
+      await agent.machine.add(agent.name, "--remote", fresh.dir);
+      expect((await agent.backup()).status).toBe(0);
+      expect((await agent.run("verify")).status).toBe(0);
+    },
+  );
+});
