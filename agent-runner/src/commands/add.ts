@@ -1,92 +1,106 @@
-import type { Command } from "commander";
+import { Option, type Command } from "commander";
 import { planAdoption } from "../backup/adopt.ts";
-import { previewBackup } from "../backup/preview.ts";
-import {
-  findConfig,
-  findSourcesProblem,
-  newAgentConfig,
-  splitMemory,
-  writeConfig,
-  type AgentConfig,
-  type Source,
-} from "../machine/config.ts";
-import { findProjectMemory } from "../machine/discovery/project-memory.ts";
-import { configPath, findHome, resolvePath, type Home } from "../machine/home.ts";
-import { Failure } from "../protocol/failure.ts";
-import { parseRemote } from "../protocol/remote-url.ts";
+import { printChecks } from "../machine/check-view.ts";
+import { hasProblem } from "../machine/check.ts";
+import type { AgentConfig } from "../machine/config.ts";
+import { configPath, findHome, type Home } from "../machine/home.ts";
+import { registerAgent, type Triggers } from "../machine/register.ts";
+import { EXIT } from "../protocol/codes.ts";
+import { shellCommand } from "../protocol/text.ts";
+import { planAgent, usage, type Wishes } from "../setup/agent-plan.ts";
+import { createBackupRepo, refusePublicRepo, releaseStaleKey } from "../setup/backup-repo.ts";
+import { withFormerId } from "../setup/removal.ts";
+import { showPlan } from "../setup/show-plan.ts";
 import { print } from "../terminal/output.ts";
 import { printPreview } from "../terminal/preview-view.ts";
 
-interface Flags {
-  tracker: string[];
-  memory: string[];
-  project?: string;
-  remote?: string;
+interface Flags extends Wishes, Triggers {
+  create?: string;
   adopt?: string;
   dryRun?: boolean;
 }
 
-function configFrom(home: Home, name: string, flags: Flags): AgentConfig {
-  const absolute = (typed: string) => resolvePath(typed, home.userDir);
-  const existing = findConfig(home, name);
-  const typedRemote = flags.remote ?? existing?.remote;
-  if (typedRemote === undefined) {
-    throw new Failure("usage", {
-      message: "A new agent needs a repo.",
-      remedy: "Add --remote URL.",
-    });
-  }
-  const remote = parseRemote(typedRemote) ? typedRemote : absolute(typedRemote);
-  const base = existing ?? newAgentConfig(name, remote);
-  const project = flags.project === undefined ? base.project : absolute(flags.project);
-  const choose = (kind: Source["kind"], given: Source[]) =>
-    given.length > 0 ? given : base.sources.filter((source) => source.kind === kind);
-  const trackers = choose(
-    "tracker",
-    flags.tracker.map((path) => ({ kind: "tracker", path: absolute(path) })),
-  );
-  const typedMemory =
-    flags.memory.length === 0 && flags.project && project
-      ? findProjectMemory(project).slice(0, 1)
-      : flags.memory;
-  const memories = choose(
-    "memory",
-    typedMemory
-      .map(splitMemory)
-      .map(({ name, path }) => ({ kind: "memory", name, path: absolute(path) })),
-  );
-  const sources = [...trackers, ...memories];
-  const problem = findSourcesProblem(sources);
-  if (problem)
-    throw new Failure("usage", {
-      message: problem,
-      remedy: "Use --tracker, --memory or --project.",
-    });
-  return { ...base, remote, project, sources };
-}
-
 export function define(command: Command): void {
-  const collect = (value: string, earlier: string[]) => [...earlier, value];
+  const collect = (value: string, earlier: string[] = []) => [...earlier, value];
+  const create = new Option("--create <owner[/repo]>", "make a private GitHub repo and its key");
   command
-    .description("register an agent, or update it")
-    .argument("<agent>")
-    .option("--tracker <path>", "a file or folder of the tracker", collect, [])
-    .option("--memory <[name=]dir>", "a memory folder", collect, [])
+    .description("register an agent or update it; without arguments, a guided set-up")
+    .argument("[agent]", "a name for it")
+    .option("--tracker <path>", "a file or folder of the tracker; may be repeated", collect)
+    .option("--memory <[name=]dir>", "a memory folder; further ones need a name", collect)
     .option("--project <dir>", "the agent's project, which finds its memory folder")
     .option("--remote <url>", "the private repo to back up into")
+    .addOption(create.conflicts("remote"))
     .option("--adopt <commit>", "continue a backup that a script made, whose tip this is")
+    .option("--exclude <pattern>", "leave files out, as a .gitignore would", collect)
+    .option("--include <pattern>", "back up files that a rule would skip", collect)
+    .option("--tracker-folder <name>", "store the tracker in this folder of the repo")
+    .option("--interval <minutes>", "how often to back up (default: 15)")
     .option("--dry-run", "show what would be backed up, and change nothing")
     .option("--no-schedule", "do not schedule it")
     .option("--no-hook", "do not hook it into the agent")
-    .action(async (name: string, flags: Flags) => {
-      const home = findHome();
-      const asked = configFrom(home, name, flags);
-      const { config, preview } = flags.adopt
-        ? await planAdoption(home, asked, flags.adopt)
-        : { config: asked, preview: await previewBackup(home, asked) };
-      printPreview(name, preview);
-      if (flags.dryRun) return;
-      writeConfig(home, config);
-      print(`Saved ${configPath(home, name)}`);
+    .addHelpText("after", "\n--create takes its token from MEMKEEP_GITHUB_TOKEN, or asks for it.")
+    .action(async (name: string | undefined, flags: Flags) => {
+      if (name === undefined) await guide(findHome(), flags);
+      else await add(findHome(), name, flags);
     });
+}
+
+async function guide(home: Home, { schedule, hook, ...others }: Flags): Promise<void> {
+  const { canPrompt } = await import("../terminal/prompts.ts");
+  if (!canPrompt() || Object.keys(others).length > 0) {
+    throw usage(
+      "The agent's name is missing. The guided set-up needs a terminal, and takes no sources.",
+      "Run: memkeep add NAME --project DIR --remote URL",
+    );
+  }
+  const { guideSetUp } = await import("../setup/guide.ts");
+  process.exitCode = await guideSetUp(home, { schedule, hook });
+}
+
+async function createRepo(home: Home, config: AgentConfig, owner: string, flags: Flags) {
+  const { chooseRepoName, fullNameOf } = await import("../machine/github/repos.ts");
+  const { openGitHub } = await import("../machine/github/api.ts");
+  const name = chooseRepoName(owner, config.name);
+  if (flags.dryRun) {
+    print(`Would use the private repo ${fullNameOf(name)}, with a deploy key of its own.`);
+    return config.remote;
+  }
+  const wanted = { name, isAdopting: flags.adopt !== undefined };
+  const { remote, checks } = await createBackupRepo(home, await openGitHub(), config, wanted);
+  printChecks(checks);
+  return remote;
+}
+
+async function adopt(home: Home, config: AgentConfig, tip: string): Promise<AgentConfig> {
+  if (config.remote === "") {
+    throw usage("A preview of --adopt has to read the repo.", "Name it with --remote URL.");
+  }
+  const adoption = await planAdoption(home, config, tip);
+  printPreview(config.name, adoption.preview);
+  for (const rule of adoption.newExcludes) print(`  Excluded, as in its .gitignore: ${rule}`);
+  return adoption.config;
+}
+
+async function add(home: Home, name: string, flags: Flags): Promise<void> {
+  let config = await planAgent(home, name, flags);
+  if (config.remote === "" && flags.create === undefined && !flags.dryRun) {
+    throw usage(`${name} needs a repo to back up into.`, "Add --remote URL, or --create OWNER.");
+  }
+  if (flags.adopt === undefined) await showPlan(home, config);
+  if (flags.create !== undefined) {
+    config.remote = await createRepo(home, config, flags.create, flags);
+  } else if (config.remote !== "") {
+    printChecks(await refusePublicRepo(config.remote));
+    if (!flags.dryRun) printChecks(await releaseStaleKey(home, config));
+  }
+  config = withFormerId(home, config);
+  if (flags.adopt !== undefined) config = await adopt(home, config, flags.adopt);
+  if (flags.dryRun) return print("This was a dry run: nothing was changed.");
+
+  const checks = await registerAgent(home, config, flags);
+  print(`Saved ${configPath(home, name)}`);
+  printChecks(checks);
+  print("To back up now: ", ["cyan", shellCommand("memkeep", "backup", name)]);
+  if (hasProblem(checks)) process.exitCode = EXIT.failed;
 }

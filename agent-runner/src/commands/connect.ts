@@ -1,33 +1,60 @@
 import type { Command } from "commander";
+import { printChecks } from "../machine/check-view.ts";
+import { checkIn, enroll, parseDashboardUrl } from "../machine/check-in.ts";
+import { checking } from "../machine/check.ts";
 import { listAgents } from "../machine/config.ts";
-import { callDashboard, readReply, writeConnection } from "../machine/dashboard.ts";
-import { findHome } from "../machine/home.ts";
-import { describeMachine, readMachine, renameMachine, RUNNER } from "../machine/identity.ts";
-import { sendOutbox } from "../machine/outbox.ts";
-import { enrollReplySchema, ROUTES, type CheckIn } from "../protocol/report.ts";
+import { findHome, type Home } from "../machine/home.ts";
+import { readMachine, renameMachine } from "../machine/identity.ts";
+import { upgradeIfWanted } from "../machine/install/self-upgrade.ts";
+import { requireConnection } from "../machine/install/upgrade.ts";
+import { syncCheckIn } from "../machine/register.ts";
+import { Failure } from "../protocol/failure.ts";
 import { print } from "../terminal/output.ts";
+
+interface Flags {
+  name?: string;
+  schedule: boolean;
+}
 
 export function define(command: Command): void {
   command
-    .description("trade an enrolment token for this machine's own")
-    .argument("<url>", "the dashboard's address")
-    .argument("<token>", "an enrolment token")
+    .description("trade an enrolment token for this machine's own; without arguments, check in")
+    .argument("[url]", "the dashboard's address")
+    .argument("[token]", "an enrolment token, from the dashboard's Machines page")
     .option("--name <name>", "what to call this machine")
-    .action(async (url: string, token: string, flags: { name?: string }) => {
+    .option("--no-schedule", "do not check in regularly while this machine has no agent")
+    .action(async (url: string | undefined, token: string | undefined, flags: Flags) => {
       const home = findHome();
-      if (flags.name) renameMachine(home, flags.name);
-      const machine = readMachine(home);
-      const json: CheckIn = {
-        machineId: machine.id,
-        machine: describeMachine(machine),
-        runner: RUNNER,
-      };
-      const reply = readReply(
-        await callDashboard({ url, token }, ROUTES.enroll, { json }),
-        enrollReplySchema,
-      );
-      writeConnection(home, { url, token: reply.token });
-      for (const agent of listAgents(home)) await sendOutbox(home, agent);
-      print(`Connected ${machine.name} to ${url}`);
+      if (url !== undefined && token === undefined) {
+        throw new Failure("usage", {
+          message: "The enrolment token is missing.",
+          remedy: "Get one from the dashboard's Machines page. Run: memkeep connect URL TOKEN",
+        });
+      }
+      if (flags.name !== undefined) renameMachine(home, requireMachineName(flags.name));
+      if (url === undefined || token === undefined) await checkInAgain(home);
+      else await connect(home, parseDashboardUrl(url), token.trim(), flags);
     });
+}
+
+function requireMachineName(name: string): string {
+  if (/^\P{Cc}{1,64}$/u.test(name.trim())) return name.trim();
+  throw new Failure("usage", {
+    message: `"${name}" cannot be a machine's name.`,
+    remedy: "Use 1 to 64 characters, without control codes.",
+  });
+}
+
+async function checkInAgain(home: Home): Promise<void> {
+  const connection = requireConnection(home);
+  const reply = await checkIn(home, connection);
+  print(`Checked in with ${connection.url}`);
+  await upgradeIfWanted(home, reply.runner);
+}
+
+async function connect(home: Home, url: string, token: string, flags: Flags): Promise<void> {
+  await checkIn(home, await enroll(home, { url, token }));
+  print("Connected ", ["bold", readMachine(home).name], ` to ${url}`);
+  if (flags.schedule) printChecks(await checking("schedule", "", () => syncCheckIn(home)));
+  if (listAgents(home).length === 0) print("Next, pick what to back up: ", ["cyan", "memkeep add"]);
 }

@@ -1,7 +1,80 @@
 import type { Command } from "commander";
+import { listSetAside } from "../backup/cache.ts";
+import { exitCodeOf, runBackup } from "../backup/run.ts";
+import { printChecks } from "../machine/check-view.ts";
+import { checking, hasProblem, warning, type Check } from "../machine/check.ts";
+import { listAgents, readConfig, readValidConfigs } from "../machine/config.ts";
+import { hasDeployKey } from "../machine/github/key-files.ts";
+import { findHome, type Home } from "../machine/home.ts";
+import { dropHooks } from "../machine/hooks/hooks.ts";
+import { countWaiting } from "../machine/outbox.ts";
+import { syncCheckIn } from "../machine/register.ts";
+import { backupJob } from "../machine/schedule/job.ts";
+import { isInCrontab, unschedule } from "../machine/schedule/schedule.ts";
+import { EXIT } from "../protocol/codes.ts";
+import { Failure } from "../protocol/failure.ts";
+import type { Run } from "../protocol/report.ts";
+import { shellCommand } from "../protocol/text.ts";
+import { eraseAgent } from "../setup/removal.ts";
+import { print } from "../terminal/output.ts";
+import { backUpAndPrint } from "./backup.ts";
 
 export function define(command: Command): void {
-  command.action(() => {
-    throw new Error("This command is not built yet.");
+  command
+    .description("take a last backup, retire the agent, and leave its sources and its repo alone")
+    .argument("<agent>")
+    .option("--force", "remove it even if the last backup fails")
+    .action(async (agent: string, { force = false }: { force?: boolean }) => {
+      const home = findHome();
+      // Throws `config-missing`, with the names that this machine does have.
+      if (!listAgents(home).includes(agent)) readConfig(home, agent);
+      const last = await backUpAndPrint(home, agent, { trigger: "manual" });
+      const hasMoved = last.failure?.code === "taken-over";
+      if (!hasMoved && !force) requireBackedUp(last);
+
+      const wasScheduled = await unschedule(home, agent);
+      const checks = await checking("hook", agent, () => (dropHooks(home, agent), []));
+      // Only now, so that the dashboard hears it last, and never of an agent that stays after all.
+      if (!hasMoved) await runBackup(home, agent, { trigger: "manual", retired: true });
+      const hadKey = hasDeployKey(home, agent);
+      const config = readValidConfigs(home).find(({ name }) => name === agent);
+      await eraseAgent(home, agent, config ?? null);
+      if (wasScheduled)
+        checks.push(...(await checking("schedule", agent, () => syncCheckIn(home))));
+
+      print("Removed ", ["bold", agent], ". Its sources and its repo are as they were.");
+      printChecks([...checks, ...(await listLeftovers(home, agent, hadKey))]);
+      if (hasProblem(checks)) process.exitCode = EXIT.failed;
+      else if (last.outcome === "partial") process.exitCode = exitCodeOf([last]);
+    });
+}
+
+function requireBackedUp({ agent, failure }: Run): void {
+  if (!failure) return;
+  throw new Failure("cancelled", {
+    message: `${agent} stays, because its last backup failed.`,
+    remedy: `Put that right, or remove it as it is. Run: ${shellCommand("memkeep", "remove", agent, "--force")}`,
   });
+}
+
+async function listLeftovers(home: Home, agent: string, hadKey: boolean): Promise<Check[]> {
+  const leftovers: Check[] = listSetAside(home, agent).map((bundle) =>
+    warning(
+      "history",
+      "History that was set aside is kept.",
+      `To erase it: ${shellCommand("rm", bundle)}`,
+    ),
+  );
+  if (countWaiting(home, agent) > 0) {
+    const remedy = "Once it is back, run: memkeep connect";
+    leftovers.push(warning("dashboard", "It has not yet heard that the agent is retired.", remedy));
+  }
+  if (hadKey) {
+    const remedy = "Delete it under Settings, Deploy keys in the repo.";
+    leftovers.push(warning("deploy key", "It is erased here, and still listed on GitHub.", remedy));
+  }
+  if (await isInCrontab(backupJob(home, agent))) {
+    leftovers.push(warning("schedule", "Its line is still in your crontab.", "Run: crontab -e"));
+  }
+  return leftovers;
 }

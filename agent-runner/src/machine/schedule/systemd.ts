@@ -64,8 +64,8 @@ async function show(unit: string, ...names: string[]): Promise<Map<string, strin
 
 const userId = () => String(process.getuid?.());
 
-function notLingering(cause: string): Check {
-  return problem(
+function notLingering(cause: string, gravity = problem): Check {
+  return gravity(
     "lingering",
     `Lingering is off${cause}, so backups stop when you log out.`,
     'Run: sudo loginctl enable-linger "$(id -un)"',
@@ -83,7 +83,7 @@ async function turnOnLingering(): Promise<Check[]> {
   return [
     ok
       ? fine("lingering", "Turned on, so backups go on after you log out.")
-      : notLingering(` and could not be turned on (${complaint})`),
+      : notLingering(` and could not be turned on (${complaint})`, warning),
   ];
 }
 

@@ -1,0 +1,175 @@
+/** From what was asked for to an agent's config. Nothing is written. */
+import fs from "node:fs";
+import path from "node:path";
+import { runGit } from "../git/process.ts";
+import {
+  findConfig,
+  findSourcesProblem,
+  newAgentConfig,
+  splitMemory,
+  type AgentConfig,
+  type Source,
+} from "../machine/config.ts";
+import { discoverFolders } from "../machine/discovery/discover.ts";
+import { holdsNotes, realPath } from "../machine/discovery/look.ts";
+import {
+  findProjectMemory,
+  recognise,
+  relocateMemory,
+} from "../machine/discovery/project-memory.ts";
+import { resolvePath, type Home } from "../machine/home.ts";
+import { resolveRemote } from "../machine/resolve-remote.ts";
+import { Failure } from "../protocol/failure.ts";
+import { trackerFolderSchema } from "../protocol/manifest.ts";
+import { parseRemote, withoutCredentials } from "../protocol/remote-url.ts";
+import { shellCommand } from "../protocol/text.ts";
+
+/** Whatever is left out stays as the agent's config has it. */
+export interface Wishes {
+  tracker?: string[];
+  memory?: string[];
+  project?: string;
+  remote?: string;
+  include?: string[];
+  exclude?: string[];
+  trackerFolder?: string;
+  interval?: string;
+}
+
+export const usage = (message: string, remedy: string) => new Failure("usage", { message, remedy });
+
+function absolute(home: Home, typed: string): string {
+  // An unset shell variable would otherwise stand for the current folder.
+  if (typed.trim() === "") throw usage("A path is empty.", "Name a file or folder.");
+  return resolvePath(typed, home.userDir);
+}
+
+export function parseRemoteWish(home: Home, typed: string): string {
+  const remote = typed.trim();
+  if (parseRemote(remote)) return remote;
+  const local = remote === "" || remote.includes("::") ? "" : resolvePath(remote, home.userDir);
+  if (fs.existsSync(local)) return local;
+  throw usage(
+    `"${withoutCredentials(remote)}" is neither a git URL nor the path of a repo.`,
+    "Use a URL such as git@github.com:OWNER/REPO.git, or let --create OWNER make the repo.",
+  );
+}
+
+/** Adds folders to an agent's memory: the first as its main one, further ones under a free name. */
+export function withMemory(sources: Source[], folders: string[]): Source[] {
+  return folders.reduce((all, folder) => {
+    const memories = all.filter(({ kind }) => kind === "memory");
+    if (memories.some((source) => source.path === folder)) return all;
+    const isFree = (name?: string) =>
+      !memories.some((source) => source.name?.toLowerCase() === name?.toLowerCase());
+    if (isFree(undefined)) return [...all, { kind: "memory", path: folder }];
+    const own = path.basename(folder);
+    const label = /^memor(y|ies)/.test(own) ? (recognise(folder, undefined)?.tool ?? own) : own;
+    const plain =
+      label
+        .match(/[A-Za-z0-9]+/g)
+        ?.join("-")
+        .slice(0, 60) ?? "more";
+    let name = plain;
+    for (let number = 2; !isFree(name); number++) name = `${plain}-${number}`;
+    return [...all, { kind: "memory", name, path: folder }];
+  }, sources);
+}
+
+/** Pointing the config at a new, empty folder would make the old notes look deleted. */
+function followProject(base: AgentConfig, source: Source, project: string): Source {
+  const moved = relocateMemory({ memory: source.path, project: base.project }, project);
+  if (!moved || realPath(moved) === realPath(source.path)) return source;
+  if (!holdsNotes(source.path)) return { ...source, path: moved };
+  throw usage(
+    `In ${project} the agent uses ${moved}, but its notes are in ${source.path}.`,
+    `Name the folder with --memory, or move the notes: ${shellCommand("memkeep", "restore", base.name, "--project", project)}`,
+  );
+}
+
+function chooseMemory(home: Home, base: AgentConfig, wishes: Wishes, project?: string): Source[] {
+  const given = (wishes.memory ?? [])
+    .map(splitMemory)
+    .map(({ name, path: typed }): Source => ({
+      kind: "memory",
+      name,
+      path: absolute(home, typed),
+    }));
+  const hasMoved = project && base.project !== undefined && project !== base.project;
+  const kept = base.sources
+    .filter(({ kind, name }) => kind === "memory" && !given.some((each) => each.name === name))
+    .map((source) => (hasMoved ? followProject(base, source, project) : source));
+  const memories = [...kept, ...given];
+  const hasMain = memories.some(({ name }) => name === undefined);
+  return project && !hasMain ? withMemory(memories, findProjectMemory(project)) : memories;
+}
+
+function requireProject(home: Home, typed: string): string {
+  const project = absolute(home, typed);
+  if (fs.statSync(project, { throwIfNoEntry: false })?.isDirectory()) return project;
+  throw usage(
+    `The project ${project} is not a folder.`,
+    "Name the folder that the agent works in.",
+  );
+}
+
+/** Knowing the project lets a run notice when it moves, and the agent starts on a new folder. */
+function inferProject(memories: Source[]): string | undefined {
+  const main = memories.find(({ name }) => name === undefined);
+  const found = main && discoverFolders([]).find((folder) => folder.path === main.path);
+  return (found?.flags.length === 0 && found.project) || undefined;
+}
+
+async function originOf(project: string): Promise<string | undefined> {
+  const { stdout } = await runGit(["-C", project, "config", "--get", "remote.origin.url"]);
+  const url = stdout.toString("utf8").trim();
+  return (parseRemote(url)?.protocol ?? "file") === "file" ? undefined : resolveRemote(url);
+}
+
+function parseInterval(typed: string): number {
+  if (/^\d+$/.test(typed) && Number(typed) >= 1 && Number(typed) <= 1440) return Number(typed);
+  throw usage(`--interval cannot be "${typed}".`, "Use a whole number of minutes from 1 to 1440.");
+}
+
+function parseTrackerFolder(typed: string): string {
+  if (trackerFolderSchema.safeParse(typed).success) return typed;
+  throw usage(`--tracker-folder cannot be "${typed}".`, "Use a plain name, such as tracker.");
+}
+
+/** The remote is empty for a new agent that was given none. */
+export async function planAgent(home: Home, name: string, wishes: Wishes): Promise<AgentConfig> {
+  const base = findConfig(home, name) ?? newAgentConfig(name, "");
+  const named = wishes.project === undefined ? undefined : requireProject(home, wishes.project);
+  const memories = chooseMemory(home, base, wishes, named);
+  const trackers = wishes.tracker
+    ? [...new Set(wishes.tracker.map((typed) => absolute(home, typed)))].map((tracker): Source => ({
+        kind: "tracker",
+        path: tracker,
+      }))
+    : base.sources.filter(({ kind }) => kind === "tracker");
+  const sources = [...trackers, ...memories];
+  const problem = findSourcesProblem(sources);
+  if (problem) throw usage(`For ${name}, ${problem}`, "Use --tracker, --memory or --project.");
+
+  const project = named ?? base.project ?? inferProject(memories);
+  const joined = (kept: string[], more: string[] = []) => [
+    ...kept,
+    ...more.filter((pattern) => pattern !== "" && !kept.includes(pattern)),
+  ];
+  const { remote, interval, trackerFolder } = wishes;
+  return {
+    ...base,
+    remote: remote === undefined ? base.remote : parseRemoteWish(home, remote),
+    project,
+    sources,
+    codeRepo: base.codeRepo ?? (project === undefined ? undefined : await originOf(project)),
+    intervalMinutes: interval === undefined ? base.intervalMinutes : parseInterval(interval),
+    trackerFolder:
+      trackerFolder === undefined ? base.trackerFolder : parseTrackerFolder(trackerFolder),
+    rules: {
+      ...base.rules,
+      include: joined(base.rules.include, wishes.include),
+      exclude: joined(base.rules.exclude, wishes.exclude),
+    },
+  };
+}

@@ -1,0 +1,48 @@
+/** Whether a timer, with no prompt and no login session, could push to an agent's repo. */
+import fs from "node:fs";
+import path from "node:path";
+import { diagnose } from "../git/remote-failure.ts";
+import type { Remote } from "../git/remote.ts";
+import { BareRepo } from "../git/repo.ts";
+import { fine, problem, type Check } from "../machine/check.ts";
+import type { AgentConfig } from "../machine/config.ts";
+import { makePrivateDir } from "../machine/files.ts";
+import type { Home } from "../machine/home.ts";
+import { remoteOf } from "../machine/transport.ts";
+import { withoutCredentials } from "../protocol/remote-url.ts";
+import { shellCommand } from "../protocol/text.ts";
+
+/** Hosts check for write access before any ref is named, so a push of nothing is proof enough. */
+async function tryPush(repo: BareRepo, { url, ...options }: Remote): Promise<Error | null> {
+  const args = ["push", "--dry-run", "--no-verify", "probe", "refs/none/*:refs/none/*"];
+  const result = await repo.run(args, { ...options, config: { "remote.probe.url": url } });
+  const isLetIn = result.status === 0 || result.stderr.includes("No refs in common");
+  return isLetIn ? null : diagnose("push", url, result);
+}
+
+/** Blanks what only this shell has. launchd gives its jobs an SSH agent, and systemd does not. */
+function withoutSession(remote: Remote): Remote {
+  const isSessions = (name: string) =>
+    /TOKEN|PASSWORD/.test(name) || (name === "SSH_AUTH_SOCK" && process.platform !== "darwin");
+  const blanks = Object.keys(process.env)
+    .filter(isSessions)
+    .map((name) => [name, ""] as const);
+  return { ...remote, env: { ...remote.env, ...Object.fromEntries(blanks) } };
+}
+
+export async function checkCredentials(home: Home, config: AgentConfig): Promise<Check[]> {
+  const [remote, shown] = [remoteOf(home, config), withoutCredentials(config.remote)];
+  makePrivateDir(home.stateDir);
+  const dir = fs.mkdtempSync(path.join(home.stateDir, "probe-"));
+  try {
+    const repo = await BareRepo.init(dir);
+    const failure = await tryPush(repo, withoutSession(remote));
+    if (!failure) return [fine("credentials", `${shown} lets this machine in without a prompt.`)];
+    if (await tryPush(repo, remote)) throw failure;
+    const message = `${shown} lets in only this session's SSH agent or token, which a timer lacks.`;
+    const rekey = shellCommand("memkeep", "rekey", config.name);
+    return [problem("credentials", message, `Use a key without a passphrase. On GitHub: ${rekey}`)];
+  } finally {
+    fs.rmSync(dir, { recursive: true, force: true });
+  }
+}

@@ -1,0 +1,184 @@
+/** Everything that has to hold for backups to go on. It changes no source, config or remote. */
+import fs from "node:fs";
+import path from "node:path";
+import { previewBackup } from "../backup/preview.ts";
+import { runGit } from "../git/process.ts";
+import { checkIn } from "../machine/check-in.ts";
+import { checking, fine, problem, warning, type Check } from "../machine/check.ts";
+import { listAgents, readConfig, readValidConfigs, type AgentConfig } from "../machine/config.ts";
+import { readConnection } from "../machine/dashboard.ts";
+import { discoverFolders, FLAG_MEANINGS } from "../machine/discovery/discover.ts";
+import { abbreviatePath, type Home } from "../machine/home.ts";
+import { inspectHooks } from "../machine/hooks/hooks.ts";
+import { RUNNER } from "../machine/identity.ts";
+import { isRunningInstalledCopy } from "../machine/install/install.ts";
+import { installedRunnerPath, launcherPath } from "../machine/install/paths.ts";
+import { fetchRelease, isOlder } from "../machine/install/upgrade.ts";
+import { countWaiting } from "../machine/outbox.ts";
+import { runProgram } from "../machine/program.ts";
+import { chosenTriggers } from "../machine/register.ts";
+import { readRuns } from "../machine/run-log.ts";
+import { backupJob } from "../machine/schedule/job.ts";
+import { inspectJob, isInCrontab, kindOf } from "../machine/schedule/schedule.ts";
+import { makesRunPartial } from "../protocol/codes.ts";
+import { remedyFor, remedyText } from "../protocol/remedies.ts";
+import { plural, shellCommand } from "../protocol/text.ts";
+import { refusePublicRepo } from "./backup-repo.ts";
+import { checkCredentials } from "./credentials.ts";
+
+const OLDEST_GIT = "2.32";
+const MAC_GUARDED_FOLDERS = ["Desktop", "Documents", "Downloads", "Library/Mobile Documents"];
+
+async function checkGit(): Promise<Check[]> {
+  const version = /\d+(\.\d+)+/.exec((await runGit(["--version"])).stdout.toString())?.[0] ?? "0";
+  return isOlder(version, OLDEST_GIT)
+    ? [problem("git", `Version ${version} is too old.`, `Install git ${OLDEST_GIT} or later.`)]
+    : [fine("git", `Version ${version}.`)];
+}
+
+async function checkLauncher(home: Home): Promise<Check[]> {
+  const isNeeded = listAgents(home).some((agent) => kindOf(backupJob(home, agent)) !== "none");
+  if (!isNeeded && !fs.existsSync(launcherPath(home))) return [];
+  // As bare as a timer's environment.
+  const env = { HOME: home.userDir } as Partial<NodeJS.ProcessEnv> as NodeJS.ProcessEnv;
+  const { ok, stdout, complaint } = await runProgram("/bin/sh", [launcherPath(home), "-V"], env);
+  const remedy = "Run: memkeep install";
+  if (!ok) return [problem("launcher", `Schedules cannot start memkeep: ${complaint}`, remedy)];
+  if (isRunningInstalledCopy(home))
+    return [fine("launcher", "It finds Node, and starts this copy.")];
+  const message = `Schedules run another copy than this one: ${stdout.trim()} in ${installedRunnerPath(home)}.`;
+  return [warning("launcher", message, `Use that one, or replace it with this one. ${remedy}`)];
+}
+
+async function checkDashboard(home: Home): Promise<Check[]> {
+  const connection = readConnection(home);
+  if (!connection) {
+    const remedy = "Run the line from the dashboard's Machines page here.";
+    return [warning("dashboard", "Not connected, so nothing notices if backups stop.", remedy)];
+  }
+  await checkIn(home, connection);
+  const { version, build } = await fetchRelease(connection);
+  const own = `${RUNNER.version} (${RUNNER.build})`;
+  return [
+    fine("dashboard", `${connection.url} knows this machine.`),
+    build === RUNNER.build
+      ? fine("version", `${own}, as on the dashboard.`)
+      : warning(
+          "version",
+          `${own}; the dashboard has ${version} (${build}).`,
+          "Run: memkeep upgrade",
+        ),
+  ];
+}
+
+const FLAG_REMEDIES = {
+  orphaned: "If the project moved, run: memkeep restore AGENT --project NEW_PROJECT_DIR",
+  split: "Move the notes into the folder that the agent reads. Run: memkeep discover",
+  shared: "Rename one of the projects, unless they are meant to share their memory.",
+};
+
+function checkCoverage(home: Home): Check[] {
+  const folders = discoverFolders(readValidConfigs(home));
+  const flagged = folders.flatMap(({ path: folder, flags }) =>
+    flags.map((flag) => {
+      const message = `${abbreviatePath(folder, home.userDir)} is ${flag}: ${FLAG_MEANINGS[flag]}.`;
+      return warning("coverage", message, FLAG_REMEDIES[flag]);
+    }),
+  );
+  const uncovered = folders.filter(({ agent }) => agent === null).length;
+  const summary =
+    uncovered > 0
+      ? warning(
+          "coverage",
+          `No backup covers ${plural(uncovered, "memory folder")}.`,
+          "Run: memkeep add",
+        )
+      : fine("coverage", "No uncovered memory folder was found.");
+  const idle = warning("agents", "None is registered.", "Run: memkeep add");
+  return [summary, ...flagged, ...(listAgents(home).length === 0 ? [idle] : [])];
+}
+
+async function checkSources(home: Home, config: AgentConfig): Promise<Check[]> {
+  const { sources, held, notices } = await previewBackup(home, config);
+  const trouble = (code: string, message: string, path?: string) =>
+    problem("sources", message, remedyText(remedyFor(code, { agent: config.name, path })));
+  const troubles = [
+    ...held
+      .slice(0, 5)
+      .map(({ path, reason }) => trouble(reason, `${path} is held (${reason}).`, path)),
+    ...notices
+      .filter(({ code }) => makesRunPartial(code))
+      .map(({ code, message }) => trouble(code, message)),
+  ];
+  const files = sources.reduce((sum, source) => sum + source.files, 0);
+  const summary = fine(
+    "sources",
+    `${plural(files, "file")} in ${plural(sources.length, "source")}.`,
+  );
+  return [...(troubles.length > 0 ? troubles : [summary]), ...checkMacPrivacy(home, config)];
+}
+
+function checkMacPrivacy(home: Home, { sources }: AgentConfig): Check[] {
+  const isGuarded = (source: string) =>
+    MAC_GUARDED_FOLDERS.some((name) => source.startsWith(path.join(home.userDir, name, "/")));
+  const remedy = `If scheduled runs hold it as unreadable, give ${process.execPath} Full Disk Access.`;
+  return sources
+    .filter((source) => process.platform === "darwin" && isGuarded(source.path))
+    .map((source) => warning("sources", `macOS may hide ${source.path} from launchd.`, remedy));
+}
+
+async function checkSchedule(home: Home, { name, intervalMinutes }: AgentConfig): Promise<Check[]> {
+  const job = backupJob(home, name, intervalMinutes);
+  const isDeclined = !chosenTriggers(home, name).schedule && kindOf(job) === "none";
+  if (!isDeclined || (await isInCrontab(job))) return inspectJob(job);
+  return [warning("schedule", "It was added without one.", `Run: ${job.repair}`)];
+}
+
+function checkLastRun(home: Home, { name, intervalMinutes }: AgentConfig, now: number): Check[] {
+  const [run] = readRuns(home, name, 1);
+  const remedy = `Run: ${shellCommand("memkeep", "backup", name)}`;
+  if (!run) return [warning("last run", "It has never run.", remedy)];
+  if (run.failure) return [problem("last run", run.failure.message, run.failure.remedy)];
+  const minutes = Math.max(0, Math.round((now - Date.parse(run.finishedAt)) / 60_000));
+  const message = `It was ${run.outcome}, ${plural(minutes, "minute")} ago.`;
+  if (run.outcome === "partial") return [problem("last run", message, remedy)];
+  const isOverdue = minutes > 2 * intervalMinutes + 5;
+  return [isOverdue ? warning("last run", message, remedy) : fine("last run", message)];
+}
+
+function checkOutbox(home: Home, agent: string): Check[] {
+  const waiting = readConnection(home) ? countWaiting(home, agent) : 0;
+  const message = `The dashboard still lacks ${plural(waiting, "report")}.`;
+  return waiting > 0 ? [warning("reports", message, "Run: memkeep connect")] : [];
+}
+
+type Steps = Record<string, () => Check[] | Promise<Check[]>>;
+
+async function runSteps(agent: string, steps: Steps): Promise<Check[]> {
+  const results = Object.entries(steps).map(([topic, step]) => checking(topic, agent, step));
+  return (await Promise.all(results)).flat();
+}
+
+export function examineMachine(home: Home): Promise<Check[]> {
+  return runSteps("AGENT", {
+    git: checkGit,
+    launcher: () => checkLauncher(home),
+    dashboard: () => checkDashboard(home),
+    coverage: () => checkCoverage(home),
+  });
+}
+
+export function examineAgent(home: Home, agent: string, now: number): Promise<Check[]> {
+  return checking("config", agent, () => {
+    const config = readConfig(home, agent);
+    return runSteps(agent, {
+      sources: () => checkSources(home, config),
+      credentials: () => checkCredentials(home, config),
+      privacy: () => refusePublicRepo(config.remote),
+      schedule: () => checkSchedule(home, config),
+      hook: () => inspectHooks(home, agent),
+      "last run": () => checkLastRun(home, config, now),
+      reports: () => checkOutbox(home, agent),
+    });
+  });
+}

@@ -1,0 +1,57 @@
+import { previewBackup } from "../backup/preview.ts";
+import { printChecks } from "../machine/check-view.ts";
+import { warning, type Check } from "../machine/check.ts";
+import { findConfig, type AgentConfig } from "../machine/config.ts";
+import { discoverFolders, FLAG_MEANINGS } from "../machine/discovery/discover.ts";
+import { recognise } from "../machine/discovery/project-memory.ts";
+import type { Home } from "../machine/home.ts";
+import { asFailure, Failure } from "../protocol/failure.ts";
+import { printPreview } from "../terminal/preview-view.ts";
+
+/** The usual remedies point to a config file, which a new agent does not have yet. */
+const FLAG_REMEDIES: Partial<Record<string, string>> = {
+  "source-missing": "Check the path.",
+  "source-clash":
+    "Add --tracker-folder tracker, or leave one of the two out with --exclude PATTERN.",
+  "too-many-files": "Name a narrower source, or add --exclude PATTERN.",
+  "too-deep": "Leave the folder out with --exclude PATTERN.",
+};
+
+function remarksOn(home: Home, config: AgentConfig): Check[] {
+  const caveats = config.sources.flatMap(({ path }) => {
+    const caveat = recognise(path, config.project)?.caveat;
+    return caveat ? warning("sources", `${path} may not restore.`, caveat) : [];
+  });
+  const flagged = discoverFolders([config])
+    .filter(({ agent }) => agent !== null)
+    .flatMap(({ path, flags }) =>
+      flags.map((flag) =>
+        warning("sources", `${path} is ${flag}: ${FLAG_MEANINGS[flag]}.`, "Run: memkeep discover"),
+      ),
+    );
+  const dropped = (findConfig(home, config.name)?.sources ?? [])
+    .filter(({ path }) => !config.sources.some((source) => source.path === path))
+    .map(({ kind, path }) =>
+      warning("sources", `${path} is no longer backed up.`, `To keep it, name it with --${kind}.`),
+    );
+  return [...caveats, ...flagged, ...dropped];
+}
+
+/** Prints what a first backup would take, skip and hold. Throws for sources that cannot work. */
+export async function showPlan(home: Home, config: AgentConfig): Promise<void> {
+  try {
+    printPreview(config.name, await previewBackup(home, config));
+  } catch (error) {
+    const { code, message, path = "" } = asFailure(error);
+    // A tool makes its folder with its first note, while any other missing path is likely a slip.
+    const isAwaited =
+      code === "source-missing" && config.project && recognise(path, config.project);
+    const cause = message.replace(" The backup is untouched.", "");
+    if (code !== "source-empty" && !isAwaited) {
+      const remedy = FLAG_REMEDIES[code];
+      throw remedy ? new Failure(code, { message: cause, remedy, cause: error }) : error;
+    }
+    printChecks([warning("sources", cause, "Backups fail until the agent has written a note.")]);
+  }
+  printChecks(remarksOn(home, config));
+}
