@@ -1,0 +1,94 @@
+/** The morning report's view of a tracker: what lies idle on the board, and what the log gained. */
+import { truncate } from "memkeep/protocol/text";
+import { activeItems, type BoardItem } from "./board.ts";
+import type { Age } from "./sweep-record.ts";
+import { DAY } from "./time.ts";
+
+/** When a line last changed. */
+export interface LineAge {
+  at: number;
+  /** It dates from the file's first backup, so it may be older. */
+  isFirstVersion: boolean;
+}
+
+export interface LogLine {
+  line: number;
+  text: string;
+  at: number;
+}
+
+export interface Tracker {
+  board: { path: string; items: (BoardItem & Age)[] } | null;
+  log: { path: string; lines: LogLine[]; isNewestFirst: boolean } | null;
+  /** Why a board or log that exists, or that config names, is not shown. */
+  remarks: string[];
+}
+
+const LIKELY_NAMES = {
+  board: "board kanban tasks todo work-queue queue progress status state roadmap project-plan plan",
+  log: "log worklog work-log project-log session-log journal history changelog shipped",
+};
+
+/** The likeliest of these paths: by name, then the shallowest. */
+export function guessFile(role: keyof typeof LIKELY_NAMES, paths: string[]): string | null {
+  const names = LIKELY_NAMES[role].split(" ");
+  const candidates = paths.flatMap((path) => {
+    const parts = path.toLowerCase().replaceAll("_", "-").split("/");
+    const stem = /^([^.]+)(?:\.(?:md|markdown|txt))?$/.exec(parts.at(-1) ?? "")?.[1] ?? "";
+    const exact = names.indexOf(stem);
+    const rank = exact < 0 && stem.endsWith(`-${role}`) ? names.length : exact;
+    return rank < 0 ? [] : [{ path, rank, depth: parts.length }];
+  });
+  return candidates.sort((a, b) => a.depth - b.depth || a.rank - b.rank)[0]?.path ?? null;
+}
+
+/** Of the line in the range that changed last. */
+export function ageOf(ages: LineAge[], { line, endLine }: { line: number; endLine: number }): Age {
+  const [newest] = ages.slice(line - 1, endLine).sort((a, b) => b.at - a.at);
+  return { since: newest?.at ?? null, orEarlier: newest?.isFirstVersion ?? false };
+}
+
+export function readBoard(path: string, text: string, ages: LineAge[]): Tracker["board"] {
+  return { path, items: activeItems(text).map((item) => ({ ...item, ...ageOf(ages, item) })) };
+}
+
+const ENTRY_DATE = /^\W{0,12}(\d{4}-\d\d-\d\d)/;
+const LONGEST_LOG_LINE = 600;
+
+/** Keeps the lines of the last day. Git says which they are, so the log's order does not matter. */
+export function readLog(path: string, text: string, ages: LineAge[], now: number): Tracker["log"] {
+  const yesterday = new Date(now - DAY).toISOString().slice(0, 10);
+  const dates: string[] = [];
+  const lines: LogLine[] = [];
+  for (const [index, line] of text.split("\n").entries()) {
+    const date = ENTRY_DATE.exec(line)?.[1];
+    if (date) dates.push(date);
+    const age = ages[index];
+    if (!age || age.at <= now - DAY || line.trim() === "") continue;
+    // A first backup brings the whole log at once, so there only an entry's own date can tell.
+    if (age.isFirstVersion && (dates.at(-1) ?? "") < yesterday) continue;
+    lines.push({ line: index + 1, text: truncate(line.trimEnd(), LONGEST_LOG_LINE), at: age.at });
+  }
+  const [first = "", last = ""] = [dates[0], dates.at(-1)];
+  const isNewestFirst =
+    first === last ? (lines[0]?.at ?? 0) > (lines.at(-1)?.at ?? 0) : first > last;
+  return { path, lines, isNewestFirst };
+}
+
+/** Active items untouched for over a day, oldest first. */
+export function idleItems(
+  { board }: Tracker,
+  now: number,
+): (BoardItem & Age & { since: number })[] {
+  return (board?.items ?? [])
+    .flatMap(({ since, ...item }) =>
+      since !== null && since < now - DAY ? { ...item, since } : [],
+    )
+    .sort((a, b) => a.since - b.since);
+}
+
+/** What the log gained in the last day, in the log's order. Past `most`, the newest are kept. */
+export function logGain({ log }: Tracker, now: number, most: number) {
+  const all = log?.lines.filter(({ at }) => at > now - DAY) ?? [];
+  return { lines: log?.isNewestFirst ? all.slice(0, most) : all.slice(-most), total: all.length };
+}

@@ -1,0 +1,42 @@
+-- CreateTable
+CREATE TABLE "AgentSweep" (
+    "agentId" TEXT NOT NULL,
+    "week" TEXT NOT NULL,
+    "isLatest" BOOLEAN NOT NULL,
+    "sweptAt" REAL NOT NULL,
+    "commit" TEXT NOT NULL,
+    "problem" TEXT,
+    "notes" INTEGER NOT NULL,
+    "claims" INTEGER NOT NULL,
+    "claimNotes" INTEGER NOT NULL,
+    "disproved" INTEGER NOT NULL,
+    "added" INTEGER NOT NULL,
+    "fixed" INTEGER NOT NULL,
+    "unreadable" INTEGER NOT NULL,
+    "detail" TEXT NOT NULL,
+
+    PRIMARY KEY ("agentId", "week")
+);
+
+-- CreateTable
+CREATE TABLE "Dismissal" (
+    "agentId" TEXT NOT NULL,
+    "findingId" TEXT NOT NULL,
+
+    PRIMARY KEY ("agentId", "findingId")
+);
+
+-- CreateTable
+CREATE TABLE "TrackerReading" (
+    "agentId" TEXT NOT NULL PRIMARY KEY,
+    "commit" TEXT NOT NULL,
+    "readAt" REAL NOT NULL,
+    "problem" TEXT,
+    "detail" TEXT NOT NULL
+);
+
+-- CreateIndex
+CREATE INDEX "AgentSweep_week_idx" ON "AgentSweep"("week");
+
+-- CreateIndex
+CREATE INDEX "AgentSweep_isLatest_idx" ON "AgentSweep"("isLatest");
