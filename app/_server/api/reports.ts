@@ -1,7 +1,7 @@
 import { redact } from "memkeep/protocol/redact";
 import { withoutCredentials } from "memkeep/protocol/remote-url";
 import { reportSchema, type Report, type ReportReply } from "memkeep/protocol/report";
-import { readRunnerBuild } from "../runner-build.ts";
+import { readRunnerCopy } from "../runner/release.ts";
 import { settings } from "../settings.ts";
 import { storeReports } from "../store/reports.ts";
 import { TokenBucket } from "../token-bucket.ts";
@@ -48,6 +48,6 @@ export const postReport = apiRoute(async (request: ApiRequest) => {
   requireOwnMachine(caller, report.machineId);
   const { counted, exposed, wantsCheck } = await storeReport({ report, receivedAt });
   if (wantsCheck) wake(CHECKS_JOB);
-  const reply: ReportReply = { exposed, runner: readRunnerBuild() };
+  const reply: ReportReply = { exposed, runner: (await readRunnerCopy()).release };
   return jsonReply(reply, counted ? 200 : 202);
 });

@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { createRequire } from "node:module";
+import { isIPv6 } from "node:net";
 import path from "node:path";
 import type * as NextServer from "next/dist/server/lib/start-server.js";
 import { settings } from "../settings.ts";
@@ -13,11 +14,14 @@ export type Handler = (request: IncomingMessage, response: ServerResponse) => Pr
  */
 export async function loadPages(): Promise<Handler> {
   const { distDir, host, port } = settings();
+  const ownHost = host === "0.0.0.0" || host === "::" ? "127.0.0.1" : host;
   const dir = path.join(distDir, "web");
   const built = readFileSync(path.join(dir, ".next/required-server-files.json"), "utf8");
   Object.assign(process.env, {
     NODE_ENV: "production",
     NEXT_TELEMETRY_DISABLED: "1",
+    // Where Next calls itself after an action, whatever scheme a proxy says the request had.
+    __NEXT_PRIVATE_ORIGIN: `http://${isIPv6(ownHost) ? `[${ownHost}]` : ownHost}:${port}`,
     __NEXT_PRIVATE_STANDALONE_CONFIG: JSON.stringify(
       (JSON.parse(built) as { config: unknown }).config,
     ),

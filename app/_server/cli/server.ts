@@ -7,6 +7,7 @@ import { Refusal } from "../refusal.ts";
 import { applySettings, settings } from "../settings.ts";
 import { loadPages, type Handler } from "./pages.ts";
 import { peerFinder } from "./peer.ts";
+import { isReport, serveReport } from "./reports-route.ts";
 
 /** Longer than a proxy keeps an idle connection, so that it never reuses one that is closing. */
 const KEEP_ALIVE_MS = 75_000;
@@ -26,19 +27,14 @@ async function listen(server: Server): Promise<void> {
 }
 
 export async function serve(): Promise<Server> {
-  const { trustedProxies, publicUrl } = settings();
-  const peerOf = peerFinder(trustedProxies);
+  const peerOf = peerFinder(settings().trustedProxies);
   const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS });
   const pages = listen(server).then(loadPages);
 
   const handle: Handler = async (request, response) => {
-    const { headers } = request;
     // From here on this header is one address, and true.
-    headers["x-forwarded-for"] = peerOf(request);
-    // Next takes an action only if Origin matches the host, which a proxy may have rewritten.
-    if (publicUrl && headers.origin === publicUrl) {
-      headers["x-forwarded-host"] = new URL(publicUrl).host;
-    }
+    request.headers["x-forwarded-for"] = peerOf(request);
+    if (isReport(request)) return serveReport(request, response);
     await (
       await pages
     )(request, response);

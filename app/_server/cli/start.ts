@@ -1,11 +1,15 @@
 import { once } from "node:events";
 import { setTimeout as delay } from "node:timers/promises";
-import { dashboardUrl, settings } from "../settings.ts";
+import { ensurePassword } from "../auth/password.ts";
+import { adoptEnvironmentToken } from "../remotes/tokens.ts";
+import { settings } from "../settings.ts";
+import { bringChecksForward } from "../store/checks.ts";
 import { setStore } from "../store/db.ts";
 import { JOBS } from "../worker/jobs.ts";
 import { runWorker } from "../worker/worker.ts";
 import { claimDatabase, openDatabase, prepareDataDir } from "./data.ts";
 import { serve } from "./server.ts";
+import { welcome } from "./welcome.ts";
 
 /** Work that takes longer is cut off, which is safe: it is found again at the next start. */
 const STOP_GRACE_MS = 3000;
@@ -15,11 +19,15 @@ export async function start(): Promise<void> {
   const release = await claimDatabase(settings().database);
   const store = await openDatabase(settings().database);
   setStore(store);
+  await adoptEnvironmentToken(Date.now());
+  await bringChecksForward(Date.now());
   const server = await serve();
+  // Only now, so that a start that fails cannot make the password and never show it.
+  const madePassword = await ensurePassword();
   const stopping = new AbortController();
   const worker = runWorker(JOBS, { now: Date.now, signal: stopping.signal });
   const asked = Promise.race([once(process, "SIGINT"), once(process, "SIGTERM")]);
-  console.log(`memkeep is running at ${dashboardUrl()}`);
+  console.log(await welcome(madePassword, Date.now()));
 
   await asked;
   stopping.abort();

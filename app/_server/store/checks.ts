@@ -102,7 +102,8 @@ export function saveCheck(subject: Subject, result: CheckResult, now: number): P
     if (newWriter && (await takeOver(tx, agent.id, newWriter))) return;
     const after = applySighting(agent, sighting, now);
     const { check, differsSince } = after;
-    const isOutdated = agent.run?.commit !== subject.run?.commit || agent.forgetAt !== null;
+    const isForgetNew = agent.forgetAt !== null && agent.forgetAt !== subject.forgetAt;
+    const isOutdated = agent.run?.commit !== subject.run?.commit || isForgetNew;
     const delayMs = isOutdated ? 0 : nextCheckDelay(after, settings().checkIntervalMs, now);
     const mirrorHead = "head" in sighting ? sighting.head.head : undefined;
     await tx.agent.updateMany({

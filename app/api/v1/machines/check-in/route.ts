@@ -1,7 +1,7 @@
 import { checkInSchema, type ReportReply } from "memkeep/protocol/report";
 import { authorize, requireOwnMachine } from "../../../../_server/api/bearer.ts";
 import { apiRoute, jsonReply, readBody } from "../../../../_server/api/http.ts";
-import { readRunnerBuild } from "../../../../_server/runner-build.ts";
+import { readRunnerCopy } from "../../../../_server/runner/release.ts";
 import { checkInMachine } from "../../../../_server/store/machines.ts";
 
 export const POST = apiRoute(async (request) => {
@@ -9,6 +9,6 @@ export const POST = apiRoute(async (request) => {
   const said = await readBody(request, checkInSchema);
   requireOwnMachine(caller, said.machineId);
   await checkInMachine(said, Date.now());
-  const reply: ReportReply = { exposed: false, runner: readRunnerBuild() };
+  const reply: ReportReply = { exposed: false, runner: (await readRunnerCopy()).release };
   return jsonReply(reply);
 });
