@@ -15,8 +15,8 @@ const QUIET_MS = 2000;
 /** An agent that never pauses is still backed up. */
 const LONGEST_GATHERING_MS = 20_000;
 
-/** Either an agent by name, or a tool's session in a folder. */
-export type Caller = { agent: string } | { tool: string; dir: string };
+/** Either an agent by name, or a session in a folder. */
+export type Caller = { agent: string } | { tool?: string | undefined; dir: string };
 
 const requestsDir = (home: Home) => path.join(home.stateDir, "cycles/requests");
 const postPath = (home: Home) => path.join(home.stateDir, "cycles/gatherer");

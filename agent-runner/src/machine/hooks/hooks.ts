@@ -1,36 +1,17 @@
-/** Which agents have hooks in which tools, and keeping the tools' settings in step with that. */
+/** Keeps the tools' settings in step with the agents that have hooks in them. */
 import fs from "node:fs";
 import path from "node:path";
-import * as z from "zod/mini";
-import { isWithin } from "../../git/repo-path.ts";
 import { Failure, messageOf } from "../../protocol/failure.ts";
 import { shellCommand } from "../../protocol/text.ts";
 import { fine, warning, type Check } from "../check.ts";
 import { listAgents, type AgentConfig } from "../config.ts";
 import { attempt, currentSurroundings, realPath, textOf } from "../discovery/look.ts";
-import { belongsToProject, recognise } from "../discovery/project-memory.ts";
-import { PLACES } from "../discovery/places.ts";
-import { readIfPresent, readState, writeAtomically, writeState } from "../files.ts";
-import { abbreviatePath, agentStateDir, type Home } from "../home.ts";
-import { handlersFor, HOOK_TOOLS, hookPrefix, type HookTool } from "./hook-tools.ts";
+import { recognise } from "../discovery/project-memory.ts";
+import { readIfPresent, writeAtomically } from "../files.ts";
+import { abbreviatePath, type Home } from "../home.ts";
+import { hooksOf, writeHooksOf, type Hook } from "./hook-record.ts";
+import { handlersFor, HOOK_TOOLS, hookPrefix } from "./hook-tools.ts";
 import { addHook, hasHook, removeHooks } from "./settings-file.ts";
-
-const recordSchema = z.object({ hooks: z.array(z.object({ tool: z.string(), file: z.string() })) });
-
-interface Hook {
-  tool: HookTool;
-  file: string;
-}
-
-const recordPath = (home: Home, agent: string) =>
-  path.join(agentStateDir(home, agent), "hooks.json");
-
-export function hooksOf(home: Home, agent: string): Hook[] {
-  const recorded = readState(recordPath(home, agent), recordSchema)?.hooks ?? [];
-  return recorded.flatMap(({ tool: id, file }) =>
-    HOOK_TOOLS.filter(({ tool }) => tool === id).map((tool) => ({ tool, file })),
-  );
-}
 
 /** The tools that write the agent's memory. Where its folders name none, those on this machine. */
 function chooseHooks({ sources, project }: AgentConfig): Hook[] {
@@ -91,9 +72,7 @@ function record(home: Home, agent: string, hooks: Hook[]): void {
     if (needed.some((hook) => hook.file === file)) continue;
     editSettings(file, (text) => removeHooks(text, (found) => found.startsWith(hookPrefix(home))));
   }
-  writeState(recordPath(home, agent), {
-    hooks: hooks.map(({ tool, file }) => ({ tool: tool.tool, file })),
-  });
+  writeHooksOf(home, agent, hooks);
 }
 
 function instruction(home: Home, agent: string): Check {
@@ -132,18 +111,4 @@ export function inspectHooks(home: Home, agent: string): Check[] {
       ? fine("hook", `${tool.title} backs up after each turn.`)
       : warning("hook", `${file} has lost memkeep's hooks, or is not valid JSON.`, remedy);
   });
-}
-
-/** Whether a session of `tool` in `dir` is this agent at work. */
-export function isAtWork(home: Home, agent: AgentConfig, tool: string, dir: string): boolean {
-  if (!hooksOf(home, agent.name).some((hook) => hook.tool.tool === tool)) return false;
-  if (agent.project !== undefined && belongsToProject(dir, agent.project)) return true;
-  const here = currentSurroundings();
-  const written = PLACES.filter((place) => place.tool === tool).flatMap((place) =>
-    [place.ofUser?.(here), place.ofProject?.(here, dir), place.inProject?.(dir)].flat(),
-  );
-  const touched = [dir, ...written].flatMap((folder) => (folder ? realPath(folder) : []));
-  return agent.sources.some((source) =>
-    touched.some((folder) => isWithin(folder, realPath(source.path))),
-  );
 }

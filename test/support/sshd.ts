@@ -1,0 +1,84 @@
+/** A real OpenSSH server on loopback that, like GitHub's, lets each deploy key into one repo. */
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import fs from "node:fs";
+import net, { type AddressInfo } from "node:net";
+import os from "node:os";
+import path from "node:path";
+import { startGitHub } from "./github/index.ts";
+import { scratchDir, writeFiles } from "./scratch.ts";
+
+const GATE = `#!/bin/sh
+case "$SSH_ORIGINAL_COMMAND" in
+"git-upload-pack '/$1.git'") exec git upload-pack "$2" ;;
+"git-receive-pack '/$1.git'") exec git receive-pack "$2" ;;
+esac
+echo "ERROR: Repository not found." >&2
+exit 1
+`;
+
+export function makeKey(file = path.join(scratchDir(), "key")): string {
+  execFileSync("ssh-keygen", ["-q", "-t", "ed25519", "-N", "", "-C", "", "-f", file]);
+  return fs.readFileSync(`${file}.pub`, "utf8").trim();
+}
+
+async function freePort(): Promise<number> {
+  const server = net.createServer().listen(0, "127.0.0.1");
+  await once(server, "listening");
+  const { port } = server.address() as AddressInfo;
+  await once(server.close(), "close");
+  return port;
+}
+
+/** sshd insists on being started by its full path. */
+function findSshd(): string {
+  const folders = [...(process.env.PATH ?? "").split(":"), "/usr/sbin"];
+  const found = folders.map((dir) => path.join(dir, "sshd")).find((file) => fs.existsSync(file));
+  if (!found) throw new Error("These tests need OpenSSH's server, sshd.");
+  return found;
+}
+
+/** The GitHub stand-in, with its deploy keys in force on a real sshd. */
+export async function startGitHubWithSsh() {
+  const dir = scratchDir();
+  const port = await freePort();
+  const hostKeys = [makeKey(`${dir}/host-key`)];
+  writeFiles(dir, {
+    gate: GATE,
+    keys: "",
+    config: `ListenAddress 127.0.0.1:${port}
+HostKey ${dir}/host-key
+AuthorizedKeysFile ${dir}/keys
+PidFile none
+UsePAM no
+StrictModes no
+AuthenticationMethods publickey
+PermitUserRC no
+SetEnv HOME=${dir}
+`,
+  });
+  // Debian's sshd wants this folder when it runs as root, and only its service creates it.
+  if (process.getuid?.() === 0) fs.mkdirSync("/run/sshd", { recursive: true });
+  const sshd = spawn(findSshd(), ["-D", "-e", "-f", `${dir}/config`]);
+  await new Promise((resolve, reject) => {
+    let log = "";
+    sshd.stderr.on("data", (chunk) => (log += chunk).includes("Server listening") && resolve(log));
+    sshd.on("exit", () => reject(new Error(`sshd ended: ${log}`)));
+  });
+  const github = await startGitHub({
+    sshHostKeys: hostKeys,
+    sshUrl: (name) => `ssh://${os.userInfo().username}@127.0.0.1:${port}/${name}.git`,
+    onDeployKeys(keys) {
+      const lines = keys.map(
+        ({ repo, key }) =>
+          `restrict,command="sh ${dir}/gate ${repo.fullName} ${repo.remote.dir}" ${key.key}\n`,
+      );
+      fs.writeFileSync(`${dir}/keys`, lines.join(""));
+    },
+  });
+  const close = async () => {
+    sshd.kill();
+    await github.close();
+  };
+  return { github, hostKeys, close };
+}
