@@ -49,7 +49,7 @@ export async function refreshClaims(
   const swept = readState(sweptPath(home, config.name), sweptSchema);
   if (stamp !== null && swept?.stamp === stamp) return swept.claims;
   const { sweepAgent } = await import("../sweep-memory.ts");
-  const { findings } = await sweepAgent(config);
+  const { findings } = sweepAgent(config);
   const claims = findings.filter(isStatusClaim).map(({ id, file, line }) => ({ id, file, line }));
   writeState(sweptPath(home, config.name), { stamp, claims });
   return claims;
