@@ -4,6 +4,7 @@ import type { ChannelKind } from "../../_health/alert.ts";
 import type { DigestSchedule, ExpiringToken } from "../../_health/alert-calendar.ts";
 import { db } from "./db.ts";
 import { deleteValue, readValue, writeValue } from "./key-values.ts";
+import { readSweepSchedule } from "./sweeps.ts";
 
 export interface StoredChannel {
   id: string;
@@ -57,9 +58,10 @@ const digestSchema = z.object({
 });
 
 export async function readDigestSchedule(): Promise<DigestSchedule> {
-  const { timeZone } = Intl.DateTimeFormat().resolvedOptions();
   const stored = await readValue("digests", digestSchema);
-  return stored ?? { morning: false, sweep: false, hour: 7, timeZone };
+  if (stored) return stored;
+  const { timeZone } = await readSweepSchedule();
+  return { morning: false, sweep: false, hour: 7, timeZone };
 }
 
 export function writeDigestSchedule(schedule: DigestSchedule): Promise<void> {

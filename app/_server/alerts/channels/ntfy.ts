@@ -37,7 +37,7 @@ export function ntfy({ url, token }: z.infer<typeof ntfySchema>): Transport {
         body: JSON.stringify({
           topic,
           title: message.title,
-          message: cutToBytes(message.text, MAX_BYTES),
+          message: cutToBytes(message.text || message.title, MAX_BYTES),
           priority: message.kind === "problem" ? PRIORITY.high : PRIORITY.usual,
           click: message.url,
         }),

@@ -1,0 +1,45 @@
+import { MINUTE, SECOND } from "../../_health/time.ts";
+import { type Job, wake } from "../worker/job.ts";
+import { followCalendar } from "./calendar.ts";
+import { deliverDue } from "./deliver.ts";
+import { beat } from "./heartbeat.ts";
+import { watchFleet } from "./watch.ts";
+
+/** Watching reads the whole fleet, so it rests this many times as long as it worked. */
+const REST_FACTOR = 30;
+
+// The worker's own record counts a job's start as a sign of life, which a crash loop would satisfy.
+const workedAt = { watch: -Infinity, delivery: -Infinity };
+
+const watchJob: Job = {
+  name: "alerts",
+  everyMs: 2 * SECOND,
+  async run({ now }) {
+    const startedAt = now();
+    await watchFleet(startedAt);
+    workedAt.watch = now();
+    const restMs = REST_FACTOR * (workedAt.watch - startedAt);
+    watchJob.everyMs = Math.min(Math.max(restMs, 2 * SECOND), 30 * SECOND);
+    wake(deliveryJob.name);
+  },
+};
+
+const deliveryJob: Job = {
+  name: "alert-delivery",
+  everyMs: 5 * SECOND,
+  async run(context) {
+    await deliverDue(context);
+    workedAt.delivery = context.now();
+  },
+};
+
+export const ALERT_JOBS: Job[] = [
+  watchJob,
+  deliveryJob,
+  { name: "alert-calendar", everyMs: MINUTE, run: ({ now }) => followCalendar(now()) },
+  {
+    name: "heartbeat",
+    everyMs: 3 * SECOND,
+    run: ({ now }) => beat(now(), Math.min(workedAt.watch, workedAt.delivery)),
+  },
+];

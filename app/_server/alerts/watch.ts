@@ -1,0 +1,18 @@
+import { sightingsOf } from "../../_health/alert-causes.ts";
+import { planAlerts } from "../../_health/alert-policy.ts";
+import { readLedger, storePlan } from "../store/alert-ledger.ts";
+import { readFleet } from "../store/fleet.ts";
+import { listChannelIds } from "./channel-list.ts";
+import { compose } from "./message.ts";
+
+/** Records what has changed in the fleet, and queues the alerts that it calls for. */
+export async function watchFleet(now: number): Promise<void> {
+  // In this order, a fleet that was read too long ago meets a newer ledger, and is dropped.
+  const ledger = await readLedger();
+  const { agents } = await readFleet(now);
+  await storePlan(ledger, planAlerts(ledger, sightingsOf(agents), now), {
+    now,
+    channelIds: await listChannelIds(),
+    compose: (alert) => compose(alert, now),
+  });
+}

@@ -1,0 +1,91 @@
+"use server";
+
+import * as z from "zod";
+import { addChannel, removeChannel } from "../_server/alerts/channel-list.ts";
+import { channelConfigSchema } from "../_server/alerts/channels/channel.ts";
+import { httpUrl } from "../_server/alerts/channels/http.ts";
+import { newWebhookSecret } from "../_server/alerts/channels/webhook.ts";
+import { sendTest } from "../_server/alerts/deliver.ts";
+import { setHeartbeat } from "../_server/alerts/heartbeat.ts";
+import { viewerAction } from "../_server/auth/action.ts";
+import { writeDigestSchedule } from "../_server/store/alert-settings.ts";
+import { fieldLabel } from "./channel-fields.ts";
+
+const channelId = z.object({ id: z.string().max(64) });
+
+/** A password is taken as typed. Elsewhere, spaces at the ends come from pasting. */
+function filledIn(form: Record<string, string>): Record<string, string> {
+  const fields = Object.entries(form).map(
+    ([name, value]) => [name, name === "password" ? value : value.trim()] as const,
+  );
+  return Object.fromEntries(fields.filter(([, value]) => value !== ""));
+}
+
+export const addChannelAction = viewerAction(z.record(z.string(), z.string()), async (form) => {
+  const fields = filledIn(form);
+  const made = fields.kind === "webhook" && !fields.secret ? newWebhookSecret() : undefined;
+  const { data: config, error } = channelConfigSchema.safeParse({ secret: made, ...fields });
+  if (error) {
+    const sentences = error.issues.map(
+      ({ path, message }) => `${fieldLabel(fields.kind, path[0])} ${message}.`,
+    );
+    return { ok: false, message: sentences.join(" ") };
+  }
+  await addChannel(config, Date.now());
+  return made
+    ? {
+        ok: true,
+        message: "Added. Copy its signing secret now: it is shown only once.",
+        reveal: made,
+      }
+    : { ok: true, message: "Added. Send a test to see that it works." };
+});
+
+export const removeChannelAction = viewerAction(channelId, async ({ id }) => {
+  await removeChannel(id);
+  return { ok: true };
+});
+
+export const testChannelAction = viewerAction(channelId, async ({ id }) => {
+  const isSent = (await sendTest(id, Date.now())) === null;
+  return { ok: isSent, message: isSent ? "Test sent." : "Test failed." };
+});
+
+function isTimeZone(timeZone: string): boolean {
+  try {
+    return Boolean(new Intl.DateTimeFormat("en", { timeZone }));
+  } catch {
+    return false;
+  }
+}
+
+const HOUR_RULE = "The hour must be from 0 to 23.";
+const checkbox = z.stringbool().default(false);
+
+export const saveDigestsAction = viewerAction(
+  z.object({
+    morning: checkbox,
+    sweep: checkbox,
+    hour: z.coerce.number(HOUR_RULE).int(HOUR_RULE).min(0, HOUR_RULE).max(23, HOUR_RULE),
+    timeZone: z
+      .string()
+      .trim()
+      .refine(isTimeZone, "The time zone must be a name such as Europe/Paris."),
+  }),
+  async (schedule) => {
+    await writeDigestSchedule(schedule);
+    return { ok: true, message: "Saved." };
+  },
+);
+
+export const setHeartbeatAction = viewerAction(z.object({ url: z.string() }), async (form) => {
+  const { data: url, error } = httpUrl.safeParse(form.url);
+  if (error) return { ok: false, message: `Heartbeat URL ${error.issues[0]?.message}.` };
+  await setHeartbeat(url);
+  return { ok: true };
+});
+
+export const removeHeartbeatAction = viewerAction(z.object({}), async () => {
+  await setHeartbeat(null);
+  return { ok: true };
+});

@@ -1,0 +1,273 @@
+import fs from "node:fs";
+import path from "node:path";
+import { Webhook } from "standardwebhooks";
+import { afterEach, beforeEach, describe, expect, it, onTestFinished, vi } from "vitest";
+import { planAlerts } from "../../app/_health/alert-policy.ts";
+import { sightingsOf } from "../../app/_health/alert-causes.ts";
+import { DAY, HOUR, MINUTE, SECOND } from "../../app/_health/time.ts";
+import { followCalendar } from "../../app/_server/alerts/calendar.ts";
+import {
+  addChannel,
+  describeChannels,
+  removeChannel,
+} from "../../app/_server/alerts/channel-list.ts";
+import { deliverDue, sendTest } from "../../app/_server/alerts/deliver.ts";
+import { beat, describeHeartbeat, setHeartbeat } from "../../app/_server/alerts/heartbeat.ts";
+import { compose } from "../../app/_server/alerts/message.ts";
+import { watchFleet } from "../../app/_server/alerts/watch.ts";
+import { keyPath } from "../../app/_server/seal.ts";
+import { settings } from "../../app/_server/settings.ts";
+import { readLedger, storePlan } from "../../app/_server/store/alert-ledger.ts";
+import { claimDelivery, oldestPending } from "../../app/_server/store/alert-queue.ts";
+import { writeDigestSchedule } from "../../app/_server/store/alert-settings.ts";
+import { readAgentEvents } from "../../app/_server/store/alert-timeline.ts";
+import { db, store } from "../../app/_server/store/db.ts";
+import { readFleet } from "../../app/_server/store/fleet.ts";
+import { enrollMachine } from "../../app/_server/store/machines.ts";
+import { storeReports } from "../../app/_server/store/reports.ts";
+import { CHECKS_JOB, heartbeats } from "../../app/_server/worker/job.ts";
+import { startHttpReceiver } from "../support/receivers.ts";
+import { openStore } from "../support/store.ts";
+import { MACHINE, reportOf } from "./reports.ts";
+
+let now, receiver, log;
+
+const report = (...run) =>
+  storeReports([{ report: reportOf(run[0], ++now, ...run.slice(1)), receivedAt: now }]);
+const deliver = () => deliverDue({ now: () => now, signal: new AbortController().signal });
+const titles = () => receiver.bodies().map(({ data }) => data.title);
+const ids = () => receiver.requests.map(({ headers }) => headers["webhook-id"]);
+const answer = (status, headers?) => receiver.answerWith(() => ({ status, headers }));
+
+async function turn(afterMs = 0) {
+  now += afterMs;
+  await watchFleet(now);
+  await followCalendar(now);
+  await deliver();
+}
+
+async function anotherReceiver() {
+  const other = await startHttpReceiver();
+  onTestFinished(other.close);
+  return other;
+}
+
+describe.each(["sqlite"])("on %s", () => {
+  beforeEach(async () => {
+    now = Date.now();
+    log = vi.spyOn(console, "error").mockImplementation(() => undefined);
+    receiver = await startHttpReceiver();
+    await openStore({ MEMKEEP_WEBHOOK_URL: `${receiver.url}/hidden-path` });
+    await enrollMachine(MACHINE, null, now);
+    await report("scout", "push-rejected");
+  });
+
+  afterEach(async () => {
+    log.mockRestore();
+    await receiver.close();
+    await store().close();
+  });
+
+  it("sends a failure once, signed, with a remedy of its own, and puts it on the timeline", async () => {
+    await turn();
+    await turn(MINUTE);
+    const secret = fs.readFileSync(path.join(settings().dataDir, "webhook-secret"), "utf8").trim();
+    expect(
+      receiver.requests.map(({ body, headers }) => new Webhook(secret).verify(body, headers)),
+    ).toMatchObject([
+      { type: "problem", data: { title: "scout on attic failed", agents: [{ state: "failed" }] } },
+    ]);
+    expect(receiver.requests[0].body).toContain("memkeep backup scout");
+    expect(receiver.requests[0].body).not.toContain("Text from the machine");
+    expect(await readAgentEvents("agent-id-scout", 10)).toMatchObject([
+      { kind: "alert", title: "scout on attic failed", delivery: "sent" },
+      { kind: "state", from: null, to: "failed", reason: "Met push-rejected." },
+    ]);
+  });
+
+  it("stores neither the change nor its alert when one of them cannot be stored", async () => {
+    await db().$executeRaw`ALTER TABLE "Delivery" RENAME TO "Away"`;
+    await expect(watchFleet(now)).rejects.toThrow();
+    await db().$executeRaw`ALTER TABLE "Away" RENAME TO "Delivery"`;
+    expect(await readAgentEvents("agent-id-scout", 10)).toEqual([]);
+    await turn();
+    expect(titles()).toEqual(["scout on attic failed"]);
+  });
+
+  it("announces once when two instances work from the same ledger", async () => {
+    for (const code of ["source-missing", "source-empty"]) {
+      await report("scout", code);
+      const ledger = await readLedger();
+      const plan = planAlerts(ledger, sightingsOf((await readFleet(now)).agents), now);
+      const options = { now, channelIds: ["environment"], compose: (alert) => compose(alert, now) };
+      await Promise.all([storePlan(ledger, plan, options), storePlan(ledger, plan, options)]);
+      await Promise.all([deliver(), deliver()]);
+    }
+    await turn(MINUTE);
+    expect(receiver.bodies().map(({ data }) => data.agents[0].reason)).toEqual([
+      "Met source-missing.",
+      "Met source-empty.",
+    ]);
+  });
+
+  it("takes up a delivery whose sender died", async () => {
+    await watchFleet(now);
+    await claimDelivery(await oldestPending("environment"), now + MINUTE);
+    await turn();
+    expect(titles()).toEqual([]);
+    await turn(MINUTE);
+    expect(titles()).toEqual(["scout on attic failed"]);
+  });
+
+  it("retries under one id, keeps the order, and holds up no other channel", async () => {
+    const other = await anotherReceiver();
+    await addChannel({ kind: "slack", url: other.url }, now);
+    answer(500);
+    await turn();
+    await report("sage", "source-missing");
+    await turn(SECOND);
+    expect([receiver.requests.length, other.requests.length]).toEqual([1, 2]);
+    await turn(5 * SECOND);
+    expect((await describeChannels())[0]).toMatchObject({
+      pending: 2,
+      lastAttempt: { error: expect.stringContaining("answered 500") },
+    });
+
+    answer(200);
+    await turn(10 * SECOND);
+    expect(titles()).toEqual([...Array(3).fill("scout on attic failed"), "sage on attic failed"]);
+    expect(new Set(ids()).size).toBe(2);
+    expect((await describeChannels())[0]).toMatchObject({
+      pending: 0,
+      lastAttempt: { error: null },
+    });
+    expect(log).toHaveBeenCalledOnce();
+    expect(log.mock.calls[0][0]).not.toContain("hidden-path");
+  });
+
+  it("waits as long as the receiver asks, unless a test gets through", async () => {
+    answer(429, { "retry-after": "3600" });
+    await turn();
+    answer(200);
+    await turn(30 * MINUTE);
+    expect(receiver.requests).toHaveLength(1);
+    expect(await sendTest("environment", now)).toBeNull();
+    await turn();
+    expect(titles().slice(1)).toEqual(["A test from memkeep", "scout on attic failed"]);
+  });
+
+  it("gives up on an alert that is refused for good, and says so", async () => {
+    answer(410);
+    await turn();
+    await turn(HOUR);
+    expect(receiver.requests).toHaveLength(1);
+    expect((await readAgentEvents("agent-id-scout", 1))[0]).toMatchObject({ delivery: "failed" });
+  });
+
+  it("sends nothing more to a channel that was removed", async () => {
+    const other = await anotherReceiver();
+    const id = await addChannel({ kind: "slack", url: other.url }, now);
+    await watchFleet(now);
+    await removeChannel(id);
+    await turn();
+    expect([other.requests.length, receiver.requests.length]).toEqual([0, 1]);
+  });
+
+  it("keeps a channel's secret out of the database, and says when its key is lost", async () => {
+    const id = await addChannel({ kind: "slack", url: `${receiver.url}/slack-path` }, now);
+    const visible = [await db().alertChannel.findMany(), await describeChannels()];
+    expect(JSON.stringify(visible)).not.toMatch(/slack-path|hidden-path/);
+    fs.rmSync(keyPath());
+    expect(await sendTest(id, now)).toContain("secret.key");
+  });
+
+  it("repeats an open problem daily, and keeps 90 days", async () => {
+    await turn();
+    await turn(DAY);
+    await turn(HOUR);
+    expect(titles()).toEqual(["scout on attic failed", "Still open: scout on attic failed"]);
+    await turn(91 * DAY);
+    const counts = [db().alert.count(), db().delivery.count(), db().agentEvent.count()];
+    expect(await Promise.all(counts)).toEqual([1, 1, 0]);
+  });
+
+  it("announces a token's expiry two weeks ahead, once", async () => {
+    const token = {
+      owner: "acme",
+      fingerprint: "",
+      createdAt: now,
+      expiresAt: now + 14 * DAY + HOUR,
+    };
+    await db().gitHubToken.create({ data: token });
+    for (let hour = 0; hour < 3; hour++) await turn(hour && HOUR);
+    expect(titles().slice(1)).toEqual(["The GitHub token for acme expires within 14 days"]);
+  });
+
+  it("sends the morning report once a day, from its hour on, and only if asked", async () => {
+    const mornings = () => receiver.bodies().filter(({ type }) => type === "morning");
+    await turn(DAY - (now % DAY) + 8 * HOUR);
+    await writeDigestSchedule({ morning: true, sweep: false, hour: 9, timeZone: "UTC" });
+    await turn();
+    expect(mornings()).toEqual([]);
+    for (const afterMs of [HOUR, HOUR, DAY]) await turn(afterMs);
+    const report = { data: { title: "Morning report: 1 of 1 backup needs attention" } };
+    expect(mornings()).toMatchObject([report, report]);
+  });
+
+  it("handles more agents than one statement can hold", async () => {
+    const { run } = await db().agent.findFirstOrThrow();
+    const data = Array.from({ length: 1200 }, (_, n) => ({
+      id: `many-${n}`,
+      name: `n${n}`,
+      createdAt: now,
+      run,
+    }));
+    await db().agent.createMany({ data });
+    await turn();
+    await db().agent.updateMany({ data: { retiredAt: now } });
+    await turn(MINUTE);
+    expect(receiver.bodies()).toMatchObject([{ data: { agentCount: 1201 } }]);
+    expect([await db().standing.count(), await db().incident.count()]).toEqual([0, 0]);
+  });
+
+  describe("the heartbeat", () => {
+    let monitor;
+    const working = (name = CHECKS_JOB, at = now) => heartbeats.set(name, { at, everyMs: SECOND });
+
+    beforeEach(async () => {
+      monitor = await startHttpReceiver();
+      await setHeartbeat(`${monitor.url}/ping`);
+      heartbeats.clear();
+      working();
+      return monitor.close;
+    });
+
+    it("goes out once a minute, though a backup is failing", async () => {
+      for (const at of [now, now + SECOND, now + MINUTE]) await beat(at, now);
+      expect(monitor.requests).toMatchObject(Array(2).fill({ method: "GET", url: "/ping" }));
+    });
+
+    it("stops when the checks, the alerts or another job stand still", async () => {
+      await beat(now + 3 * MINUTE, now + 3 * MINUTE);
+      await beat(now, now - 6 * MINUTE);
+      working("drills", now - HOUR);
+      await beat(now, now);
+      expect(monitor.requests).toEqual([]);
+    });
+
+    it("stops while an alert reaches nobody, and is back once it has", async () => {
+      answer(500);
+      await turn();
+      await turn(31 * MINUTE);
+      working();
+      await beat(now, now);
+      expect(monitor.requests).toEqual([]);
+      expect((await describeHeartbeat()).lastAttempt.error).toContain("withheld");
+
+      answer(200);
+      await turn(MINUTE);
+      await beat(now, now);
+      expect(monitor.requests).toHaveLength(1);
+    });
+  });
+});
