@@ -1,6 +1,7 @@
 "use server";
 
 import * as z from "zod";
+import { sweepScheduleSchema } from "../_health/sweep-schedule.ts";
 import { addChannel, removeChannel } from "../_server/alerts/channel-list.ts";
 import { channelConfigSchema } from "../_server/alerts/channels/channel.ts";
 import { httpUrl } from "../_server/alerts/channels/http.ts";
@@ -51,14 +52,6 @@ export const testChannelAction = viewerAction(channelId, async ({ id }) => {
   return { ok: isSent, message: isSent ? "Test sent." : "Test failed." };
 });
 
-function isTimeZone(timeZone: string): boolean {
-  try {
-    return Boolean(new Intl.DateTimeFormat("en", { timeZone }));
-  } catch {
-    return false;
-  }
-}
-
 const HOUR_RULE = "The hour must be from 0 to 23.";
 const checkbox = z.stringbool().default(false);
 
@@ -67,10 +60,7 @@ export const saveDigestsAction = viewerAction(
     morning: checkbox,
     sweep: checkbox,
     hour: z.coerce.number(HOUR_RULE).int(HOUR_RULE).min(0, HOUR_RULE).max(23, HOUR_RULE),
-    timeZone: z
-      .string()
-      .trim()
-      .refine(isTimeZone, "The time zone must be a name such as Europe/Paris."),
+    timeZone: sweepScheduleSchema.shape.timeZone,
   }),
   async (schedule) => {
     await writeDigestSchedule(schedule);
