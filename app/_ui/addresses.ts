@@ -1,10 +1,20 @@
-/** By name, which reads better, unless the name could lead to another agent. */
-export function agentPath(agent: {
+interface Addressed {
   id: string;
   name: string;
   nameClash: boolean;
   retiredAt: number | null;
-}): string {
-  const isPlain = /^\w[\w.-]*$/.test(agent.name);
-  return `/agents/${isPlain && !agent.nameClash && agent.retiredAt === null ? agent.name : agent.id}`;
+}
+
+/** By name, which reads better, unless the name could lead to another agent. */
+export function agentPath({ id, name, nameClash, retiredAt }: Addressed): string {
+  const isOwnName = /^\w[\w.-]*$/.test(name) && !nameClash && retiredAt === null;
+  return `/agents/${isOwnName ? name : id}`;
+}
+
+export function snapshotPath(agent: Addressed, commit: string): string {
+  return `${agentPath(agent)}/history/${commit}`;
+}
+
+export function machinePath({ id }: { id: string }): string {
+  return `/machines/${id}`;
 }

@@ -5,6 +5,7 @@ import {
   CircleX,
   TriangleAlert,
 } from "lucide-react";
+import type { EvidenceStep } from "../_health/chain.ts";
 import { Time } from "./time.tsx";
 
 const STANDINGS = {
@@ -14,14 +15,6 @@ const STANDINGS = {
   unknown: { tone: "sky", Icon: CircleQuestionMark },
   none: { tone: "zinc", Icon: CircleDashed },
 };
-
-export interface EvidenceStep {
-  name: string;
-  standing: keyof typeof STANDINGS;
-  /** The standing in a few words. */
-  finding: string;
-  at: number | null;
-}
 
 export function EvidenceChain({ steps, now }: { steps: EvidenceStep[]; now: number }) {
   return (

@@ -18,7 +18,8 @@ export function isFromOwnPage(headers: RequestHeaders, publicUrl: string): boole
   if (site !== null) return site === "same-origin";
   const origin = headers.get("origin");
   if (origin === null) return true;
-  return origin === new URL(publicUrl).origin || URL.parse(origin)?.host === requestedHost(headers);
+  if (!URL.canParse(origin)) return false;
+  return origin === new URL(publicUrl).origin || new URL(origin).host === requestedHost(headers);
 }
 
 /** Whether the browser's side of the connection is HTTPS, whatever a reverse proxy passes on. */

@@ -1,0 +1,17 @@
+import { Badge } from "./badge.tsx";
+
+interface RunnerBuildProps {
+  version: string;
+  build: string;
+  /** Of the dashboard's own copy. */
+  currentBuild: string;
+}
+
+export function RunnerBuild({ version, build, currentBuild }: RunnerBuildProps) {
+  return (
+    <>
+      {version} <code className="text-muted">{build.slice(0, 7)}</code>{" "}
+      {build !== currentBuild && <Badge tone="amber">Outdated</Badge>}
+    </>
+  );
+}

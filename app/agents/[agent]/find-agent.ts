@@ -1,0 +1,24 @@
+import { notFound, redirect } from "next/navigation";
+import { cache } from "react";
+import { requireViewer } from "../../_server/auth/viewer.ts";
+import { requestTime } from "../../_server/request-time.ts";
+import { findAgents, type FleetAgent } from "../../_server/store/fleet.ts";
+import { withQuery } from "../../_ui/query.ts";
+
+/** Next hands a segment over as it stands in the URL. */
+function decoded(segment: string): string {
+  try {
+    return decodeURIComponent(segment);
+  } catch {
+    return segment;
+  }
+}
+
+/** The agent that a page's address names. A name that several share leads to a list of them. */
+export const agentOfPage = cache(async (segment: string): Promise<FleetAgent> => {
+  await requireViewer();
+  const [agent, ...namesakes] = await findAgents(decoded(segment), requestTime());
+  if (!agent) notFound();
+  if (namesakes.length === 0) return agent;
+  redirect(withQuery("/", { q: agent.name, state: agent.retiredAt === null ? "" : "retired" }));
+});

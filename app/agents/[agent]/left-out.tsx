@@ -1,0 +1,117 @@
+import { makesRunPartial, type SkipReason } from "memkeep/protocol/codes";
+import { remedyFor } from "memkeep/protocol/remedies";
+import type { Report } from "memkeep/protocol/report";
+import { plural, printable } from "memkeep/protocol/text";
+import type { FleetAgent } from "../../_server/store/fleet.ts";
+import { Badge, Remark } from "../../_ui/badge.tsx";
+import { Disclosure } from "../../_ui/disclosure.tsx";
+import { Remedy } from "../../_ui/remedy.tsx";
+import { Card, CardRow, Section } from "../../_ui/section.tsx";
+
+const SHOWN_WITH_REMEDY = 20;
+const SHOWN_SKIPPED = 500;
+
+const SKIPPED_AS = new Map<string, string>(
+  Object.entries({
+    "env-file": "an env file",
+    "secret-name": "named like a secret",
+    "key-file": "a key file",
+    image: "an image",
+    transcript: "a transcript",
+    "git-folder": "git's own folder",
+    litter: "editor or OS litter",
+    "special-file": "not a plain file",
+    "dangling-link": "a dangling link",
+    "memkeep-home": "memkeep's own folder",
+    excluded: "excluded by the config",
+  } satisfies Record<SkipReason, string>),
+);
+
+interface LastRunProps {
+  agent: FleetAgent;
+  report: Report;
+}
+
+function More({ count, agent }: { count: number; agent: FleetAgent }) {
+  if (count <= 0) return null;
+  return (
+    <p className="px-4 py-3 text-muted">
+      And {count.toLocaleString("en-US")} more. On {agent.machine?.name},{" "}
+      <code>memkeep backup --json</code> lists them all.
+    </p>
+  );
+}
+
+export function HeldFiles({ agent, report: { held, omitted } }: LastRunProps) {
+  if (held.length === 0) return null;
+  const total = held.length + (omitted?.held ?? 0);
+  const shown = held.slice(0, SHOWN_WITH_REMEDY);
+  const remedies = shown.map(({ path, reason }) => remedyFor(reason, { agent: agent.name, path }));
+  return (
+    <Section
+      title={`${plural(total, "file")} held`}
+      description="A guard stopped these. The backup keeps their last good version, where there is one."
+    >
+      <Card flush>
+        {shown.map(({ path, reason, detail, line }, index) => {
+          const remedy = remedies[index];
+          const isSaidNext =
+            remedy?.command === remedies[index + 1]?.command && reason === shown[index + 1]?.reason;
+          return (
+            <CardRow key={index}>
+              <p className="space-x-2">
+                <code>{printable(line ? `${path}:${line}` : path)}</code>
+                <Badge tone="amber">{printable(reason)}</Badge>
+                {detail && <span className="text-muted">{printable(detail)}</span>}
+              </p>
+              {remedy && !isSaidNext && <Remedy {...remedy} machine={agent.machine?.name} />}
+            </CardRow>
+          );
+        })}
+        <More count={total - shown.length} agent={agent} />
+      </Card>
+    </Section>
+  );
+}
+
+export function Notices({ agent, report: { notices, omitted } }: LastRunProps) {
+  if (notices.length === 0) return null;
+  const shown = notices.slice(0, SHOWN_WITH_REMEDY);
+  return (
+    <Section title="Notices" description="From the last run.">
+      <Card flush>
+        {shown.map(({ code, message, path, commit }, index) => (
+          <CardRow key={index}>
+            <Remark tone={makesRunPartial(code) ? "amber" : "zinc"}>
+              <span className="text-ink">{printable(message)}</span>
+            </Remark>
+            <Remedy
+              {...remedyFor(code, { agent: agent.name, remote: agent.remote, path, commit })}
+              machine={agent.machine?.name}
+            />
+          </CardRow>
+        ))}
+        <More count={notices.length + (omitted?.notices ?? 0) - shown.length} agent={agent} />
+      </Card>
+    </Section>
+  );
+}
+
+export function SkippedFiles({ agent, report: { skipped, omitted } }: LastRunProps) {
+  const total = skipped.length + (omitted?.skipped ?? 0);
+  if (total === 0) return null;
+  const shown = skipped.slice(0, SHOWN_SKIPPED);
+  return (
+    <Disclosure summary={`${plural(total, "file")} skipped by rule`} className="px-4 py-3">
+      <ul className="space-y-1 wrap-anywhere">
+        {shown.map(({ path, reason }, index) => (
+          <li key={index}>
+            <code>{printable(path)}</code>{" "}
+            <span className="text-muted">{SKIPPED_AS.get(reason) ?? printable(reason)}</span>
+          </li>
+        ))}
+      </ul>
+      <More count={total - shown.length} agent={agent} />
+    </Disclosure>
+  );
+}

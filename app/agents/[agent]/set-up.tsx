@@ -1,0 +1,91 @@
+import type { Report } from "memkeep/protocol/report";
+import { plural, printable } from "memkeep/protocol/text";
+import { spanInWords } from "../../_health/time.ts";
+import { readRunnerCopy } from "../../_server/runner/release.ts";
+import type { FleetAgent } from "../../_server/store/fleet.ts";
+import { machinePath } from "../../_ui/addresses.ts";
+import { Fact, Facts } from "../../_ui/facts.tsx";
+import { Link } from "../../_ui/link.tsx";
+import { RunnerBuild } from "../../_ui/runner-build.tsx";
+import { Card, CardRow, Section } from "../../_ui/section.tsx";
+import { sizeText } from "../../_ui/size-text.ts";
+import { SkippedFiles } from "./left-out.tsx";
+
+export function Sources({ agent, report }: { agent: FleetAgent; report: Report }) {
+  return (
+    <Section title="Sources">
+      <Card flush>
+        {report.sources.length === 0 && (
+          <p className="px-4 py-3 text-muted">The last run ended before it had read them.</p>
+        )}
+        {report.sources.map(({ kind, name, path, files, bytes }, index) => (
+          <CardRow key={index}>
+            <p className="flex flex-wrap justify-between gap-x-4">
+              <span className="font-medium first-letter:uppercase">
+                {printable(name ? `${kind}: ${name}` : kind)}
+              </span>
+              <span className="text-muted">
+                {plural(files, "file")}, {sizeText(bytes)}
+              </span>
+            </p>
+            <code className="text-muted">{printable(path)}</code>
+          </CardRow>
+        ))}
+        <SkippedFiles agent={agent} report={report} />
+      </Card>
+    </Section>
+  );
+}
+
+function scheduleText({ kind, intervalMinutes }: Report["schedule"]): string {
+  const every = plural(intervalMinutes, "minute");
+  return kind === "none"
+    ? `No timer of its own. A run is expected every ${every}.`
+    : `Every ${every}, by ${printable(kind)}`;
+}
+
+export async function SetUp({ agent, report }: { agent: FleetAgent; report: Report | null }) {
+  const { machine, remote, evidence } = agent;
+  const { release } = await readRunnerCopy();
+  const { check, maxHeadAgeMinutes } = evidence;
+  return (
+    <Section title="Set-up">
+      <Card>
+        <Facts>
+          {machine && (
+            <Fact name="Machine">
+              <Link href={machinePath(machine)} className="link">
+                {printable(machine.name)}
+              </Link>
+            </Fact>
+          )}
+          <Fact name="Remote">
+            {check?.repo && check.webUrl?.match(/^https?:\/\//) ? (
+              <a href={check.webUrl} className="link">
+                {check.repo}
+              </a>
+            ) : (
+              <code>{printable(remote ?? "not reported")}</code>
+            )}
+          </Fact>
+          {report && <Fact name="Schedule">{scheduleText(report.schedule)}</Fact>}
+          {report && (
+            <Fact name="Runner">
+              <RunnerBuild {...report.runner} currentBuild={release.build} />
+            </Fact>
+          )}
+          {evidence.kind === "watched" && (
+            <Fact name="Stale after">
+              {maxHeadAgeMinutes === null
+                ? "No limit"
+                : `${spanInWords(maxHeadAgeMinutes * 60_000)} without a commit`}
+            </Fact>
+          )}
+          <Fact name="Id">
+            <code className="text-muted">{agent.id}</code>
+          </Fact>
+        </Facts>
+      </Card>
+    </Section>
+  );
+}

@@ -1,0 +1,95 @@
+import { Bell, BellOff, LifeBuoy, type LucideIcon } from "lucide-react";
+import { plural, printable } from "memkeep/protocol/text";
+import type { RunSeries } from "../../_health/timeline.ts";
+import type { DeliveryState } from "../../_server/store/alert-timeline.ts";
+import type { TimelineEntry } from "../../_server/store/agent-timeline.ts";
+import { STATE_LOOKS } from "../../_ui/state-badge.tsx";
+import { Time } from "../../_ui/time.tsx";
+import { type Tone, TONE_ICONS } from "../../_ui/tone.ts";
+
+interface Look {
+  tone: Tone;
+  icon: LucideIcon;
+  title: string;
+  details: string[];
+}
+
+const DELIVERIES: Record<DeliveryState, Omit<Look, "details">> = {
+  sent: { tone: "zinc", icon: Bell, title: "Alert sent" },
+  pending: { tone: "amber", icon: Bell, title: "Alert waiting to be sent" },
+  failed: { tone: "red", icon: BellOff, title: "Alert could not be sent" },
+  "no-channel": { tone: "zinc", icon: BellOff, title: "Alert with no channel to go to" },
+};
+
+const TRIGGERS = new Map([
+  ["timer", "on the timer"],
+  ["cycle", "after a work cycle"],
+  ["manual", "by hand"],
+]);
+
+function runsTitle({ outcome, count, withChanges, trigger }: RunSeries): string {
+  const runs = plural(count, outcome === "verified" ? "run" : `${outcome} run`);
+  const started = count === 1 && TRIGGERS.has(trigger) ? `${runs} ${TRIGGERS.get(trigger)}` : runs;
+  if (outcome === "failed") return started;
+  if (withChanges === 0) return `${started}, no changes`;
+  return `${started}, ${withChanges === count ? "" : `${withChanges} `}with changes`;
+}
+
+function lookOf(entry: TimelineEntry): Look {
+  switch (entry.kind) {
+    case "runs": {
+      const { tone } = STATE_LOOKS[entry.outcome];
+      return { tone, icon: TONE_ICONS[tone], title: runsTitle(entry), details: entry.messages };
+    }
+    case "state": {
+      const title = entry.from ? `From ${entry.from} to ${entry.to}` : `First seen as ${entry.to}`;
+      return { ...STATE_LOOKS[entry.to], title, details: [entry.reason] };
+    }
+    case "alert":
+      return { ...DELIVERIES[entry.delivery], details: [entry.title] };
+    case "drill":
+      return {
+        tone: entry.passed ? "emerald" : "red",
+        icon: LifeBuoy,
+        title: `Restore drill ${entry.passed ? "passed" : "failed"}`,
+        details: [entry.message],
+      };
+  }
+}
+
+export function Timeline({ entries, now }: { entries: TimelineEntry[]; now: number }) {
+  if (entries.length === 0) return <p className="text-muted">Nothing has happened yet.</p>;
+  return (
+    <ol>
+      {entries.map((entry, index) => {
+        const { tone, icon: Icon, title, details } = lookOf(entry);
+        return (
+          <li key={index} data-tone={tone} className="group flex gap-3">
+            <div className="flex flex-col items-center gap-1 pt-0.5">
+              <Icon className="text-tone" />
+              <span className="mb-0.5 w-px grow bg-line group-last:hidden" />
+            </div>
+            <div className="min-w-0 grow pb-4 wrap-anywhere group-last:pb-0">
+              <div className="flex flex-wrap items-baseline justify-between gap-x-4">
+                <p className="font-medium">{title}</p>
+                <p className="text-xs text-muted">
+                  {entry.kind === "runs" && entry.count > 1 && (
+                    <>
+                      <Time at={entry.firstAt} now={now} /> to{" "}
+                    </>
+                  )}
+                  <Time at={entry.at} now={now} />
+                </p>
+              </div>
+              {details.map((detail, line) => (
+                <p key={line} className="line-clamp-3 text-muted">
+                  {printable(detail)}
+                </p>
+              ))}
+            </div>
+          </li>
+        );
+      })}
+    </ol>
+  );
+}

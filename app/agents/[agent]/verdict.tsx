@@ -1,0 +1,80 @@
+import { printableLines } from "memkeep/protocol/text";
+import { remedyOf } from "../../_health/remedy.ts";
+import { isTimerSilent } from "../../_health/timers.ts";
+import type { FleetAgent } from "../../_server/store/fleet.ts";
+import { Banner } from "../../_ui/banner.tsx";
+import { ButtonLink } from "../../_ui/button.tsx";
+import { withQuery } from "../../_ui/query.ts";
+import { Remedy } from "../../_ui/remedy.tsx";
+import { STATE_LOOKS } from "../../_ui/state-badge.tsx";
+import { Time } from "../../_ui/time.tsx";
+import { CommitLink } from "./commit-link.tsx";
+
+interface VerdictProps {
+  agent: FleetAgent;
+  now: number;
+}
+
+export function Verdict({ agent, now }: VerdictProps) {
+  if (agent.retiredAt !== null) {
+    return (
+      <Banner tone="zinc" icon={STATE_LOOKS.retired.icon} title="This agent has left the fleet.">
+        <p>
+          Retired <Time at={agent.retiredAt} now={now} />. It raises no alerts, and its history is
+          kept.
+        </p>
+      </Banner>
+    );
+  }
+  const { state, reason, since } = agent.verdict;
+  const { tone, icon } = STATE_LOOKS[state];
+  const remedy = remedyOf(agent, agent.verdict);
+  const title = <span className="whitespace-pre-line">{printableLines(reason)}</span>;
+  return (
+    <Banner tone={tone} icon={icon} title={title}>
+      {since !== null && (
+        <p>
+          This began <Time at={since} now={now} />. <LastVerified agent={agent} now={now} />
+        </p>
+      )}
+      {remedy && <Remedy {...remedy} machine={agent.machine?.name} />}
+    </Banner>
+  );
+}
+
+function LastVerified({ agent, now }: VerdictProps) {
+  const { run } = agent.evidence;
+  if (!run) return null;
+  if (run.verifiedCommit === null || run.verifiedAt === null)
+    return "No run has been verified yet.";
+  return (
+    <>
+      The last verified commit is <CommitLink agent={agent} commit={run.verifiedCommit} />,{" "}
+      <Time at={run.verifiedAt} now={now} />.
+    </>
+  );
+}
+
+/** What leaves the state as it is, and should still be put right. */
+export function Warnings({ agent }: Pick<VerdictProps, "agent">) {
+  if (agent.retiredAt !== null) return null;
+  const namesakes = <ButtonLink href={withQuery("/", { q: agent.name })}>Show them</ButtonLink>;
+  return (
+    <>
+      {agent.nameClash && (
+        <Banner tone="amber" title="Another agent has this name" aside={namesakes}>
+          <p>Each has its own repo and state. If one is a leftover, retire it.</p>
+        </Banner>
+      )}
+      {isTimerSilent(agent.evidence) && (
+        <Banner tone="amber" title="Its timer does not fire">
+          <Remedy
+            advice="Its recent backups were all started by a hook or by hand."
+            command="memkeep doctor"
+            machine={agent.machine?.name}
+          />
+        </Banner>
+      )}
+    </>
+  );
+}
