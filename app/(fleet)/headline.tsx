@@ -46,12 +46,7 @@ function StateCounts({ counts }: Pick<ReturnType<typeof summariseFleet>, "counts
       {counts.map(({ state, count }) => {
         const { tone, icon: Icon } = STATE_LOOKS[state];
         return (
-          <Link
-            key={state}
-            href={withQuery("/", { state })}
-            data-tone={tone}
-            className="flex h-7 items-center gap-1.5 rounded-full border bg-surface pr-2.5 pl-2 text-xs font-medium hover:border-line-strong"
-          >
+          <Link key={state} href={withQuery("/", { state })} data-tone={tone} className="chip">
             <Icon className="size-3.5 text-tone" />
             {`${count.toLocaleString("en-US")} ${state}`}
           </Link>

@@ -16,5 +16,11 @@ export function snapshotPath(agent: Addressed, commit: string): string {
 }
 
 export function machinePath({ id }: { id: string }): string {
-  return `/machines/${id}`;
+  return `/machines#${id}`;
+}
+
+/** A file as it was in a snapshot. */
+export function filePath(agent: Addressed, commit: string, path: string, line?: number): string {
+  const anchor = line === undefined ? "" : `#L${line}`;
+  return `${snapshotPath(agent, commit)}/file?path=${encodeURIComponent(path)}${anchor}`;
 }

@@ -6,6 +6,8 @@ import { useEffect, useState } from "react";
 import { localTime } from "./time-text.ts";
 
 const REFRESH_MS = 15_000;
+// An action such as "check now" hands its work to the worker, which is done a moment later.
+const AFTER_ACTION_MS = [2000, 6000];
 
 async function isReachable(): Promise<boolean> {
   const signal = AbortSignal.timeout(REFRESH_MS / 2);
@@ -33,6 +35,9 @@ export function AutoRefresh({ renderedAt }: { renderedAt: number }) {
     const { signal } = listening;
     document.addEventListener("visibilitychange", () => document.hidden || refresh(), { signal });
     window.addEventListener("online", refresh, { signal });
+    const followUp = () =>
+      AFTER_ACTION_MS.forEach((ms) => setTimeout(() => signal.aborted || refresh(), ms));
+    document.addEventListener("submit", followUp, { signal });
     return () => {
       clearInterval(timer);
       listening.abort();

@@ -9,7 +9,13 @@ export function DateField({ label }: { label: string }) {
   return (
     <>
       <input type="hidden" name="utcOffset" value={utcOffset} />
-      <Field label={label} type="date" name="date" required />
+      <Field
+        label={label}
+        type="date"
+        name="date"
+        required
+        className="flex items-center gap-2 *:first:mb-0 *:first:font-normal *:first:whitespace-nowrap"
+      />
     </>
   );
 }

@@ -7,10 +7,13 @@ interface HeadingProps {
   actions?: ReactNode;
 }
 
-export function PageHeader({ title, description, actions }: HeadingProps) {
+type PageHeaderProps = HeadingProps & { breadcrumbs?: ReactNode };
+
+export function PageHeader({ breadcrumbs, title, description, actions }: PageHeaderProps) {
   return (
     <div className="flex flex-wrap items-end justify-between gap-x-6 gap-y-3">
       <div className="min-w-0 space-y-1 wrap-anywhere">
+        {breadcrumbs}
         <h1 className="text-2xl font-semibold tracking-tight">{title}</h1>
         {description && <div className="text-muted">{description}</div>}
       </div>

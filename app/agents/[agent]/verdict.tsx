@@ -1,6 +1,6 @@
 import { printableLines } from "memkeep/protocol/text";
 import { remedyOf } from "../../_health/remedy.ts";
-import { isTimerSilent } from "../../_health/timers.ts";
+import { isTimerSilent } from "../../_health/timer.ts";
 import type { FleetAgent } from "../../_server/store/fleet.ts";
 import { Banner } from "../../_ui/banner.tsx";
 import { ButtonLink } from "../../_ui/button.tsx";

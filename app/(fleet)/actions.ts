@@ -1,0 +1,21 @@
+"use server";
+
+import * as z from "zod";
+import { viewerAction } from "../_server/auth/action.ts";
+import { setFolderIgnored } from "../_server/store/machines.ts";
+
+// The path comes percent-encoded, because a form rewrites line breaks.
+const ofFolder = z.object({
+  machineId: z.string(),
+  path: z.string().transform((path) => decodeURIComponent(path)),
+});
+
+export const ignoreFolderAction = viewerAction(ofFolder, async ({ machineId, path }) => {
+  await setFolderIgnored(machineId, path, Date.now());
+  return { ok: true };
+});
+
+export const heedFolderAction = viewerAction(ofFolder, async ({ machineId, path }) => {
+  await setFolderIgnored(machineId, path, null);
+  return { ok: true };
+});

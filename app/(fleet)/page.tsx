@@ -1,0 +1,76 @@
+import { SearchX } from "lucide-react";
+import { requireViewer } from "../_server/auth/viewer.ts";
+import { currentFleet } from "../_server/current-fleet.ts";
+import { requestTime } from "../_server/request-time.ts";
+import { type Fleet, readRetiredAgents } from "../_server/store/fleet.ts";
+import { AgentTable } from "../_ui/agent-table.tsx";
+import { EmptyState } from "../_ui/empty-state.tsx";
+import { Link } from "../_ui/link.tsx";
+import { Pager } from "../_ui/pager.tsx";
+import { pageOf } from "../_ui/paging.ts";
+import { type Query, queryOf, type SearchParams, withQuery } from "../_ui/query.ts";
+import { Card } from "../_ui/section.tsx";
+import { StripLegend } from "../_ui/strip.tsx";
+import { filterAgents, RETIRED } from "./filter.ts";
+import { Filters } from "./filters.tsx";
+import { FirstSteps } from "./first-steps.tsx";
+import { FleetWideBanners, Headline } from "./headline.tsx";
+import { readRows } from "./rows.ts";
+import { UncoveredFolders } from "./uncovered-folders.tsx";
+import { Warnings } from "./warnings.tsx";
+
+export const metadata = { title: "Fleet" };
+
+const PAGE_SIZE = 50;
+
+export default async function FleetPage({ searchParams }: { searchParams: SearchParams }) {
+  await requireViewer();
+  const now = requestTime();
+  const [fleet, query] = await Promise.all([currentFleet(), queryOf(searchParams)]);
+  const isEmpty = fleet.agents.length === 0 && query.state !== RETIRED;
+  return (
+    <>
+      <div className="space-y-3">
+        <Headline fleet={fleet} now={now} />
+        <FleetWideBanners fleet={fleet} />
+        <Warnings fleet={fleet} now={now} />
+      </div>
+      {isEmpty ? (
+        <FirstSteps fleet={fleet} now={now} />
+      ) : (
+        <Agents fleet={fleet} query={query} now={now} />
+      )}
+      <UncoveredFolders agentNames={fleet.agents.map(({ name }) => name)} />
+    </>
+  );
+}
+
+async function Agents({ fleet, query, now }: { fleet: Fleet; query: Query; now: number }) {
+  const filter = { q: query.q, state: query.state, machine: query.machine };
+  const all = filter.state === RETIRED ? await readRetiredAgents(now) : fleet.agents;
+  const page = pageOf(filterAgents(all, filter), query.page, PAGE_SIZE);
+  return (
+    <div className="space-y-3">
+      <div className="flex flex-wrap items-center justify-between gap-x-6 gap-y-3">
+        <Filters filter={filter} machines={fleet.machines} />
+        <StripLegend />
+      </div>
+      {page.total > 0 ? (
+        <Card flush>
+          <AgentTable rows={await readRows(page.items, now)} now={now} />
+        </Card>
+      ) : (
+        <EmptyState icon={SearchX} title="No agent matches">
+          <Link href="/" className="link">
+            Clear the filters
+          </Link>
+        </EmptyState>
+      )}
+      <Pager
+        label="Pages of agents"
+        page={page}
+        hrefOf={(number) => withQuery("/", { ...filter, page: String(number) })}
+      />
+    </div>
+  );
+}

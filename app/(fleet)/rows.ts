@@ -1,0 +1,45 @@
+import { printable, truncate } from "memkeep/protocol/text";
+import { isFleetWideCause, remedyOf } from "../_health/remedy.ts";
+import { needsAttention } from "../_health/state.ts";
+import { stripCells } from "../_health/strip.ts";
+import type { FleetAgent } from "../_server/store/fleet.ts";
+import { readClaimCounts } from "../_server/store/sweeps.ts";
+import { agentPath } from "../_ui/addresses.ts";
+import type { AgentRow } from "../_ui/agent-table.tsx";
+
+// The agent's page has the whole of it.
+const LONGEST_REASON = 300;
+
+function claimsOf(agent: FleetAgent, count: number | null | undefined): AgentRow["claims"] {
+  if (count === undefined) return "not swept";
+  return count === null ? "unreadable" : { count, href: `/sweep?agent=${agent.id}` };
+}
+
+/** A verified agent was verified when both sides last had proof: the earlier of their times. */
+function verifiedAtOf({ evidence: { run, check } }: FleetAgent): number | null {
+  if (!run?.verifiedAt || !check?.confirmedAt) return null;
+  return Math.min(run.verifiedAt, check.confirmedAt);
+}
+
+export async function readRows(agents: FleetAgent[], now: number): Promise<AgentRow[]> {
+  const claimCounts = await readClaimCounts();
+  return agents.map((agent) => {
+    const { name, machine, nameClash, verdict, evidence, retiredAt } = agent;
+    const isProblem = retiredAt === null && needsAttention(verdict.state);
+    const reason = truncate(printable(verdict.reason.replace(/\s+/g, " ")), LONGEST_REASON);
+    const hasOwnCause = isProblem && !isFleetWideCause(verdict.cause);
+    return {
+      href: agentPath(agent),
+      name: printable(name),
+      machine: machine && printable(machine.name),
+      nameClash,
+      state: retiredAt === null ? verdict.state : "retired",
+      verifiedAt: verifiedAtOf(agent),
+      cells: evidence.run && stripCells(agent, now),
+      commit: evidence.run?.commit ?? evidence.check?.head ?? null,
+      claims: claimsOf(agent, claimCounts.get(agent.id)),
+      isProblem,
+      cause: hasOwnCause ? { reason, remedy: remedyOf(agent, verdict) } : null,
+    };
+  });
+}

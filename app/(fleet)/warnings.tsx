@@ -1,0 +1,59 @@
+import { plural } from "memkeep/protocol/text";
+import { expiryWarning } from "../_health/alert-calendar.ts";
+import { spanInWords } from "../_health/time.ts";
+import { isTimerSilent } from "../_health/timer.ts";
+import { readRunnerCopy } from "../_server/runner/release.ts";
+import type { Fleet } from "../_server/store/fleet.ts";
+import { listGitHubTokens } from "../_server/store/github-tokens.ts";
+import { Remark } from "../_ui/badge.tsx";
+import { Link } from "../_ui/link.tsx";
+
+interface Warning {
+  text: string;
+  href: string;
+}
+
+async function findWarnings(fleet: Fleet, now: number): Promise<Warning[]> {
+  const [tokens, { release }] = await Promise.all([listGitHubTokens(), readRunnerCopy()]);
+  const expiring = tokens.flatMap(
+    ({ owner, expiresAt }) => (expiresAt && expiryWarning({ owner, expiresAt }, now)) || [],
+  );
+  const untimed = fleet.agents.filter(({ evidence }) => isTimerSilent(evidence)).length;
+  const outdated = fleet.machines.filter(
+    ({ runnerBuild, revokedAt }) => revokedAt === null && runnerBuild !== release.build,
+  ).length;
+  return [
+    ...expiring.map(({ alert }) => ({ text: alert.title, href: "/settings#github" })),
+    untimed > 0 && {
+      text: `${plural(untimed, "timer does", "timers do")} not fire`,
+      href: "/machines",
+    },
+    outdated > 0 && {
+      text: `${plural(outdated, "runner is", "runners are")} outdated`,
+      href: "/machines",
+    },
+    fleet.checksBehindMs !== null && {
+      text: `Checks are ${spanInWords(fleet.checksBehindMs)} behind`,
+      href: "/settings#github",
+    },
+  ].filter((warning) => warning !== false);
+}
+
+/** What changes no agent's state yet, and will if it is left. */
+export async function Warnings({ fleet, now }: { fleet: Fleet; now: number }) {
+  const warnings = await findWarnings(fleet, now);
+  if (warnings.length === 0) return null;
+  return (
+    <ul aria-label="Warnings" className="flex flex-wrap gap-x-6 gap-y-1.5 px-1">
+      {warnings.map(({ text, href }) => (
+        <li key={text}>
+          <Remark tone="amber">
+            <Link href={href} className="link decoration-tone-line">
+              {text}
+            </Link>
+          </Remark>
+        </li>
+      ))}
+    </ul>
+  );
+}

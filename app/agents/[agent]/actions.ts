@@ -1,0 +1,66 @@
+"use server";
+
+import * as z from "zod";
+import { DAY } from "../../_health/time.ts";
+import { viewerAction } from "../../_server/auth/action.ts";
+import {
+  pauseAgent,
+  reinstateAgent,
+  requestCheck,
+  requestForget,
+  resumeAgent,
+  retireAgent,
+  setHeadAgeLimit,
+} from "../../_server/store/agents.ts";
+import { CHECKS_JOB, wake } from "../../_server/worker/job.ts";
+import { headAgeLimitSchema } from "./head-age-limit.ts";
+
+const ofAgent = z.object({ id: z.string() });
+
+export const checkNowAction = viewerAction(ofAgent, async ({ id }) => {
+  await requestCheck(id, Date.now());
+  wake(CHECKS_JOB);
+  return { ok: true, message: "Check queued." };
+});
+
+export const pauseAction = viewerAction(
+  ofAgent.extend({
+    forMs: z.coerce
+      .number()
+      .min(0)
+      .max(365 * DAY),
+  }),
+  async ({ id, forMs }) => {
+    const now = Date.now();
+    await pauseAgent(id, forMs === 0 ? null : now + forMs, now);
+    return { ok: true };
+  },
+);
+
+export const resumeAction = viewerAction(ofAgent, async ({ id }) => {
+  await resumeAgent(id);
+  return { ok: true };
+});
+
+export const retireAction = viewerAction(ofAgent, async ({ id }) => {
+  await retireAgent(id, Date.now());
+  return { ok: true };
+});
+
+export const reinstateAction = viewerAction(ofAgent, async ({ id }) => {
+  await reinstateAgent(id, Date.now());
+  return { ok: true };
+});
+
+export const setHeadAgeLimitAction = viewerAction(
+  ofAgent.extend({ maxAgeHours: headAgeLimitSchema }),
+  async ({ id, maxAgeHours: minutes }) => {
+    await setHeadAgeLimit(id, minutes);
+    return { ok: true, message: "Saved." };
+  },
+);
+
+export const forgetAction = viewerAction(ofAgent, async ({ id }) => {
+  await requestForget(id, Date.now());
+  return { ok: true, message: "It will be erased at the next check." };
+});

@@ -1,0 +1,29 @@
+import type { RunEvidence } from "../../_health/evidence.ts";
+import { hourCells } from "../../_health/hour-cells.ts";
+import { DAY, HOUR } from "../../_health/time.ts";
+import { readRunHours } from "../../_server/store/history.ts";
+import { DayGrid } from "../../_ui/day-grid.tsx";
+import { Card, Section } from "../../_ui/section.tsx";
+import { StripLegend } from "../../_ui/strip.tsx";
+
+const SHOWN_MS = 14 * DAY;
+
+interface ActivityProps {
+  agentId: string;
+  lastRun: RunEvidence;
+  now: number;
+}
+
+export async function Activity({ agentId, lastRun, now }: ActivityProps) {
+  const runs = await readRunHours(agentId, now - 2 * SHOWN_MS, now);
+  // The grid shows whole days, so it begins a day before the first run, whatever the time zone.
+  const start = Math.max(now - SHOWN_MS, Math.min(lastRun.at, ...runs.keys()) - DAY);
+  const from = Math.floor(start / HOUR) * HOUR;
+  return (
+    <Section title="Runs by the hour" actions={<StripLegend />}>
+      <Card>
+        <DayGrid from={from} cells={hourCells(runs, lastRun, from, now)} />
+      </Card>
+    </Section>
+  );
+}

@@ -1,0 +1,111 @@
+import { ArchiveRestore, Pause, Play, RefreshCw } from "lucide-react";
+import type { FleetAgent } from "../../_server/store/fleet.ts";
+import { ActionButton, ActionForm, SubmitButton } from "../../_ui/action-form.tsx";
+import { Field } from "../../_ui/field.tsx";
+import { Card, CardRow, Section } from "../../_ui/section.tsx";
+import {
+  checkNowAction,
+  forgetAction,
+  pauseAction,
+  reinstateAction,
+  resumeAction,
+  retireAction,
+  setHeadAgeLimitAction,
+} from "./actions.ts";
+import { PauseLengthField } from "./pause-length-field.tsx";
+
+export function Controls({ agent, now }: { agent: FleetAgent; now: number }) {
+  const values = { id: agent.id };
+  if (agent.retiredAt !== null) {
+    return (
+      <ActionButton action={reinstateAction} values={values}>
+        <ArchiveRestore /> Bring back
+      </ActionButton>
+    );
+  }
+  const { pausedAt, pausedUntil } = agent.evidence;
+  const isPaused = pausedAt !== null && now < (pausedUntil ?? Infinity);
+  return (
+    <>
+      {/* One form for both, so that the focus stays on its button. */}
+      <ActionForm
+        action={isPaused ? resumeAction : pauseAction}
+        values={values}
+        className="flex gap-2"
+      >
+        {!isPaused && <PauseLengthField />}
+        <SubmitButton>
+          {isPaused ? <Play /> : <Pause />} {isPaused ? "Resume" : "Pause"}
+        </SubmitButton>
+      </ActionForm>
+      <ActionButton action={checkNowAction} values={values}>
+        <RefreshCw /> Check now
+      </ActionButton>
+    </>
+  );
+}
+
+export function Manage({ agent }: { agent: FleetAgent }) {
+  if (agent.retiredAt !== null) return null;
+  const values = { id: agent.id };
+  const retire = (
+    <ActionButton
+      action={retireAction}
+      values={values}
+      variant="danger"
+      confirm={`Retire ${agent.name}? Nobody will be told if its backups stop.`}
+    >
+      Retire
+    </ActionButton>
+  );
+  return (
+    <Section title="Manage">
+      <Card flush>
+        {agent.evidence.kind === "watched" && <WatchControls agent={agent} />}
+        <CardRow actions={retire}>
+          <p className="text-muted">
+            A retired agent leaves the fleet and keeps its history. Its repo is left alone.
+          </p>
+        </CardRow>
+      </Card>
+    </Section>
+  );
+}
+
+function WatchControls({ agent }: { agent: FleetAgent }) {
+  const values = { id: agent.id };
+  const minutes = agent.evidence.maxHeadAgeMinutes;
+  const erase = (
+    <ActionButton
+      action={forgetAction}
+      values={values}
+      variant="danger"
+      confirm="Erase it for good?"
+    >
+      Erase
+    </ActionButton>
+  );
+  return (
+    <>
+      <CardRow>
+        <ActionForm action={setHeadAgeLimitAction} values={values} className="flex items-end gap-2">
+          <Field
+            label="Stale after, in hours"
+            name="maxAgeHours"
+            inputMode="decimal"
+            placeholder="No limit"
+            defaultValue={minutes === null ? "" : minutes / 60}
+            className="grow"
+          />
+          <SubmitButton>Save</SubmitButton>
+        </ActionForm>
+      </CardRow>
+      <CardRow actions={erase}>
+        <p className="text-muted">
+          If the repo&apos;s history was rewritten, the old one is set aside here until you erase
+          it.
+        </p>
+      </CardRow>
+    </>
+  );
+}

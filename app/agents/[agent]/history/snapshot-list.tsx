@@ -1,0 +1,69 @@
+import { shortCommit } from "memkeep/protocol/text";
+import { logError } from "../../../_server/log.ts";
+import { listSnapshots, type Snapshot } from "../../../_server/remotes/snapshots.ts";
+import type { FleetAgent } from "../../../_server/store/fleet.ts";
+import { agentPath, snapshotPath } from "../../../_ui/addresses.ts";
+import { Remark } from "../../../_ui/badge.tsx";
+import { Link } from "../../../_ui/link.tsx";
+import { Card, Section } from "../../../_ui/section.tsx";
+import { Time } from "../../../_ui/time.tsx";
+
+const RECENT = 6;
+
+export function changesText({ added, modified, deleted }: Snapshot): string {
+  const parts = Object.entries({ added, changed: modified, deleted })
+    .filter(([, count]) => count > 0)
+    .map(([change, count]) => `${count.toLocaleString("en-US")} ${change}`);
+  return parts.join(", ") || "No changes";
+}
+
+interface SnapshotListProps {
+  agent: FleetAgent;
+  snapshots: Snapshot[];
+  now: number;
+}
+
+export function SnapshotList({ agent, snapshots, now }: SnapshotListProps) {
+  return (
+    <Card flush>
+      {snapshots.length === 0 && (
+        <p className="px-4 py-3 text-muted">The dashboard has fetched no snapshot of this repo.</p>
+      )}
+      {snapshots.map((snapshot) => (
+        <div key={snapshot.commit} className="flex items-baseline gap-3 px-4 py-2.5">
+          <Link href={snapshotPath(agent, snapshot.commit)} className="link">
+            <code>{shortCommit(snapshot.commit)}</code>
+          </Link>
+          <span className="grow">{changesText(snapshot)}</span>
+          <span className="text-xs text-muted">
+            <Time at={snapshot.at} now={now} />
+          </span>
+        </div>
+      ))}
+    </Card>
+  );
+}
+
+export async function RecentHistory({ agent, now }: Omit<SnapshotListProps, "snapshots">) {
+  // A mirror that cannot be read must not take the page that says so with it.
+  const snapshots = await listSnapshots(agent.id, { take: RECENT }).catch((error: unknown) => {
+    logError(`The mirror of ${agent.id} could not be read`, error);
+    return null;
+  });
+  const all = snapshots?.at(-1)?.parent && (
+    <Link href={`${agentPath(agent)}/history`} className="link text-muted">
+      All snapshots
+    </Link>
+  );
+  return (
+    <Section title="History" actions={all}>
+      {snapshots ? (
+        <SnapshotList agent={agent} snapshots={snapshots} now={now} />
+      ) : (
+        <Remark tone="amber">
+          The dashboard&apos;s mirror could not be read. Its log says why.
+        </Remark>
+      )}
+    </Section>
+  );
+}

@@ -1,0 +1,85 @@
+import { printable } from "memkeep/protocol/text";
+import { evidenceChain } from "../../_health/chain.ts";
+import { requestTime } from "../../_server/request-time.ts";
+import { readTimeline } from "../../_server/store/agent-timeline.ts";
+import { readLastReport } from "../../_server/store/fleet.ts";
+import { agentPath } from "../../_ui/addresses.ts";
+import { EvidenceChain } from "../../_ui/evidence-chain.tsx";
+import { Pager } from "../../_ui/pager.tsx";
+import { pageOf } from "../../_ui/paging.ts";
+import { queryOf, type SearchParams } from "../../_ui/query.ts";
+import { Card, PageHeader, Section } from "../../_ui/section.tsx";
+import { StateBadge } from "../../_ui/state-badge.tsx";
+import { Activity } from "./activity.tsx";
+import { Controls, Manage } from "./controls.tsx";
+import { agentOfPage } from "./find-agent.ts";
+import { RecentHistory } from "./history/snapshot-list.tsx";
+import { HeldFiles, Notices } from "./left-out.tsx";
+import { SetUp, Sources } from "./set-up.tsx";
+import { Timeline } from "./timeline.tsx";
+import { Verdict, Warnings } from "./verdict.tsx";
+
+const TIMELINE_PAGE = 12;
+
+interface Props {
+  params: Promise<{ agent: string }>;
+  searchParams: SearchParams;
+}
+
+export async function generateMetadata({ params }: Props) {
+  return { title: printable((await agentOfPage((await params).agent)).name) };
+}
+
+export default async function AgentPage({ params, searchParams }: Props) {
+  const agent = await agentOfPage((await params).agent);
+  const now = requestTime();
+  const [report, entries] = await Promise.all([readLastReport(agent.id), readTimeline(agent.id)]);
+  const timeline = pageOf(entries, (await queryOf(searchParams)).timeline, TIMELINE_PAGE);
+  const { run } = agent.evidence;
+  return (
+    <>
+      <div className="space-y-4">
+        <PageHeader
+          title={
+            <>
+              <span className="mr-2">{printable(agent.name)}</span>{" "}
+              <StateBadge state={agent.retiredAt === null ? agent.verdict.state : "retired"} />
+            </>
+          }
+          description={agent.machine ? `On ${printable(agent.machine.name)}` : "Watched by its URL"}
+          actions={<Controls agent={agent} now={now} />}
+        />
+        <Verdict agent={agent} now={now} />
+        <Warnings agent={agent} />
+      </div>
+      <Section title="Chain of evidence">
+        <Card>
+          <EvidenceChain steps={evidenceChain(agent.evidence, report, now)} now={now} />
+        </Card>
+      </Section>
+      {report && <HeldFiles agent={agent} report={report} />}
+      {report && <Notices agent={agent} report={report} />}
+      <div className="grid items-start gap-8 lg:grid-cols-[minmax(0,3fr)_minmax(0,2fr)]">
+        <div className="min-w-0 space-y-8">
+          {run && <Activity agentId={agent.id} lastRun={run} now={now} />}
+          <Section id="timeline" title="Timeline">
+            <Card>
+              <Timeline entries={timeline.items} now={now} />
+            </Card>
+            <Pager
+              label="Pages of the timeline"
+              page={timeline}
+              hrefOf={(page) => `${agentPath(agent)}?timeline=${page}#timeline`}
+            />
+          </Section>
+        </div>
+        <div className="min-w-0 space-y-8">
+          <RecentHistory agent={agent} now={now} />
+          {report && <Sources agent={agent} report={report} />}
+          <SetUp agent={agent} report={report} />
+          <Manage agent={agent} />
+        </div>
+      </div>
+    </>
+  );
+}

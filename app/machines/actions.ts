@@ -1,0 +1,53 @@
+"use server";
+
+import * as z from "zod";
+import { DAY, MINUTE } from "../_health/time.ts";
+import { viewerAction } from "../_server/auth/action.ts";
+import { installLine } from "../_server/runner/install-script.ts";
+import { dashboardUrl } from "../_server/settings.ts";
+import { revokeMachine, setMachineAway, setMachineSleeps } from "../_server/store/machines.ts";
+import { issueToken } from "../_server/store/tokens.ts";
+
+const ofMachine = z.object({ id: z.string() });
+
+export const addMachineAction = viewerAction(z.object({}), async () => {
+  const { token } = await issueToken({ kind: "enroll", label: "Install line" }, Date.now());
+  return {
+    ok: true,
+    message:
+      "Paste this on the machine, as the user that its agents run as. It works once, within an hour.",
+    reveal: installLine(dashboardUrl(), token),
+  };
+});
+
+export const setSleepsAction = viewerAction(
+  ofMachine.extend({ sleeps: z.literal("on").optional() }),
+  async ({ id, sleeps }) => {
+    await setMachineSleeps(id, sleeps === "on");
+    return { ok: true };
+  },
+);
+
+export const setAwayAction = viewerAction(
+  ofMachine.extend({
+    date: z.iso.date("Choose a date."),
+    utcOffset: z.coerce.number().min(-1440).max(1440),
+  }),
+  async ({ id, date, utcOffset }) => {
+    const endOfDay = Date.parse(date) + DAY - utcOffset * MINUTE - 1;
+    if (endOfDay <= Date.now())
+      return { ok: false, message: "That day is over. Choose a later one." };
+    await setMachineAway(id, endOfDay);
+    return { ok: true };
+  },
+);
+
+export const endAwayAction = viewerAction(ofMachine, async ({ id }) => {
+  await setMachineAway(id, null);
+  return { ok: true };
+});
+
+export const revokeMachineAction = viewerAction(ofMachine, async ({ id }) => {
+  await revokeMachine(id, Date.now());
+  return { ok: true };
+});

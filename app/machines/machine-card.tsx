@@ -1,0 +1,202 @@
+import { plural, printable } from "memkeep/protocol/text";
+import type { ReactNode } from "react";
+import { isTimerSilent } from "../_health/timer.ts";
+import type { FleetAgent, FleetMachine } from "../_server/store/fleet.ts";
+import { ActionButton, ActionForm, SubmitButton } from "../_ui/action-form.tsx";
+import { agentPath } from "../_ui/addresses.ts";
+import { Badge } from "../_ui/badge.tsx";
+import { ButtonLink } from "../_ui/button.tsx";
+import { DateField } from "../_ui/date-field.tsx";
+import { Link } from "../_ui/link.tsx";
+import { withQuery } from "../_ui/query.ts";
+import { Remedy } from "../_ui/remedy.tsx";
+import { RunnerBuild } from "../_ui/runner-build.tsx";
+import { SavingCheckbox } from "../_ui/saving-checkbox.tsx";
+import { Card, CardRow } from "../_ui/section.tsx";
+import { STATE_LOOKS } from "../_ui/state-badge.tsx";
+import { Time } from "../_ui/time.tsx";
+import { endAwayAction, revokeMachineAction, setAwayAction, setSleepsAction } from "./actions.ts";
+
+const SHOWN_AGENTS = 12;
+
+export interface MachineCardProps {
+  machine: FleetMachine;
+  agents: FleetAgent[];
+  currentBuild: string;
+  now: number;
+}
+
+export function MachineCard(props: MachineCardProps) {
+  const { machine, agents, currentBuild, now } = props;
+  const name = printable(machine.name);
+  const isConnected = machine.revokedAt === null;
+  const untimed = agents.filter(({ evidence }) => isTimerSilent(evidence));
+  return (
+    <article id={machine.id} aria-label={name} className="scroll-mt-6">
+      <Card flush>
+        <div className="grid grid-cols-2 gap-x-6 gap-y-3 p-4 wrap-anywhere md:grid-cols-4">
+          <div className="max-md:col-span-2">
+            <h2 className="text-base font-semibold tracking-tight">
+              {name} {!isConnected && <Badge tone="red">Revoked</Badge>}
+            </h2>
+            <p className="text-xs text-muted">{printable(machine.system)}</p>
+          </div>
+          <Figure name="Last seen">
+            <Time at={machine.lastSeenAt} now={now} />
+          </Figure>
+          <Figure name="Timers">
+            <Timers agents={agents} untimed={untimed.length} now={now} />
+          </Figure>
+          <Figure name="Runner">
+            <RunnerBuild
+              version={machine.runnerVersion}
+              build={machine.runnerBuild}
+              currentBuild={currentBuild}
+            />
+          </Figure>
+          <div className="col-span-full">
+            <Agents {...props} />
+          </div>
+        </div>
+        {isConnected && untimed.length > 0 && (
+          <CardRow>
+            <Remedy
+              advice={`Only hooks or people start the backups of ${namesOf(untimed)}, so they stop when the agent does.`}
+              command="memkeep doctor"
+              machine={name}
+            />
+          </CardRow>
+        )}
+        {isConnected && machine.runnerBuild !== currentBuild && (
+          <CardRow>
+            <Remedy
+              advice="Its runner is not the dashboard's copy."
+              command="memkeep upgrade"
+              machine={name}
+            />
+          </CardRow>
+        )}
+        <MachineControls {...props} />
+      </Card>
+    </article>
+  );
+}
+
+function namesOf(agents: FleetAgent[]): string {
+  if (agents.length > 3) return plural(agents.length, "agent");
+  return new Intl.ListFormat("en").format(agents.map(({ name }) => printable(name)));
+}
+
+function Figure({ name, children }: { name: string; children: ReactNode }) {
+  return (
+    <dl>
+      <dt className="text-xs leading-6 text-muted">{name}</dt>
+      <dd>{children}</dd>
+    </dl>
+  );
+}
+
+function Timers({ agents, untimed, now }: { agents: FleetAgent[]; untimed: number; now: number }) {
+  if (untimed > 0) return <Badge tone="amber">{untimed} not firing</Badge>;
+  const firedAt = Math.max(0, ...agents.map(({ evidence }) => evidence.run?.timerAt ?? 0));
+  if (firedAt === 0) return <span className="text-muted">None has fired yet</span>;
+  return (
+    <>
+      Last fired <Time at={firedAt} now={now} />
+    </>
+  );
+}
+
+function Agents({ machine, agents }: MachineCardProps) {
+  if (agents.length === 0) {
+    return (
+      <p className="text-muted">
+        No agent yet. Run <code>memkeep add</code> on it.
+      </p>
+    );
+  }
+  return (
+    <ul aria-label="Agents" className="flex flex-wrap items-center gap-1.5">
+      {agents.slice(0, SHOWN_AGENTS).map((agent) => {
+        const { tone, icon: Icon } = STATE_LOOKS[agent.verdict.state];
+        return (
+          <li key={agent.id}>
+            <Link href={agentPath(agent)} data-tone={tone} className="chip">
+              <Icon className="size-3.5 text-tone" />
+              {printable(agent.name)}{" "}
+              <span className="font-normal text-tone">{agent.verdict.state}</span>
+            </Link>
+          </li>
+        );
+      })}
+      {agents.length > SHOWN_AGENTS && (
+        <li>
+          <Link href={withQuery("/", { machine: machine.id })} className="chip">
+            All {agents.length}
+          </Link>
+        </li>
+      )}
+    </ul>
+  );
+}
+
+function MachineControls({ machine, agents, now }: MachineCardProps) {
+  const values = { id: machine.id };
+  const isConnected = machine.revokedAt === null;
+  return (
+    <div className="flex flex-wrap items-start gap-x-6 gap-y-2 px-4 py-2.5">
+      {isConnected && (
+        <>
+          <ActionForm action={setSleepsAction} values={values} className="flex h-8 items-center">
+            <SavingCheckbox
+              label="This machine sleeps"
+              name="sleeps"
+              defaultChecked={machine.sleeps}
+            />
+          </ActionForm>
+          <Away machine={machine} now={now} />
+        </>
+      )}
+      {!isConnected && (
+        <p className="self-center text-muted">
+          Its reports are refused. To connect it again, add it as a new machine.
+        </p>
+      )}
+      <div className="flex gap-2 md:ml-auto">
+        {agents.length > 0 && (
+          <ButtonLink href={`/machines/${machine.id}/restore`}>Restore elsewhere</ButtonLink>
+        )}
+        {isConnected && (
+          <ActionButton
+            action={revokeMachineAction}
+            values={values}
+            variant="danger"
+            confirm={`Revoke ${machine.name}? Its reports will be refused. It can still push to its repos until you remove its keys there.`}
+          >
+            Revoke
+          </ActionButton>
+        )}
+      </div>
+    </div>
+  );
+}
+
+function Away({ machine: { id, awayUntil }, now }: Pick<MachineCardProps, "machine" | "now">) {
+  const isAway = awayUntil !== null && awayUntil > now;
+  return (
+    <ActionForm
+      action={isAway ? endAwayAction : setAwayAction}
+      values={{ id }}
+      className="flex items-center gap-2"
+    >
+      {isAway ? (
+        <p>
+          Away, and due back <Time at={awayUntil} now={now} />
+        </p>
+      ) : (
+        <DateField label="Away until" />
+      )}
+      <SubmitButton>{isAway ? "It is back" : "Set"}</SubmitButton>
+    </ActionForm>
+  );
+}

@@ -1,0 +1,68 @@
+import { needsAttention } from "../_health/state.ts";
+import { isTimerSilent } from "../_health/timer.ts";
+import { requireViewer } from "../_server/auth/viewer.ts";
+import { currentFleet } from "../_server/current-fleet.ts";
+import { requestTime } from "../_server/request-time.ts";
+import { readRunnerCopy } from "../_server/runner/release.ts";
+import type { FleetAgent } from "../_server/store/fleet.ts";
+import { Pager } from "../_ui/pager.tsx";
+import { pageOf } from "../_ui/paging.ts";
+import { queryOf, type SearchParams } from "../_ui/query.ts";
+import { PageHeader } from "../_ui/section.tsx";
+import { AddMachine } from "./add-machine.tsx";
+import { MachineCard, type MachineCardProps } from "./machine-card.tsx";
+
+export const metadata = { title: "Machines" };
+
+const PAGE_SIZE = 20;
+
+/** Lower comes first. */
+function urgency({ machine, agents, currentBuild }: MachineCardProps): number {
+  if (agents.some(({ verdict }) => needsAttention(verdict.state))) return 0;
+  if (machine.revokedAt !== null) return 4;
+  if (agents.some(({ evidence }) => isTimerSilent(evidence))) return 1;
+  return machine.runnerBuild === currentBuild ? 3 : 2;
+}
+
+export default async function MachinesPage({ searchParams }: { searchParams: SearchParams }) {
+  await requireViewer();
+  const now = requestTime();
+  const [fleet, { release }] = await Promise.all([currentFleet(), readRunnerCopy()]);
+  const agentsOf = new Map(fleet.machines.map(({ id }): [string, FleetAgent[]] => [id, []]));
+  for (const agent of fleet.agents) agentsOf.get(agent.machine?.id ?? "")?.push(agent);
+  const cards = fleet.machines
+    .map((machine) => {
+      const card = {
+        machine,
+        agents: agentsOf.get(machine.id) ?? [],
+        currentBuild: release.build,
+        now,
+      };
+      return { card, urgency: urgency(card) };
+    })
+    .sort((a, b) => a.urgency - b.urgency);
+  const page = pageOf(cards, (await queryOf(searchParams)).page, PAGE_SIZE);
+  return (
+    <div className="space-y-4">
+      <PageHeader
+        title="Machines"
+        description={
+          <>
+            The dashboard&apos;s copy of the runner is {release.version}{" "}
+            <code>{release.build.slice(0, 7)}</code>. A machine that sleeps may be silent for 3 days
+            before its agents are stale.
+          </>
+        }
+      />
+      <AddMachine />
+      {page.items.map(({ card }) => (
+        <MachineCard key={card.machine.id} {...card} />
+      ))}
+      <Pager
+        label="Pages of machines"
+        page={page}
+        hrefOf={(number) => `/machines?page=${number}`}
+      />
+    </div>
+  );
+}

@@ -1,0 +1,125 @@
+import { SET_BY_ENVIRONMENT } from "../_server/auth/password.ts";
+import { settings } from "../_server/settings.ts";
+import { listTokens } from "../_server/store/tokens.ts";
+import { ActionButton, ActionForm, SubmitButton } from "../_ui/action-form.tsx";
+import { Field } from "../_ui/field.tsx";
+import { Card, CardRow, Section } from "../_ui/section.tsx";
+import { Time } from "../_ui/time.tsx";
+import { changePasswordAction, issueApiTokenAction, revokeTokenAction } from "./access-actions.ts";
+
+export async function TokensSection({ now }: { now: number }) {
+  const [api, enrolment] = await Promise.all([listTokens("api", now), listTokens("enroll", now)]);
+  const { apiToken, enrollToken } = settings();
+  return (
+    <Section
+      id="tokens"
+      title="Tokens"
+      description="An API token reads agents, sweeps and metrics, and changes nothing. An enrolment token comes with each install line, and connects one machine."
+    >
+      <Card flush>
+        {apiToken && <FixedToken name="MEMKEEP_API_TOKEN" kind="API token" />}
+        {enrollToken && <FixedToken name="MEMKEEP_ENROLL_TOKEN" kind="Enrolment token" />}
+        {api.map((token) => (
+          <TokenRow key={token.id} kind="API token" token={token} now={now} />
+        ))}
+        {enrolment.map((token) => (
+          <TokenRow key={token.id} kind="Enrolment token" token={token} now={now} />
+        ))}
+        <CardRow>
+          <ActionForm action={issueApiTokenAction} className="flex items-end gap-2">
+            <Field
+              label="New API token for"
+              name="label"
+              placeholder="Prometheus"
+              required
+              className="w-64"
+            />
+            <SubmitButton>Issue</SubmitButton>
+          </ActionForm>
+        </CardRow>
+      </Card>
+    </Section>
+  );
+}
+
+function FixedToken({ name, kind }: { name: string; kind: string }) {
+  return (
+    <CardRow>
+      <code className="font-medium">{name}</code>
+      <p className="text-muted">{kind}. To revoke it, unset it and restart.</p>
+    </CardRow>
+  );
+}
+
+interface TokenRowProps {
+  kind: string;
+  token: Awaited<ReturnType<typeof listTokens>>[number];
+  now: number;
+}
+
+function TokenRow({ kind, token, now }: TokenRowProps) {
+  const { id, label, createdAt, lastUsedAt, expiresAt } = token;
+  const revoke = (
+    <ActionButton
+      action={revokeTokenAction}
+      values={{ id }}
+      variant="danger"
+      confirm={`Revoke ${label}? Whatever uses it is refused from now on.`}
+      aria-label={`Revoke ${label}`}
+    >
+      Revoke
+    </ActionButton>
+  );
+  return (
+    <CardRow actions={revoke}>
+      <p className="font-medium">{label}</p>
+      <p className="text-muted">
+        {kind}, issued <Time at={createdAt} now={now} />,{" "}
+        {lastUsedAt === null ? (
+          "never used"
+        ) : (
+          <>
+            last used <Time at={lastUsedAt} now={now} />
+          </>
+        )}
+        {expiresAt !== null && (
+          <>
+            , expires <Time at={expiresAt} now={now} />
+          </>
+        )}
+        .
+      </p>
+    </CardRow>
+  );
+}
+
+export function PasswordSection() {
+  const password = { type: "password", required: true };
+  return (
+    <Section id="password" title="Password">
+      <Card>
+        {settings().password ? (
+          <p className="text-muted">{SET_BY_ENVIRONMENT}</p>
+        ) : (
+          <ActionForm action={changePasswordAction} className="grid gap-3 sm:grid-cols-3">
+            <Field
+              label="Current password"
+              name="current"
+              autoComplete="current-password"
+              {...password}
+            />
+            <Field
+              label="New password"
+              name="chosen"
+              autoComplete="new-password"
+              hint="At least 12 characters."
+              {...password}
+            />
+            <Field label="Repeat it" name="repeated" autoComplete="new-password" {...password} />
+            <SubmitButton className="w-fit">Change password</SubmitButton>
+          </ActionForm>
+        )}
+      </Card>
+    </Section>
+  );
+}

@@ -1,0 +1,165 @@
+import { plural, printable } from "memkeep/protocol/text";
+import { expiryWarning } from "../_health/alert-calendar.ts";
+import { spanInWords } from "../_health/time.ts";
+import { currentFleet } from "../_server/current-fleet.ts";
+import { locateRemote } from "../_server/remotes/address.ts";
+import { settings } from "../_server/settings.ts";
+import type { FleetAgent } from "../_server/store/fleet.ts";
+import { ANY_OWNER, listGitHubTokens } from "../_server/store/github-tokens.ts";
+import { ActionButton, ActionForm, SubmitButton } from "../_ui/action-form.tsx";
+import { Badge, Remark } from "../_ui/badge.tsx";
+import { Field } from "../_ui/field.tsx";
+import { Card, CardRow, Section } from "../_ui/section.tsx";
+import { Time } from "../_ui/time.tsx";
+import { removeGitHubTokenAction, saveGitHubTokenAction } from "./remote-actions.ts";
+
+type Token = Awaited<ReturnType<typeof listGitHubTokens>>[number];
+
+/** The repos whose last check ended with one of these codes. */
+function reposWith(agents: FleetAgent[], ...codes: string[]) {
+  return agents.flatMap(({ evidence, remote }) => {
+    if (!codes.includes(evidence.check?.problem?.code ?? "")) return [];
+    const place = locateRemote(remote ?? "", settings());
+    if (place?.host !== "github") return [];
+    return { owner: place.owner, name: `${place.owner}/${place.name}` };
+  });
+}
+
+function listed(names: string[]): string {
+  const rest = names.length - 5;
+  const shown = rest > 1 ? [...names.slice(0, 5), `${rest} more`] : names;
+  return printable(new Intl.ListFormat("en").format(shown));
+}
+
+export async function GitHubSection({ now }: { now: number }) {
+  const [tokens, { agents, checksBehindMs }] = await Promise.all([
+    listGitHubTokens(),
+    currentFleet(),
+  ]);
+  const owners = new Set(tokens.map(({ owner }) => owner));
+  const tokenFor = (owner: string) => (owners.has(owner) ? owner : ANY_OWNER);
+  const unseen = reposWith(agents, "repo-not-found", "repo-forbidden");
+  const lacking = [...new Set(reposWith(agents, "no-token").map(({ owner }) => owner))].filter(
+    (owner) => !owners.has(tokenFor(owner)),
+  );
+  return (
+    <Section
+      id="github"
+      title="GitHub"
+      description="The dashboard checks each repo for itself, with a token for the repo's owner. A fine-grained token with read-only access to the contents of the backup repos is enough."
+    >
+      <Card flush>
+        {lacking.length > 0 && (
+          <CardRow>
+            <Remark tone="amber">
+              No token for {listed(lacking)}, so those backups cannot be verified.
+            </Remark>
+          </CardRow>
+        )}
+        {checksBehindMs !== null && (
+          <CardRow>
+            <Remark tone="amber">
+              Checks are {spanInWords(checksBehindMs)} behind. If that lasts, raise
+              MEMKEEP_CHECK_SECONDS.
+            </Remark>
+          </CardRow>
+        )}
+        {tokens.map((token) => (
+          <TokenRow
+            key={token.owner}
+            token={token}
+            unseen={unseen
+              .filter(({ owner }) => tokenFor(owner) === token.owner)
+              .map(({ name }) => name)}
+            now={now}
+          />
+        ))}
+        <CardRow>
+          <ActionForm
+            action={saveGitHubTokenAction}
+            className="grid items-end gap-3 sm:grid-cols-[1fr_2fr_auto]"
+          >
+            <Field label="Owner" name="owner" placeholder="User or organisation" required />
+            <Field
+              label="GitHub token"
+              name="token"
+              type="password"
+              placeholder="Adds one, or replaces the owner's"
+              required
+            />
+            <SubmitButton className="w-fit">Save token</SubmitButton>
+          </ActionForm>
+        </CardRow>
+      </Card>
+    </Section>
+  );
+}
+
+function TokenRow({ token, unseen, now }: { token: Token; unseen: string[]; now: number }) {
+  const { owner, problemMessage, expiresAt } = token;
+  const remove = owner !== ANY_OWNER && (
+    <ActionButton
+      action={removeGitHubTokenAction}
+      values={{ owner }}
+      variant="danger"
+      confirm={`Remove the token for ${owner}?`}
+      aria-label={`Remove the token for ${owner}`}
+    >
+      Remove
+    </ActionButton>
+  );
+  return (
+    <CardRow actions={remove}>
+      <p className="space-x-2">
+        <span className="font-medium">{owner === ANY_OWNER ? "Any other owner" : owner}</span>
+        <Standing token={token} now={now} />
+        {owner === ANY_OWNER && <span className="text-muted">set by MEMKEEP_GITHUB_TOKEN</span>}
+      </p>
+      <Usage token={token} now={now} />
+      {problemMessage && <Remark tone="red">{printable(problemMessage)}</Remark>}
+      {unseen.length > 0 && <Remark tone="amber">It cannot see {listed(unseen)}.</Remark>}
+      {expiresAt !== null && expiryWarning({ owner, expiresAt }, now) && (
+        <Remark tone="amber">
+          Replace it soon. Once it expires, its backups cannot be verified.
+        </Remark>
+      )}
+    </CardRow>
+  );
+}
+
+function Standing({ token, now }: { token: Token; now: number }) {
+  if (token.expiresAt !== null && token.expiresAt <= now) return <Badge tone="red">Expired</Badge>;
+  if (token.problem === "token-rejected") return <Badge tone="red">Rejected</Badge>;
+  if (token.problem === "rate-limited") return <Badge tone="amber">Rate limited</Badge>;
+  if (token.problem !== null) return <Badge tone="sky">Cannot tell</Badge>;
+  if (token.usedAt === null) return <Badge tone="zinc">Not used yet</Badge>;
+  return <Badge tone="emerald">Works</Badge>;
+}
+
+function Usage({ token, now }: { token: Token; now: number }) {
+  const { usedAt, quotaRemaining, quotaLimit, quotaResetAt, expiresAt } = token;
+  if (usedAt === null) return null;
+  return (
+    <p className="text-muted">
+      Last used <Time at={usedAt} now={now} />.
+      {quotaRemaining !== null && quotaLimit !== null && (
+        <>
+          {" "}
+          {quotaRemaining.toLocaleString("en-US")} of {plural(quotaLimit, "request")} left.
+        </>
+      )}
+      {quotaResetAt !== null && quotaResetAt > now && (
+        <>
+          {" "}
+          The quota renews <Time at={quotaResetAt} now={now} />.
+        </>
+      )}
+      {expiresAt !== null && (
+        <>
+          {" "}
+          It {expiresAt > now ? "expires" : "expired"} <Time at={expiresAt} now={now} />.
+        </>
+      )}
+    </p>
+  );
+}

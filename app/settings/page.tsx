@@ -1,0 +1,51 @@
+import { requireViewer } from "../_server/auth/viewer.ts";
+import { requestTime } from "../_server/request-time.ts";
+import { PageHeader } from "../_ui/section.tsx";
+import { SweepSettings } from "../sweep/sweep-settings.tsx";
+import { PasswordSection, TokensSection } from "./access-sections.tsx";
+import { AlertsSection } from "./alerts-section.tsx";
+import { GitHubSection } from "./github-section.tsx";
+import { WatchSection } from "./watch-section.tsx";
+
+export const metadata = { title: "Settings" };
+
+const SECTIONS = {
+  github: "GitHub",
+  alerts: "Alerts",
+  heartbeat: "Heartbeat",
+  sweep: "Sweep",
+  watch: "Watched repos",
+  tokens: "Tokens",
+  password: "Password",
+};
+
+export default async function SettingsPage() {
+  await requireViewer();
+  const now = requestTime();
+  return (
+    <div className="grid items-start gap-8 md:grid-cols-[12rem_minmax(0,1fr)]">
+      <div className="space-y-4 md:sticky md:top-8">
+        <PageHeader title="Settings" />
+        <nav aria-label="Sections" className="-mx-2 flex flex-wrap md:flex-col">
+          {Object.entries(SECTIONS).map(([id, label]) => (
+            <a
+              key={id}
+              href={`#${id}`}
+              className="rounded-lg px-2 py-1.5 text-muted hover:bg-subtle hover:text-ink"
+            >
+              {label}
+            </a>
+          ))}
+        </nav>
+      </div>
+      <div className="min-w-0 space-y-10 md:pt-1.5">
+        <GitHubSection now={now} />
+        <AlertsSection />
+        <SweepSettings />
+        <WatchSection />
+        <TokensSection now={now} />
+        <PasswordSection />
+      </div>
+    </div>
+  );
+}

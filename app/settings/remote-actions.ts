@@ -1,0 +1,35 @@
+"use server";
+
+import * as z from "zod";
+import { viewerAction } from "../_server/auth/action.ts";
+import { removeGitHubToken, saveGitHubToken } from "../_server/remotes/tokens.ts";
+import { watchRepo } from "../_server/remotes/watch.ts";
+import { headAgeLimitSchema } from "../agents/[agent]/head-age-limit.ts";
+
+export const saveGitHubTokenAction = viewerAction(
+  z.object({ owner: z.string(), token: z.string() }),
+  async ({ owner, token }) => {
+    await saveGitHubToken(owner, token, Date.now());
+    return { ok: true, message: "Saved. The repos are being checked with it." };
+  },
+);
+
+export const removeGitHubTokenAction = viewerAction(
+  z.object({ owner: z.string() }),
+  async ({ owner }) => {
+    await removeGitHubToken(owner);
+    return { ok: true };
+  },
+);
+
+export const watchRepoAction = viewerAction(
+  z.object({
+    url: z.string().max(2048, "That URL is too long."),
+    name: z.string(),
+    maxAgeHours: headAgeLimitSchema,
+  }),
+  async ({ url, name, maxAgeHours: maxHeadAgeMinutes }) => {
+    await watchRepo({ url, name, maxHeadAgeMinutes }, Date.now());
+    return { ok: true, message: "It is in the fleet, and is being checked." };
+  },
+);
