@@ -77,9 +77,10 @@ describe.runIf(process.platform === "linux")("systemd", () => {
       await box.must(["add", "atlas", "--interval", String(minutes)]);
       const calendar = /^OnCalendar=(.*)$/m.exec(settings("timer"))![1]!;
       const { stdout } = analyze(box, "calendar", "--iterations=30", calendar);
-      const times = [...stdout.matchAll(/(\S+ \S+) UTC$/gm)].map(([, at]) => Date.parse(`${at}Z`));
-      const fired = times.filter((time) => time > 0);
-      const gaps = fired.slice(1).map((time, index) => (time - fired[index]!) / 60_000);
+      const times = [...stdout.matchAll(/(\d{4}-\S+ \S+) UTC$/gm)].map(([, at]) =>
+        Date.parse(`${at}Z`),
+      );
+      const gaps = times.slice(1).map((time, index) => (time - times[index]!) / 60_000);
       expect(new Set(gaps)).toEqual(new Set([gap]));
     }
   });

@@ -3,12 +3,13 @@ import { printChecks } from "../machine/check-view.ts";
 import { checkIn, enroll, parseDashboardUrl } from "../machine/check-in.ts";
 import { checking } from "../machine/check.ts";
 import { listAgents } from "../machine/config.ts";
+import { readConnection } from "../machine/dashboard.ts";
 import { findHome, type Home } from "../machine/home.ts";
 import { readMachine, renameMachine } from "../machine/identity.ts";
 import { upgradeIfWanted } from "../machine/install/self-upgrade.ts";
 import { requireConnection } from "../machine/install/upgrade.ts";
 import { syncCheckIn } from "../machine/register.ts";
-import { Failure } from "../protocol/failure.ts";
+import { asFailure, Failure } from "../protocol/failure.ts";
 import { print } from "../terminal/output.ts";
 
 interface Flags {
@@ -52,8 +53,21 @@ async function checkInAgain(home: Home): Promise<void> {
   await upgradeIfWanted(home, reply.runner);
 }
 
+/** The dashboard enrols a machine only once. Its stored token goes to no other address. */
+async function isStillConnected(home: Home, url: string): Promise<boolean> {
+  const stored = readConnection(home);
+  if (stored?.url !== url) return false;
+  try {
+    await checkIn(home, stored);
+    return true;
+  } catch (error) {
+    if (asFailure(error).code === "dashboard-refused") return false;
+    throw error;
+  }
+}
+
 async function connect(home: Home, url: string, token: string, flags: Flags): Promise<void> {
-  await checkIn(home, await enroll(home, { url, token }));
+  if (!(await isStillConnected(home, url))) await checkIn(home, await enroll(home, { url, token }));
   print("Connected ", ["bold", readMachine(home).name], ` to ${url}`);
   if (flags.schedule) printChecks(await checking("schedule", "", () => syncCheckIn(home)));
   if (listAgents(home).length === 0) print("Next, pick what to back up: ", ["cyan", "memkeep add"]);

@@ -6,7 +6,8 @@ const SCRIPT_ROUTE = `${ROUTES.runner}/install.sh`;
 
 /** Unlike `curl | sh`, it runs nothing until the whole script has come, and fails when curl does. */
 export function installLine(dashboardUrl: string, enrollToken: string): string {
-  const fetchAndRun = `s=$(curl -gfsS -H "Authorization: Bearer $2" "$1${SCRIPT_ROUTE}") && eval "$s"`;
+  const fetch = `curl -gfsS -H "Authorization: Bearer $2" "$1${SCRIPT_ROUTE}"`;
+  const fetchAndRun = `s=$(${fetch}) || s="echo If this line has expired, get a new one.; exit 1"; eval "$s"`;
   return shellCommand("sh", "-c", fetchAndRun, "memkeep", dashboardUrl, enrollToken);
 }
 
