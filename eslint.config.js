@@ -31,8 +31,22 @@ const layer = (files, ...patterns) => ({
   files,
   rules: { "no-restricted-imports": ["error", { patterns: [noTestSupport, ...patterns] }] },
 });
-const runnerLayer = (folder, ...patterns) =>
-  layer([`agent-runner/src/${folder}**`], noDashboard, ...patterns);
+/** From the top down. Each may import only those after it. */
+const RUNNER_LAYERS = [
+  "commands",
+  "restore",
+  "setup",
+  "backup",
+  "machine",
+  "terminal",
+  "git",
+  "sweep",
+  "protocol",
+];
+const runnerLayer = (name, ...patterns) => {
+  const above = RUNNER_LAYERS.slice(0, RUNNER_LAYERS.indexOf(name));
+  return layer([`agent-runner/src/${name}/**`], noDashboard, folders(...above), ...patterns);
+};
 const appLayer = (folder, ...patterns) =>
   layer([`app/${folder}**/*.{ts,tsx}`], noRunnerInternals, noSpawn, ...patterns);
 
@@ -58,22 +72,15 @@ export default defineConfig(
   { files: ["app/**/*.tsx"], extends: [reactHooks.configs.flat.recommended] },
   { files: ["test/**"], rules: { "@typescript-eslint/no-non-null-assertion": "off" } },
 
-  runnerLayer(""),
-  runnerLayer("restore/", noSpawn, folders("commands")),
-  runnerLayer("backup/", noSpawn, folders("commands", "restore")),
-  runnerLayer("machine/", folders("commands", "restore", "backup")),
-  runnerLayer("terminal/", folders("commands", "restore", "backup", "machine")),
-  runnerLayer("git/", folders("commands", "restore", "backup", "machine", "terminal", "sweep")),
-  runnerLayer(
-    "sweep/",
-    noIo,
-    folders("commands", "restore", "backup", "machine", "terminal", "git"),
-  ),
-  runnerLayer(
-    "protocol/",
-    noIo,
-    folders("commands", "restore", "backup", "machine", "terminal", "git", "sweep"),
-  ),
+  layer(["agent-runner/src/**"], noDashboard),
+  runnerLayer("restore", noSpawn),
+  runnerLayer("setup", noSpawn),
+  runnerLayer("backup", noSpawn),
+  runnerLayer("machine"),
+  runnerLayer("terminal"),
+  runnerLayer("git"),
+  runnerLayer("sweep", noIo),
+  runnerLayer("protocol", noIo),
 
   appLayer("", noPrisma, noOctokit),
   appLayer("_ui/", noPrisma, noOctokit, noIo, folders("_server")),

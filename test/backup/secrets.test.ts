@@ -92,6 +92,7 @@ describe("the skip rules", () => {
         "secrets/a.md",
         "token.txt",
         "passwords.md",
+        "Credentials.md",
       ],
       "key-file": ["id_rsa", "id_ed25519.bak", "server.PEM", ".ssh/config"],
       "env-file": [".env", ".envrc", "prod.env", ".env.local", "prod.env.bak"],
@@ -111,6 +112,7 @@ describe("the skip rules", () => {
     "keys.md",
     "issues.jsonl",
     "password-reset-flow.md",
+    "git-credential-helpers.md",
   ])("keep %s", (name) => expect(new SkipRules(none).forFile(`memory/${name}`)).toBeNull());
 
   it("let include beat a default, and exclude beat include", () => {

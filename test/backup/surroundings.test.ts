@@ -280,16 +280,20 @@ describe("the next run succeeds unaided after", () => {
 
   it("a full disk", async () => {
     const agent = await TestAgent.backedUp();
-    // Writing to /dev/full fails as a full disk does.
-    const files = ["cache.git/FETCH_HEAD", "runs.jsonl"].map((name) => agent.statePath(name));
-    for (const file of files) {
-      fs.rmSync(file);
-      fs.symlinkSync("/dev/full", file);
-    }
-    const run = await agent.backup();
+    agent.write({
+      "memory/new.md": "new",
+      // Writing to /dev/full fails as a full disk does.
+      "bin/git": `#!/bin/sh\n[ "$2" != fast-import ] || exec cat >/dev/full\nPATH=\${PATH#*:} exec git "$@"\n`,
+    });
+    fs.chmodSync(agent.machine.path("bin/git"), 0o755);
+    const log = agent.statePath("runs.jsonl");
+    fs.rmSync(log);
+    fs.symlinkSync("/dev/full", log);
+    const env = { PATH: `${agent.machine.path("bin")}:${process.env.PATH}` };
+    const run = await agent.backup([], { env });
     expect(run).toMatchObject({ status: 1, failure: { code: "disk-full" } });
     expect(run.stderr).toContain("ENOSPC");
-    files.forEach((file) => fs.rmSync(file));
+    fs.rmSync(log);
     expect((await agent.backup()).status).toBe(0);
   });
 });

@@ -32,7 +32,8 @@ export class TestMachine {
     fs.mkdirSync(home, { recursive: true });
     this.env = {
       HOME: home,
-      PATH: process.env.PATH,
+      // Stand-ins for systemctl and its kin come first, so that no test touches this machine's own.
+      PATH: `${path.join(import.meta.dirname, "bin")}:${process.env.PATH}`,
       GIT_CONFIG_NOSYSTEM: "1",
       MEMKEEP_RETRY_SECONDS: "0",
       // A closed port on loopback, so that no test can reach GitHub by leaving this unset.

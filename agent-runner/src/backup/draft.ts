@@ -1,5 +1,5 @@
 /** Steps 2 and 3 of a run: read the sources, and plan against a tip. It changes nothing by itself. */
-import type { RawPath } from "../git/repo-path.ts";
+import { toTextPath, type RawPath } from "../git/repo-path.ts";
 import type { BareRepo } from "../git/repo.ts";
 import {
   blobId,
@@ -60,6 +60,7 @@ async function markStatusNotes(
   repo: BareRepo,
   losses: Loss[],
   comparison: Comparison,
+  sweep: Manifest["sweep"],
 ): Promise<Loss[]> {
   const { holdsStatusClaim } = await import("../sweep/sweep.ts");
   const unread = losses.filter(
@@ -70,8 +71,10 @@ async function markStatusNotes(
   );
   const verdicts = new Map<RawPath, boolean>();
   for await (const [{ path }, bytes] of repo.readBlobs(unread)) {
-    const inSource = path.slice(path.indexOf("/") + 1);
-    verdicts.set(path, bytes.length <= LIMITS.sweepNoteBytes && holdsStatusClaim(inSource, bytes));
+    verdicts.set(
+      path,
+      bytes.length <= LIMITS.sweepNoteBytes && holdsStatusClaim(toTextPath(path), bytes, sweep),
+    );
   }
   return losses.map((loss) => ({
     ...loss,
@@ -80,7 +83,7 @@ async function markStatusNotes(
 }
 
 async function guardAgainstLoss(
-  { base, losses, now }: DraftOptions,
+  { base, config, losses, now }: DraftOptions,
   comparison: Comparison,
 ): Promise<Loss[]> {
   if (!base || losses === "accepted") return [];
@@ -89,7 +92,7 @@ async function guardAgainstLoss(
   // Sweeping the lost notes is slow, and matters only when the guard is about to close.
   const isClosing = judged.some(({ isHeld }, index) => isHeld && !found[index]?.isHeld);
   return isClosing
-    ? judgeLosses(await markStatusNotes(base.repo, found, comparison), comparison)
+    ? judgeLosses(await markStatusNotes(base.repo, found, comparison, config.sweep), comparison)
     : judged;
 }
 

@@ -38,7 +38,8 @@ export function compareWithTip({ tip, snapshot, listings, rules, layout }: Input
   const isDropped = (path: RawPath) =>
     placeOf(path, null).kind === "memkeep" || rules.forFile(path) !== null;
 
-  const [kept, expected]: [Tree, Tree] = [new Map(), new Map()];
+  const kept: Tree = new Map();
+  const expected: Tree = new Map();
   for (const [path, entry] of tip) {
     if (present.has(path)) expected.set(path, entry);
     else if (!isDropped(path)) (isHeld(path) ? kept : expected).set(path, entry);

@@ -46,10 +46,10 @@ export async function fetchHead(
   // Unlike the plain HEAD, the pattern may match nothing.
   const refspecs = ["+HEAD*:refs/remote/head*", "+refs/heads/*:refs/remote/heads/*"];
   const flags = ["--progress", "--prune", "--no-tags", "--no-recurse-submodules", "--no-auto-gc"];
-  const args = ["fetch", ...flags, "--write-fetch-head", REMOTE_NAME, ...refspecs];
+  const args = ["fetch", ...flags, "--no-write-fetch-head", REMOTE_NAME, ...refspecs];
   succeeded("fetch", remote, await repo.run(args, transferOptions(remote)));
 
-  const { head, branches } = parseFetched(readFileSync(path.join(repo.dir, "FETCH_HEAD"), "utf8"));
+  const { head, branches } = await readFetched(repo);
   if (branches.size === 0) {
     return { commit: null, branch: await findUnbornBranch(repo, remote), isDefault: true };
   }
@@ -63,16 +63,18 @@ export async function fetchHead(
   return { commit: branches.get(branch) ?? null, branch, isDefault: atHead.length > 0 };
 }
 
-function parseFetched(fetchHeadFile: string) {
-  let head: string | undefined;
+/** From the refs and not from FETCH_HEAD, which git leaves empty on a full disk without a word. */
+async function readFetched(repo: BareRepo) {
+  const listing = await repo.text([
+    "for-each-ref",
+    "--format=%(objectname) %(refname)",
+    "refs/remote/",
+  ]);
   const branches = new Map<string, string>();
-  for (const [, commit, branch] of fetchHeadFile.matchAll(
-    /^(\w+)\t.*?\t(?:branch '(\S+)' of )?/gm,
-  )) {
+  for (const [, commit, branch] of listing.matchAll(/^(\w+) refs\/remote\/heads\/(.+)$/gm)) {
     if (commit && branch) branches.set(branch, commit);
-    else head ??= commit;
   }
-  return { head, branches };
+  return { head: /^(\w+) refs\/remote\/head$/m.exec(listing)?.[1], branches };
 }
 
 /** Only `git clone` learns which branch an empty remote will show once it has one. */

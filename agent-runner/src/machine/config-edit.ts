@@ -1,57 +1,68 @@
+/** Changes a config file in place, so that its owner's comments, order and spelling survive. */
 import fs from "node:fs";
 import { isDeepStrictEqual } from "node:util";
 import { stringify } from "smol-toml";
+import { decodeText } from "../protocol/text.ts";
 import { parseConfigFile, type ConfigFile } from "./config-file.ts";
 
-/** The lines of each `key = value` or table, with the comments above it, and the comments at the end. */
-function splitIntoEntries(toml: string): { key: string; comments: string; body: string }[] {
-  const entries = [{ key: "", comments: "", body: "" }];
-  let comments = "";
-  for (const line of toml.split(/(?<=\n)/)) {
-    const current = entries.at(-1);
-    const [, table, plain] = /^\s*(?:\[\[\s*(\w+)|"?(\w+)"?\s*=)/.exec(line) ?? [];
-    const isInTable = current?.body.trimStart().startsWith("[[");
-    const key = isInTable ? undefined : (table ?? plain);
-    if (/^\s*(#|$)/.test(line)) {
-      comments += line;
-      continue;
-    }
-    if (key) entries.push({ key, comments, body: line });
-    else if (current) current.body += comments + line;
-    comments = "";
-  }
-  return [...entries, { key: "", comments, body: "" }];
+/** The one key that is written as tables, which TOML wants below all plain keys. */
+const TABLE_KEY = "allowed";
+
+interface Entry {
+  key: string;
+  /** The comments and blank lines above it. */
+  lead: string;
+  body: string;
 }
 
-/** Rewrites only the keys that change, so that the owner's comments and order survive. */
-export function editConfigFile(file: string, wanted: ConfigFile): string {
-  const fresh = stringify(wanted);
+function splitIntoEntries(toml: string): Entry[] {
+  const entries: Entry[] = [];
+  let lead = "";
+  for (const line of toml.split(/(?<=\n)/)) {
+    if (/^\s*(#|$)/.test(line)) {
+      lead += line;
+      continue;
+    }
+    const current = entries.at(-1);
+    const isInTable = current?.body.trimStart().startsWith("[[");
+    const key = isInTable ? undefined : /^\s*(?:\[\[\s*)?"?(\w+)"?\s*[=\]]/.exec(line)?.[1];
+    if (key) entries.push({ key, lead, body: line });
+    else if (current) current.body += lead + line;
+    lead = "";
+  }
+  return [...entries, { key: "", lead, body: "" }];
+}
+
+function rewrite(text: string, before: ConfigFile, wanted: ConfigFile): string {
+  const [old, next] = [new Map(Object.entries(before)), new Map(Object.entries(wanted))];
+  const render = (key: string) =>
+    next.get(key) === undefined ? "" : `${stringify({ [key]: next.get(key) }).trim()}\n`;
+  const entries = splitIntoEntries(`${text.replace(/\r\n?/g, "\n").trimEnd()}\n`);
+  const kept = entries.map(({ key, lead, body }) => {
+    if (key === TABLE_KEY) return lead;
+    return lead + (isDeepStrictEqual(old.get(key), next.get(key)) ? body : render(key));
+  });
+  const isNew = (key: string) => key !== TABLE_KEY && !entries.some((entry) => entry.key === key);
+  const plain = [...kept, ...[...next.keys()].filter(isNew).map(render)].join("");
+  return `${`${plain.trimEnd()}\n\n${render(TABLE_KEY)}`.trimEnd()}\n`;
+}
+
+/**
+ * The text that makes `file` say `wanted`. `meaningOf` spells a parsed file the way `wanted` is spelt.
+ * Where the file is missing, invalid or beyond this simple editing, the text is written afresh.
+ */
+export function editConfigFile(
+  file: string,
+  wanted: ConfigFile,
+  meaningOf: (parsed: ConfigFile) => ConfigFile,
+): string {
+  const read = (bytes: Uint8Array) => meaningOf(parseConfigFile(file, bytes));
   try {
     const bytes = fs.readFileSync(file);
-    const before = new Map(Object.entries(parseConfigFile(file, bytes)));
-    const after = new Map(Object.entries(wanted).filter(([, value]) => value !== undefined));
-    const render = (key: string) =>
-      after.has(key) ? `${stringify({ [key]: after.get(key) }).trim()}\n` : "";
-    const isSame = (key: string) =>
-      isDeepStrictEqual([before.get(key)].flat(), [after.get(key)].flat());
-    const kept = splitIntoEntries(
-      `${bytes
-        .toString("utf8")
-        .replace(/^\ufeff|\r/g, "")
-        .trimEnd()}\n`,
-    ).map(
-      ({ key, comments, body }) =>
-        comments + (key === "allowed" ? "" : isSame(key) ? body : render(key)),
-    );
-    const added = [...after.keys()]
-      .filter((key) => !before.has(key) && key !== "allowed")
-      .map(render);
-    const text = `${[...kept, ...added].join("").trimEnd()}\n${render("allowed").replace(/^\[/, "\n[")}`;
-    const result = new Map(Object.entries(parseConfigFile(file, Buffer.from(text))));
-    const flat = (map: Map<string, unknown>) =>
-      new Map([...map].map(([key, value]) => [key, [value].flat()]));
-    return isDeepStrictEqual(flat(result), flat(after)) ? text : fresh;
+    const edited = rewrite(decodeText(bytes), read(bytes), wanted);
+    if (isDeepStrictEqual(read(Buffer.from(edited)), wanted)) return edited;
   } catch {
-    return fresh;
+    // Falls through to the fresh text.
   }
+  return stringify(wanted);
 }

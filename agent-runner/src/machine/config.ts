@@ -202,5 +202,6 @@ export function writeConfig(home: Home, config: AgentConfig): void {
   const file = configPath(home, requireAgentName(config.name));
   // People link their config into a dotfiles repo, and a rename would replace the link.
   const target = fs.existsSync(file) ? fs.realpathSync(file) : file;
-  writeAtomically(target, editConfigFile(file, toFile(home, config)), { durable: true });
+  const meaningOf = (toml: ConfigFile) => toFile(home, fromFile(home, config.name, toml));
+  writeAtomically(target, editConfigFile(file, toFile(home, config), meaningOf), { durable: true });
 }

@@ -88,13 +88,11 @@ function followProject(base: AgentConfig, source: Source, project: string): Sour
 }
 
 function chooseMemory(home: Home, base: AgentConfig, wishes: Wishes, project?: string): Source[] {
-  const given = (wishes.memory ?? [])
-    .map(splitMemory)
-    .map(({ name, path: typed }): Source => ({
-      kind: "memory",
-      name,
-      path: absolute(home, typed),
-    }));
+  const given = (wishes.memory ?? []).map(splitMemory).map(({ name, path: typed }): Source => ({
+    kind: "memory",
+    name,
+    path: absolute(home, typed),
+  }));
   const hasMoved = project && base.project !== undefined && project !== base.project;
   const kept = base.sources
     .filter(({ kind, name }) => kind === "memory" && !given.some((each) => each.name === name))

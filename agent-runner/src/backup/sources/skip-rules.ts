@@ -7,8 +7,6 @@ import type { Rules } from "../../protocol/manifest.ts";
 const anyOf = (...patterns: RegExp[]) =>
   new RegExp(patterns.map(({ source }) => source).join("|"), "is");
 
-const SECRET_WORD = /(^|[^a-z])(secret|credential)s?([^a-z]|$)/;
-
 const FILE_RULES: [SkipReason, RegExp][] = [
   ["env-file", anyOf(/^\.env(rc)?($|[._-])/, /\.env(\.(?!md$)\w+)?$/)],
   [
@@ -21,10 +19,11 @@ const FILE_RULES: [SkipReason, RegExp][] = [
   [
     "secret-name",
     anyOf(
-      SECRET_WORD,
+      /(^|[^a-z])secrets?([^a-z]|$)/,
+      /(^|[^a-z])credentials?(?![a-z])(?!.*\.md$)/,
       /^[._](netrc|npmrc|pypirc|pgpass|htpasswd)$|^auth\.json$/,
-      /(^|[^a-z])(passwords?|passwd|api[-_]?keys?)(\.\w+)?$/,
-      // A note about tokens is common, and is left to the secret guard.
+      /(^|[^a-z])(credentials?|passwords?|passwd|api[-_]?keys?)(\.\w+)?$/,
+      // Notes about tokens and credentials are common, and are left to the secret guard.
       /(^|[^a-z])tokens?(\.(txt|json|ya?ml|toml))?$/,
     ),
   ],
