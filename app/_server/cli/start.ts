@@ -14,7 +14,8 @@ import { welcome } from "./welcome.ts";
 /** Work that takes longer is cut off, which is safe: it is found again at the next start. */
 const STOP_GRACE_MS = 3000;
 
-export async function start(): Promise<void> {
+/** Resolves once it has been told to stop, and has. */
+export async function start(): Promise<string> {
   prepareDataDir();
   const release = await claimDatabase(settings().database);
   const store = await openDatabase(settings().database);
@@ -34,5 +35,5 @@ export async function start(): Promise<void> {
   const ended = Promise.all([worker, once(server.close(), "close")]).then(() => store.close());
   await Promise.race([ended, delay(STOP_GRACE_MS)]);
   release();
-  process.exit(0);
+  return "memkeep has stopped.";
 }
