@@ -17,6 +17,7 @@ const PROGRAMS = [
   { name: "sshd", debianPackage: "openssh-server", folders: ["/usr/sbin"] },
   { name: "ssh-keygen", debianPackage: "openssh-client" },
   { name: "systemd-analyze", debianPackage: "systemd" },
+  { name: "curl", debianPackage: "curl" },
   { name: "rsync", debianPackage: "rsync" },
 ];
 

@@ -29,7 +29,7 @@ export async function collectMetrics(now: number): Promise<Registry> {
     const labelNames = Object.keys(samples[0]?.[0] ?? {});
     const metric = new Gauge({ name: `memkeep_${name}`, help, labelNames, registers: [registry] });
     // Without labels, a gauge starts out with a sample of its own.
-    metric.remove();
+    if (labelNames.length === 0) metric.remove();
     for (const [labels, value] of samples) if (typeof value === "number") metric.set(labels, value);
   }
   const eachAgent = (valueOf: (agent: FleetAgent) => Sample[1]) =>

@@ -6,9 +6,11 @@ import {
   reportReplySchema,
   reportSchema,
   ROUTES,
+  runnerReleaseSchema,
 } from "memkeep/protocol/report";
 import * as z from "zod";
 import type { TokenKind } from "../store/tokens.ts";
+import { latestSweepSchema } from "../sweep/latest-sweep.ts";
 import { agentsReplySchema } from "./agents.ts";
 
 /** A schema for JSON, or the media type of anything else. */
@@ -34,6 +36,14 @@ export const OPERATIONS: Operation[] = [
     summary: "Every agent that is not retired, worst state first",
     tokens: ["api"],
     replies: { 200: ["The fleet.", agentsReplySchema] },
+  },
+  {
+    id: "getLatestSweep",
+    method: "get",
+    path: "/api/v1/sweeps/latest",
+    summary: "Each agent's latest memory sweep",
+    tokens: ["api"],
+    replies: { 200: ["The findings, which quote notes.", latestSweepSchema] },
   },
   {
     id: "getMetrics",
@@ -92,5 +102,29 @@ export const OPERATIONS: Operation[] = [
       202: ["Stored, but it counts only once this machine has taken over.", reportReplySchema],
       429: ["Too many reports. Retry-After says how long to wait.", errorReplySchema],
     },
+  },
+  {
+    id: "getRunnerRelease",
+    method: "get",
+    path: ROUTES.runner,
+    summary: "Describe the dashboard's copy of the runner",
+    tokens: ["enroll", "machine"],
+    replies: { 200: ["Its version and checksum.", runnerReleaseSchema] },
+  },
+  {
+    id: "getRunner",
+    method: "get",
+    path: ROUTES.runnerBundle,
+    summary: "Download the runner",
+    tokens: ["enroll", "machine"],
+    replies: { 200: ["One file for Node.", "application/octet-stream"] },
+  },
+  {
+    id: "getInstallScript",
+    method: "get",
+    path: "/api/v1/runner/install.sh",
+    summary: "Download the script that installs and connects the runner",
+    tokens: ["enroll", "machine"],
+    replies: { 200: ["A POSIX shell script.", "text/plain"] },
   },
 ];

@@ -2,14 +2,20 @@
 import { randomUUID } from "node:crypto";
 import * as z from "zod";
 import type { Alert } from "../../_health/alert.ts";
-import type { AlertPlan, Incident, Ledger, Standing } from "../../_health/alert-policy.ts";
+import type {
+  AlertPlan,
+  Incident,
+  Ledger,
+  Standing,
+  StateChange,
+} from "../../_health/alert-policy.ts";
 import type { Message } from "../alerts/channels/transport.ts";
 import { queueAlert } from "./alert-queue.ts";
+import { deleteRows, insertRows } from "./bulk.ts";
 import { db, fromJson, storable, type Transaction, transaction } from "./db.ts";
 import { readValue } from "./key-values.ts";
 
 const VERSION_KEY = "alert-ledger-version";
-const ROWS_PER_STATEMENT = 500;
 
 export interface StoredLedger extends Ledger {
   version: string | null;
@@ -52,40 +58,33 @@ export async function storePlan(
   if (standings.isEmpty && incidents.isEmpty) return;
 
   const messages = alerts.map((alert) => ({ alert, message: compose(alert) }));
-  const events = [
-    ...changes.map(({ agentId, from, to, reason }) => ({
-      agentId,
-      fromState: from,
-      state: to,
-      text: reason,
-    })),
-    ...messages.flatMap(({ alert, message }) =>
-      alert.kind === "reminder"
-        ? []
-        : alert.agents.map(({ id, state }) => ({
-            agentId: id,
-            state,
-            text: message.title,
-            alertId: message.id,
-          })),
-    ),
-  ].map((event) => ({ ...event, at: now, text: storable(event.text) }));
+  const events = [...changes.map(changeEvent), ...messages.flatMap(alertEvents)].map((event) => ({
+    ...event,
+    at: now,
+  }));
 
   const version = randomUUID();
   await transaction(async (tx) => {
     if (!(await advanceVersion(tx, read.version, version))) return;
-    await inBatches(standings.outdated, (ids) =>
-      tx.standing.deleteMany({ where: { agentId: { in: ids } } }),
-    );
-    await inBatches(standings.fresh, (data) => tx.standing.createMany({ data }));
-    await inBatches(incidents.outdated, (ids) =>
-      tx.incident.deleteMany({ where: { id: { in: ids } } }),
-    );
-    await inBatches(incidents.fresh.map(incidentRow), (data) => tx.incident.createMany({ data }));
-    await inBatches(events, (data) => tx.agentEvent.createMany({ data }));
+    await deleteRows(tx, "Standing", "agentId", standings.outdated);
+    await insertRows(tx, "Standing", standings.fresh);
+    await deleteRows(tx, "Incident", "id", incidents.outdated);
+    await insertRows(tx, "Incident", incidents.fresh.map(incidentRow));
+    await insertRows(tx, "AgentEvent", events);
     for (const { message } of messages) await queueAlert(tx, message, channelIds);
   });
   lastSeen = { ...ledger, version };
+}
+
+function changeEvent({ agentId, from, to, reason }: StateChange) {
+  return { agentId, fromState: from, state: to, text: storable(reason), alertId: null };
+}
+
+/** Daily reminders would crowd the timeline. */
+function alertEvents({ alert, message }: { alert: Alert; message: Message }) {
+  if (alert.kind === "reminder") return [];
+  const event = { fromState: null, text: storable(message.title), alertId: message.id };
+  return alert.agents.map(({ id, state }) => ({ ...event, agentId: id, state }));
 }
 
 async function advanceVersion(tx: Transaction, from: string | null, to: string): Promise<boolean> {
@@ -125,10 +124,4 @@ function difference<Row>(
     else fresh.push(row);
   }
   return { outdated: [...outdated.keys()], fresh, isEmpty: outdated.size + fresh.length === 0 };
-}
-
-async function inBatches<Row>(rows: Row[], write: (batch: Row[]) => Promise<unknown>) {
-  for (let start = 0; start < rows.length; start += ROWS_PER_STATEMENT) {
-    await write(rows.slice(start, start + ROWS_PER_STATEMENT));
-  }
 }
