@@ -53,9 +53,9 @@ export async function readSweepRequest(now: number): Promise<number> {
  * The agents not swept since `dueAt`, new ones first. One whose check is long overdue, as after
  * downtime, waits for it, so that the week's sweep does not read an old mirror.
  */
-export async function findUnswept(dueAt: number, now: number): Promise<string[]> {
-  const rows = await db().$queryRaw<{ id: string }[]>`
-    SELECT a."id" FROM "Agent" a
+export function findUnswept(dueAt: number, now: number) {
+  return db().$queryRaw<{ id: string; head: string }[]>`
+    SELECT a."id", a."mirrorHead" AS "head" FROM "Agent" a
     LEFT JOIN "AgentSweep" s ON s."agentId" = a."id" AND s."isLatest"
     WHERE a."retiredAt" IS NULL AND a."mirrorHead" IS NOT NULL AND (
       s."agentId" IS NULL
@@ -63,7 +63,6 @@ export async function findUnswept(dueAt: number, now: number): Promise<string[]>
       OR ((s."sweptAt" < ${dueAt} OR s."sweptAt" > ${now + MINUTE})
         AND (a."nextCheckAt" > ${now - MINUTE} OR a."pausedAt" IS NOT NULL)))
     ORDER BY COALESCE(s."sweptAt", 0) LIMIT 20`;
-  return rows.map(({ id }) => id);
 }
 
 export async function readLatestSweep(agentId: string, tx: Transaction = db()) {
@@ -134,9 +133,9 @@ export async function readWeeks(agentId?: string): Promise<{ week: string; claim
 }
 
 /** Open status claims by agent id: null if it could not be read, and absent if it is not swept. */
-export async function readClaimCounts(): Promise<Map<string, number | null>> {
+export async function readClaimCounts(agentIds?: string[]): Promise<Map<string, number | null>> {
   const rows = await db().agentSweep.findMany({
-    where: { isLatest: true },
+    where: { isLatest: true, ...(agentIds && { agentId: { in: agentIds } }) },
     select: { agentId: true, claims: true, problem: true },
   });
   return new Map(rows.map((row) => [row.agentId, row.problem === null ? row.claims : null]));

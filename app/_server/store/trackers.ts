@@ -9,14 +9,18 @@ export interface TrackerReading {
   tracker: Tracker;
 }
 
-/** The agents whose mirror has moved since their tracker was read. */
+export const MOVED_A_TURN = 20;
+
+/** The agents whose mirror has moved since their tracker was read. `readCommit` is null if that failed. */
 export function findMoved(now: number) {
   return db().$queryRaw<{ id: string; head: string | null; readCommit: string | null }[]>`
-    SELECT a."id", a."mirrorHead" AS "head", t."commit" AS "readCommit" FROM "Agent" a
+    SELECT a."id", a."mirrorHead" AS "head",
+      CASE WHEN t."problem" IS NULL THEN t."commit" END AS "readCommit"
+    FROM "Agent" a
     LEFT JOIN "TrackerReading" t ON t."agentId" = a."id"
     WHERE COALESCE(a."mirrorHead", '') <> COALESCE(t."commit", '')
       OR (t."problem" IS NOT NULL AND t."readAt" < ${now - RETRY_UNREAD_MS})
-    ORDER BY COALESCE(t."readAt", 0) LIMIT 20`;
+    ORDER BY COALESCE(t."readAt", 0) LIMIT ${MOVED_A_TURN}`;
 }
 
 export async function saveTracker(agentId: string, { tracker, problem, ...rest }: TrackerReading) {

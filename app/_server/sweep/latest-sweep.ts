@@ -45,7 +45,7 @@ export const latestSweepSchema = z.object({
     .describe("Agents with no result: not swept yet, or with a problem that kept them unread."),
 });
 
-type LatestSweep = z.infer<typeof latestSweepSchema>;
+export type LatestSweep = z.infer<typeof latestSweepSchema>;
 
 function toFinding(finding: SweptFinding): z.infer<typeof findingSchema> {
   const { id, file, line, endLine, kind, rule, text, isNew, proof } = finding;

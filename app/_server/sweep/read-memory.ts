@@ -7,7 +7,7 @@ import { ageOf, type LineAge } from "../../_health/morning.ts";
 import { combine, type Lookup, weigh } from "../../_health/sweep-proof.ts";
 import type { Age, ExaminedFinding, Reading } from "../../_health/sweep-record.ts";
 import { readLineAges } from "../remotes/line-ages.ts";
-import { type Snapshot, trackerPath } from "./snapshot.ts";
+import { type Backup, trackerPath } from "./backup.ts";
 
 interface Examiner {
   now: number;
@@ -17,7 +17,7 @@ interface Examiner {
   lookUp(reference: Reference): Promise<Lookup>;
 }
 
-async function sweepSnapshot({ repo, manifest, files }: Snapshot, signal: AbortSignal) {
+async function sweepBackup({ repo, manifest, files }: Backup, signal: AbortSignal) {
   const sweep = new Sweep(manifest?.sweep);
   const notes = [];
   for (const file of files.filter(({ place }) => place === "memory")) {
@@ -37,9 +37,9 @@ async function sweepSnapshot({ repo, manifest, files }: Snapshot, signal: AbortS
   return sweep.finish();
 }
 
-export async function readMemory(snapshot: Snapshot, examiner: Examiner): Promise<Reading> {
-  const { repo, commit } = snapshot;
-  const result = await sweepSnapshot(snapshot, examiner.signal);
+export async function readMemory(backup: Backup, examiner: Examiner): Promise<Reading> {
+  const { repo, commit } = backup;
+  const result = await sweepBackup(backup, examiner.signal);
   // Findings come by file, so one file's history at a time is enough.
   let blamed: { file: string; ages: LineAge[] } | undefined;
 
@@ -65,5 +65,5 @@ export async function readMemory(snapshot: Snapshot, examiner: Examiner): Promis
     for (const named of finding.references) proofs.push(weigh(named, await examiner.lookUp(named)));
     findings.push({ ...finding, ...age, proof: combine(proofs) });
   }
-  return { ...result, findings, board: trackerPath(snapshot, "board") };
+  return { ...result, findings, board: trackerPath(backup, "board") };
 }

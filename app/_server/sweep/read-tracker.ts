@@ -1,16 +1,16 @@
 import { decodeText } from "memkeep/protocol/text";
 import { readBoard, readLog, type Tracker } from "../../_health/morning.ts";
 import { readLineAges } from "../remotes/line-ages.ts";
-import { type Snapshot, trackerPath } from "./snapshot.ts";
+import { type Backup, trackerPath } from "./backup.ts";
 
 const LARGEST_MIB = { board: 1, log: 16 };
 
-export async function readTracker(snapshot: Snapshot, now: number): Promise<Tracker> {
-  const { repo, commit, files } = snapshot;
+export async function readTracker(backup: Backup, now: number): Promise<Tracker> {
+  const { repo, commit, files } = backup;
   const remarks: string[] = [];
 
   async function open(role: "board" | "log") {
-    const path = trackerPath(snapshot, role);
+    const path = trackerPath(backup, role);
     if (path === null) return null;
     const leaveOut = (why: string) => void remarks.push(`The ${role}, ${path}, ${why}.`);
     const file = files.find((candidate) => candidate.path === path && candidate.isRegular);

@@ -3,5 +3,7 @@ import { checksJob } from "./checks.ts";
 import { drillsJob } from "./drills.ts";
 import { foldingJob } from "./folding.ts";
 import type { Job } from "./job.ts";
+import { sweepJob } from "./sweep.ts";
+import { trackersJob } from "./trackers.ts";
 
-export const JOBS: Job[] = [checksJob, drillsJob, foldingJob, ...ALERT_JOBS];
+export const JOBS: Job[] = [checksJob, drillsJob, foldingJob, sweepJob, trackersJob, ...ALERT_JOBS];

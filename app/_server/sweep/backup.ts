@@ -5,7 +5,7 @@ import { placeOf } from "memkeep/protocol/layout";
 import type { Manifest } from "memkeep/protocol/manifest";
 import { guessFile } from "../../_health/morning.ts";
 
-export interface SnapshotFile {
+export interface BackupFile {
   path: string;
   /** The blob's id. */
   id: string;
@@ -15,14 +15,14 @@ export interface SnapshotFile {
 }
 
 /** A commit of a backup. It has no manifest if some other job made it. */
-export interface Snapshot {
+export interface Backup {
   repo: BareRepo;
   commit: string;
   manifest: Manifest | null;
-  files: SnapshotFile[];
+  files: BackupFile[];
 }
 
-export async function readSnapshot(repo: BareRepo, commit: string): Promise<Snapshot> {
+export async function readBackup(repo: BareRepo, commit: string): Promise<Backup> {
   const manifest = await repo.readManifest(commit);
   const files = [...(await repo.readTree(commit))].map(([rawPath, { id, mode }]) => {
     const path = toTextPath(rawPath);
@@ -33,8 +33,8 @@ export async function readSnapshot(repo: BareRepo, commit: string): Promise<Snap
 }
 
 /** The path that config names, else a guess: in the tracker if it can be, else in memory. */
-export function trackerPath({ manifest, files }: Snapshot, role: "board" | "log"): string | null {
-  const within = (place: SnapshotFile["place"]) =>
+export function trackerPath({ manifest, files }: Backup, role: "board" | "log"): string | null {
+  const within = (place: BackupFile["place"]) =>
     files.filter((file) => file.place === place && file.isRegular).map(({ path }) => path);
   return (
     manifest?.[role] ?? guessFile(role, within("tracker")) ?? guessFile(role, within("memory"))
