@@ -1,0 +1,7 @@
+// `npm run demo`: from a fresh clone to a dashboard on a throwaway fleet.
+import { ensureBuilt } from "./build/ensure.js";
+
+await ensureBuilt();
+const { register } = await import("tsx/esm/api");
+register();
+await import("./demo/main.ts");

@@ -1,0 +1,142 @@
+/** Three scratch machines, the real runner on each, a stand-in for GitHub and the real dashboard. */
+import fs from "node:fs";
+import type { LatestSweep } from "../../app/_server/sweep/latest-sweep.ts";
+import { DAY } from "../../app/_health/time.ts";
+import { clockOffBy } from "../../test/support/clock.ts";
+import { TestDashboard, until } from "../../test/support/dashboard.ts";
+import type { GitHubStandIn, HostedRepo } from "../../test/support/github/index.ts";
+import { TestMachine } from "../../test/support/machine.ts";
+import { writeFiles } from "../../test/support/scratch.ts";
+import { AGENTS, type DemoAgent, type MachineName } from "./agents.ts";
+import { memoryFiles, trackerFiles } from "./files.ts";
+
+/** Long, so that a day of history takes few runs. */
+const INTERVAL_MINUTES = 240;
+
+export class DemoFleet {
+  readonly github: GitHubStandIn;
+  readonly dashboard: TestDashboard;
+  readonly machines: Record<MachineName, TestMachine> = {
+    workshop: new TestMachine(),
+    "build-box": new TestMachine(),
+    laptop: new TestMachine(),
+  };
+  /** Machines that are switched off. */
+  readonly silent = new Set<string>();
+  readonly startedAt = Date.now();
+  private readonly workedAt: number[] = [];
+  private offsetMs = 0;
+
+  constructor(github: GitHubStandIn) {
+    this.github = github;
+    this.dashboard = new TestDashboard({
+      MEMKEEP_GITHUB_API_URL: github.apiUrl,
+      MEMKEEP_GITHUB_TOKEN: github.token,
+      MEMKEEP_CHECK_SECONDS: "15",
+    });
+    for (const machine of Object.values(this.machines)) {
+      machine.write({ ".gitconfig": github.gitConfig() });
+      machine.env.MEMKEEP_GITHUB_API_URL = github.apiUrl;
+    }
+  }
+
+  get url(): string {
+    return this.dashboard.url;
+  }
+
+  get password(): string {
+    return this.dashboard.password;
+  }
+
+  /** An agent's backup repo, and with `code` the repo that it works on. */
+  repo(agent: string, which: "backup" | "code" = "backup"): HostedRepo {
+    const name = which === "code" ? `acme/${agent}` : `acme/${agent}-memory`;
+    if (which === "backup") return this.github.findRepo(name) ?? this.github.addRepo(name);
+    return this.github.findRepo(name) ?? this.github.addVirtualRepo(name, { head: "0".repeat(40) });
+  }
+
+  /** Where Claude Code keeps the memory of a project in ~/code. */
+  memoryDir(machine: MachineName, project: string): string {
+    const home = this.machines[machine];
+    const encoded = home.path("code", project).replace(/[^A-Za-z0-9]/g, "-");
+    return home.path(".claude/projects", encoded, "memory");
+  }
+
+  /** Sets the clock of every process that is started from now on. */
+  travelTo(daysAgo: number): void {
+    this.offsetMs = -Math.round(daysAgo * DAY);
+    const clock = daysAgo === 0 ? { NODE_OPTIONS: undefined } : clockOffBy(this.offsetMs);
+    for (const { env } of [this.dashboard, ...Object.values(this.machines)]) {
+      Object.assign(env, clock);
+    }
+  }
+
+  /** Has each agent write its notes, board and log, as they are at this time. */
+  work(): void {
+    const daysAgo = -this.offsetMs / DAY;
+    this.workedAt.push(Date.now() + this.offsetMs);
+    for (const agent of AGENTS.filter(({ machine }) => !this.silent.has(machine))) {
+      const tracker = this.machines[agent.machine].path("code", agent.name, "tracker");
+      writeFiles(tracker, trackerFiles(agent, daysAgo, this.workedAt));
+      writeFiles(
+        this.memoryDir(agent.machine, agent.name),
+        memoryFiles(agent, daysAgo, this.startedAt),
+      );
+    }
+  }
+
+  async addAgents(): Promise<void> {
+    await this.onEachMachine(async (_machine, name) => {
+      for (const agent of AGENTS.filter(({ machine }) => machine === name)) await this.add(agent);
+    });
+  }
+
+  /** Starts the dashboard, delivers every outbox, and waits for the sweep. */
+  async watch(): Promise<void> {
+    const { url, enrollToken } = await this.dashboard.start();
+    await Promise.all(
+      Object.entries(this.machines).map(([name, machine]) =>
+        machine.must(["connect", url, enrollToken, "--name", name, "--no-schedule"]),
+      ),
+    );
+    await this.awaitSweep();
+  }
+
+  /** As the timers would. Some runs are meant to fail. */
+  async backUp(): Promise<void> {
+    await this.onEachMachine((machine) => machine.run(["backup", "--all", "--trigger", "timer"]));
+  }
+
+  async stop(): Promise<void> {
+    await this.dashboard.stop();
+    await this.github.close();
+  }
+
+  private async awaitSweep(): Promise<void> {
+    const { dashboard } = this;
+    const since = Date.now() + this.offsetMs - DAY;
+    const isSwept = async () => {
+      const reply = await dashboard.call("/api/v1/sweeps/latest", dashboard.apiToken);
+      const { agents } = (await reply.json()) as LatestSweep;
+      return agents.filter(({ sweptAt }) => Date.parse(sweptAt) > since).length === AGENTS.length;
+    };
+    await until(isSwept, () => `the sweep.\n${dashboard.output}`);
+  }
+
+  private async add({ name, machine: machineName }: DemoAgent): Promise<void> {
+    const machine = this.machines[machineName];
+    await machine.add(
+      name,
+      ...["--project", machine.path("code", name)],
+      ...["--tracker", machine.path("code", name, "tracker")],
+      ...["--remote", this.repo(name).url],
+      ...["--interval", String(INTERVAL_MINUTES)],
+    );
+    fs.appendFileSync(machine.configPath(name), `code_repo = "${this.repo(name, "code").url}"\n`);
+  }
+
+  private async onEachMachine(act: (machine: TestMachine, name: string) => Promise<unknown>) {
+    const running = Object.entries(this.machines).filter(([name]) => !this.silent.has(name));
+    await Promise.all(running.map(([name, machine]) => act(machine, name)));
+  }
+}

@@ -1,0 +1,38 @@
+import { spawn } from "node:child_process";
+import { setTimeout as delay } from "node:timers/promises";
+import { MINUTE } from "../../app/_health/time.ts";
+import { startDemo } from "./story.ts";
+
+function openBrowser(url: string): void {
+  const isMac = process.platform === "darwin";
+  const hasScreen = isMac || process.env.DISPLAY || process.env.WAYLAND_DISPLAY;
+  if (!process.stdout.isTTY || !hasScreen) return;
+  spawn(isMac ? "open" : "xdg-open", [url], { stdio: "ignore", detached: true })
+    .on("error", () => console.log("No browser could be opened. Open the address yourself."))
+    .unref();
+}
+
+// Leaving through `exit` is what stops the dashboard and deletes the files.
+for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => process.exit(0));
+
+console.log("Replaying three weeks of an invented fleet, with the real runner and dashboard.");
+const fleet = await startDemo({
+  onProgress: (done, total) => console.log(`  step ${done + 1} of ${total}`),
+});
+
+console.log();
+for (const { name, state } of await fleet.dashboard.agents()) {
+  console.log(`  ${name.padEnd(9)} ${state}`);
+}
+console.log(`
+The demo is running at ${fleet.url}
+Password: ${fleet.password}
+
+Its agents work and back up every minute. Ctrl-C stops it and deletes all its files.`);
+openBrowser(fleet.url);
+
+for (;;) {
+  await delay(MINUTE);
+  fleet.work();
+  await fleet.backUp();
+}
