@@ -1,0 +1,22 @@
+import { sweepMarkdown } from "../../_health/sweep-text.ts";
+import { requireViewer } from "../../_server/auth/viewer.ts";
+import { readSweepReport, withDetails } from "../../_server/sweep/sweep-report.ts";
+
+export async function GET(request: Request): Promise<Response> {
+  await requireViewer();
+  const asked = Object.fromEntries(new URL(request.url).searchParams);
+  const report = await readSweepReport(Date.now(), asked);
+  const week = report.week ?? "pending";
+  const agents = (await withDetails(report.agents)).map(({ agent, row, detail, problem }) => ({
+    name: agent.name,
+    problem,
+    sweep: row && detail && { counts: row, detail },
+  }));
+  return new Response(sweepMarkdown(week, report.total, agents), {
+    headers: {
+      "content-type": "text/markdown; charset=utf-8",
+      "content-disposition": `attachment; filename="sweep-${week}.md"`,
+      "cache-control": "no-store",
+    },
+  });
+}
