@@ -1,0 +1,60 @@
+/** Playwright's `test`, with a dashboard to drive. Any error in the browser fails the test. */
+import { test as base, type Page } from "@playwright/test";
+import type { DemoFleet } from "../../../scripts/demo/fleet.ts";
+import { startDemo } from "../../../scripts/demo/story.ts";
+import { type Environment, TestDashboard } from "../../support/dashboard.ts";
+import { signIn } from "./browser.ts";
+
+export { expect } from "@playwright/test";
+
+interface TestFixtures {
+  /** A page that is signed in to the demo, at the fleet. Leave the demo as you found it. */
+  demoPage: Page;
+  /** Starts an empty dashboard for this test alone. */
+  startDashboard: (env?: Environment) => Promise<TestDashboard>;
+}
+
+export const test = base.extend<TestFixtures, { demo: DemoFleet }>({
+  demo: [
+    // eslint-disable-next-line no-empty-pattern -- Playwright reads the pattern.
+    async ({}, use) => {
+      const demo = await startDemo({ history: false });
+      await use(demo);
+      await demo.stop();
+    },
+    { scope: "worker", timeout: 300_000 },
+  ],
+
+  page: async ({ page }, use) => {
+    const errors: string[] = [];
+    page.on("pageerror", (error) => errors.push(error.message));
+    page.on("console", (message) => {
+      // Tests ask for missing pages and stop servers on purpose.
+      const isNetwork = message.text().startsWith("Failed to load resource");
+      if (message.type() === "error" && !isNetwork) errors.push(message.text());
+    });
+    page.on("dialog", (dialog) => {
+      if (dialog.type() !== "confirm") errors.push(`A script opened a dialog: ${dialog.message()}`);
+      void dialog.accept();
+    });
+    await use(page);
+    base.expect(errors).toEqual([]);
+  },
+
+  demoPage: async ({ page, demo }, use) => {
+    await signIn(page, demo);
+    await use(page);
+  },
+
+  startDashboard: async ({ page }, use) => {
+    const started: TestDashboard[] = [];
+    await use((env) => {
+      const dashboard = new TestDashboard(env);
+      started.push(dashboard);
+      return dashboard.start();
+    });
+    // First, so that no refresh of the page meets a server that is stopping.
+    await page.close();
+    await Promise.all(started.map((dashboard) => dashboard.stop()));
+  },
+});
