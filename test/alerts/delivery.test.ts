@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { Webhook } from "standardwebhooks";
-import { afterEach, beforeEach, describe, expect, it, onTestFinished, vi } from "vitest";
+import { afterEach, beforeAll, beforeEach, describe, expect, it, onTestFinished, vi } from "vitest";
 import { planAlerts } from "../../app/_health/alert-policy.ts";
 import { sightingsOf } from "../../app/_health/alert-causes.ts";
 import { DAY, HOUR, MINUTE, SECOND } from "../../app/_health/time.ts";
@@ -26,14 +26,19 @@ import { readFleet } from "../../app/_server/store/fleet.ts";
 import { enrollMachine } from "../../app/_server/store/machines.ts";
 import { storeReports } from "../../app/_server/store/reports.ts";
 import { CHECKS_JOB, heartbeats } from "../../app/_server/worker/job.ts";
+import { startPostgres } from "../support/postgres.ts";
 import { startHttpReceiver } from "../support/receivers.ts";
+import { checkInOf, failedWith, makeReport } from "../support/reports.ts";
 import { openStore } from "../support/store.ts";
-import { MACHINE, reportOf } from "./reports.ts";
 
 let now, receiver, log;
 
-const report = (...run) =>
-  storeReports([{ report: reportOf(run[0], ++now, ...run.slice(1)), receivedAt: now }]);
+const MACHINE = checkInOf("attic-machine", "attic");
+
+function report(agent, code) {
+  const failed = makeReport({ ...MACHINE, agent, ...failedWith(code, `Met ${code}.`) });
+  return storeReports([{ report: failed, receivedAt: ++now }]);
+}
 const deliver = () => deliverDue({ now: () => now, signal: new AbortController().signal });
 const titles = () => receiver.bodies().map(({ data }) => data.title);
 const ids = () => receiver.requests.map(({ headers }) => headers["webhook-id"]);
@@ -52,12 +57,21 @@ async function anotherReceiver() {
   return other;
 }
 
-describe.each(["sqlite"])("on %s", () => {
+describe.each(["SQLite", "PostgreSQL"])("on %s", (database) => {
+  let postgres;
+  beforeAll(async () => {
+    postgres = database === "PostgreSQL" ? await startPostgres() : undefined;
+    return postgres?.stop;
+  });
+
   beforeEach(async () => {
     now = Date.now();
     log = vi.spyOn(console, "error").mockImplementation(() => undefined);
     receiver = await startHttpReceiver();
-    await openStore({ MEMKEEP_WEBHOOK_URL: `${receiver.url}/hidden-path` });
+    await openStore({
+      MEMKEEP_DATABASE_URL: await postgres?.createDatabase(),
+      MEMKEEP_WEBHOOK_URL: `${receiver.url}/hidden-path`,
+    });
     await enrollMachine(MACHINE, null, now);
     await report("scout", "push-rejected");
   });
@@ -78,7 +92,7 @@ describe.each(["sqlite"])("on %s", () => {
       { type: "problem", data: { title: "scout on attic failed", agents: [{ state: "failed" }] } },
     ]);
     expect(receiver.requests[0].body).toContain("memkeep backup scout");
-    expect(receiver.requests[0].body).not.toContain("Text from the machine");
+    expect(receiver.requests[0].body).not.toContain("Mend it");
     expect(await readAgentEvents("agent-id-scout", 10)).toMatchObject([
       { kind: "alert", title: "scout on attic failed", delivery: "sent" },
       { kind: "state", from: null, to: "failed", reason: "Met push-rejected." },
@@ -214,7 +228,7 @@ describe.each(["sqlite"])("on %s", () => {
     expect(mornings()).toMatchObject([report, report]);
   });
 
-  it("handles more agents than one statement can hold", async () => {
+  it("announces a large fleet at once, and forgets it when it is retired", async () => {
     const { run } = await db().agent.findFirstOrThrow();
     const data = Array.from({ length: 1200 }, (_, n) => ({
       id: `many-${n}`,
