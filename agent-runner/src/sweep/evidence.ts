@@ -16,18 +16,20 @@ export interface Cue {
 export const WEIGHTS: Record<Strength, number> = { sure: 3, likely: 2, faint: 1 };
 /** For what structure alone proves, so that no context can outweigh it. */
 const CERTAIN = 10;
+const MAX_CUES = 12;
 
 function compile(table: typeof MARKERS) {
   return Object.entries(table).flatMap(([rule, sources]) =>
     Object.entries(sources).map(([strength, source]) => ({
       rule: rule as RuleId,
       weight: WEIGHTS[strength as Strength],
-      pattern: new RegExp(`(?<![\\w-])(?=\\S)${source}(?!\\w|-\\w)`, "g"),
+      pattern: new RegExp(`(?<![\\w-])(?=[^\\s_])${source}(?!\\w|-\\w)`, "g"),
     })),
   );
 }
 
-const PHRASE_PATTERNS = compile(CUES);
+const PHRASE_PATTERNS = compile(CUES).filter(({ weight }) => weight > WEIGHTS.faint);
+const FAINT_PATTERNS = compile(CUES).filter(({ weight }) => weight === WEIGHTS.faint);
 const MARKER_PATTERNS = compile(MARKERS);
 
 /** Addresses, wiki links, file names and identifiers that the writer did not mark as code. */
@@ -43,17 +45,17 @@ const SUPPOSED = inClause(
     make~sure mark(?:s|ed|ing)? treat(?:s|ed)? such~as e\.g\.,? like`,
   9,
 );
-/** "The job was in progress", "it may be blocked". */
+/** "The job was in progress", "it may be blocked", "never leave work unmerged". */
 const PAST_OR_POSSIBLE = inClause(
   oneOf`was were wasn't weren't had used~to previously originally formerly no~longer would might
-    (?:may|can|could|must|should)(?:~not)?~(?:be|have) (?:that|which|who)(?=~(?:is|are)~|~$)`,
+    (?:may|can|could|must|should)(?:~not)?~(?:be|have) don't never avoid instead~of rather~than without (?<!,~)(?:that|which|who)(?=~(?:is|are)~|~$)`,
   3,
 );
 
 const STATUS_COLUMN = /\b(status|state|progress|done|complete|shipped)\b/i;
 const STATUS_CELL = new RegExp(
   `^\\W{0,4}${oneOf`${DONE} ${UNDER_WAY} ${HELD} open todo to~do planned next partial started draft ready
-    fixed active backlog queued future missing broken working passing failing stub(?:bed)? not~\w+`}\\b|^[✅❌⏳🚧🔄🟡🟢🔴⬜✓✔]`,
+    fixed active backlog queued future missing broken working passing failing stub(?:bed)? not~\w+`}\\b|^[\\p{Extended_Pictographic}✓]`,
   "u",
 );
 
@@ -61,14 +63,21 @@ const STATUS_CELL = new RegExp(
 export function cuesOf(sentence: Sentence): Cue[] {
   const spoken = sentence.spoken.replace(NAME, (name) => "_".repeat(name.length));
   const lower = lowerCase(spoken);
-  const found = [...matches(PHRASE_PATTERNS, lower), ...matches(MARKER_PATTERNS, spoken)];
-  found.push(...structuralCues(sentence, lower));
-  found.sort((a, b) => b.weight - a.weight || a.start - b.start);
+  const found = [...matches(PHRASE_PATTERNS, lower), ...structuralCues(sentence, lower)];
+  // Ticks in a table compare features, unless its header says that they are status.
+  const marked = sentence.passage.kind === "row" ? spoken.replace(/[✓✔]/g, " ") : spoken;
+  found.push(...matches(MARKER_PATTERNS, marked));
+  // Most sentences have no cue, and faint ones would not change that.
+  if (found.length === 0) return [];
+  found.push(...matches(FAINT_PATTERNS, lower));
+  for (const cue of found) if (isLinkTitle(sentence, cue)) cue.weight -= 1;
+  // The later rules are the more specific, so they win a tie.
+  found.reverse().sort((a, b) => b.weight - a.weight || a.start - b.start);
   const cues: Cue[] = [];
   for (const cue of found) {
     if (cues.some(({ start, end }) => cue.start < end && cue.end > start)) continue;
     cues.push(cue);
-    if (cues.length === 12) break;
+    if (cues.length === MAX_CUES) break;
   }
   return cues.filter((cue) => cue.weight === CERTAIN || isAsserted(lower, cue.start));
 }
@@ -83,6 +92,13 @@ export function isAsserted(lower: string, start: number): boolean {
 export function lowerCase(text: string): string {
   const lower = text.toLowerCase();
   return lower.length === text.length ? lower : text.replace(/[A-Z]/g, (c) => c.toLowerCase());
+}
+
+/** The first words of an index line's link name a note, as "Status" or "Deferred imports" do. */
+function isLinkTitle({ passage, start }: Sentence, cue: Cue): boolean {
+  const [link] = passage.links;
+  const isFirst = start === 0 && cue.start === 0 && link?.start === 0;
+  return isFirst && cue.end <= link.end && !/\d/.test(passage.text.slice(0, cue.end));
 }
 
 function matches(patterns: typeof PHRASE_PATTERNS, text: string): Cue[] {

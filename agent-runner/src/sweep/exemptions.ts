@@ -20,5 +20,10 @@ export function exemptions({ exempt = [], include = [] }: SweepOptions): (path: 
   const matcher = (patterns: readonly string[]) =>
     ignore({ allowRelativePaths: true }).add(patterns);
   const [exempted, included] = [matcher([...BY_DESIGN, ...exempt]), matcher(include)];
-  return (path) => exempted.ignores(path) && !included.ignores(path);
+  return (path) => {
+    // People write a pattern from the top of the backup, or from the top of the memory folder.
+    const forms = [path, path.slice(path.indexOf("/") + 1)];
+    const matches = (patterns: typeof exempted) => forms.some((form) => patterns.ignores(form));
+    return matches(exempted) && !matches(included);
+  };
 }

@@ -19,7 +19,8 @@ const WHOLE_ADDRESS = new RegExp(`^${ADDRESS}(?:[/#?]|$)`, "i");
 const OWN_PREFIX = new RegExp(
   `(?:^|[^\\w\\s']|\\b${oneOf`the our my and but so that on for by in as open draft merge review now currently`}) ?$`,
 );
-const ELSEWHERE = /\b(?:upstream|fork|their|repos?|repository|third-party|gitlab|jira|linear)\b/;
+const ELSEWHERE =
+  /\b(?:upstream|fork|their|repos?|repository|third-party|gitlab|jira|linear|https?)\b/;
 
 const LINK = String.raw`^\)?(?: \([^()]{1,80}\))?(?::|,| [—–|-])? \(?(?:is |remains |has been )?(?:still |now |currently )?`;
 const END = String.raw`(?= ?(?:$|[.,;:)|(—–])| (?:and|but|with|since|as of|pending|awaiting|waiting|for review|- )\b)`;
@@ -42,6 +43,8 @@ const STATE_AFTER: [Reference["asserts"], RegExp][] = [
 export function referencesIn(sentence: Sentence): Reference[] {
   const lower = lowerCase(sentence.spoken);
   if (lower.endsWith("?")) return [];
+  const speaksOfElsewhere =
+    ELSEWHERE.test(lower) || sentence.passage.links.some(({ href }) => href.startsWith("http"));
   return [...lower.matchAll(MENTION)].flatMap((found) => {
     const [before, after] = [
       lower.slice(0, found.index),
@@ -50,7 +53,7 @@ export function referencesIn(sentence: Sentence): Reference[] {
     const asserts = assertedState(before, after);
     const target = asserts && targetOf(found, sentence);
     if (!target || !isAsserted(lower, found.index)) return [];
-    const mayBeElsewhere = ELSEWHERE.test(lower) || !OWN_PREFIX.test(before);
+    const mayBeElsewhere = speaksOfElsewhere || !OWN_PREFIX.test(before);
     if (target.repo === null && mayBeElsewhere) return [];
     const isOfPulls = asserts !== "open" && asserts !== "closed";
     return isOfPulls && target.type === "issue" ? [] : [{ ...target, asserts }];

@@ -1,21 +1,21 @@
 /** What a heading, a lead-in or a note's name announces about the lines that it covers. */
-import { DATE, HELD, oneOf, STAGE, UNDER_WAY } from "./words.ts";
+import { DATE, HELD, oneOf, STAGE, TO_WORK, UNDER_WAY } from "./words.ts";
 
 /**
- * `open`: work that is not done. `state`: where things stand. `near`: finished work, plans and
- * known faults, among which status is common. `lasting`: rules, procedures and reasons.
+ * `open`: work that is not done. `state`: where things stand. `near`: plans and known faults, among
+ * which status is common. `finished`: a record of past work. `lasting`: rules, procedures, reasons.
  */
-export type Topic = "open" | "state" | "near" | "lasting";
+export type Topic = "open" | "state" | "near" | "finished" | "lasting";
 
 const THINGS = oneOf`work tasks? items? issues? questions? decisions? bugs? prs? pull~requests threads? problems?
   features? improvements? enhancements? ${STAGE} fixes changes actions? points? gaps? ideas? plans? branches
-  directions? priorities loops? tickets? findings? risks? clean-?ups? steps? goals? additions?`;
+  directions? priorities loops? tickets? findings? risks? clean-?ups? steps? goals? additions? areas? candidates? extensions? refactors? milestones?`;
 
 const PATTERNS: [Topic, string][] = [
   [
     "lasting",
     oneOf`^(?:how|why|when|if|before|after|always|never|do~not|don't)\b(?!~(?:not~now|resuming|we~resume))
-      (?:lessons?|learnings?|gotchas?|pitfalls?|conventions?|rules?|principles?|guidelines?|preferences?|workflow|process|procedure|protocol|policy|patterns?|template|format|examples?|usage|commands?|troubleshooting|rationale|references?|related|see~also|non-goals|definition~of~done)(?:~learned)?$
+      (?:lessons?|learnings?|gotchas?|pitfalls?|conventions?|rules?|principles?|guidelines?|preferences?|workflow|process|procedure|protocol|policy|patterns?|template|format|examples?|usage|commands?|troubleshooting|files|paths|caveats|watch~out~for|rationale|references?|related|see~also|non-goals|definition~of~done)(?:~learned)?$
       (?:considerations|architecture|background|constraints|invariants|limitations|stack|structure|overview)$ ^(?:key|design|active)~decisions ^what~it~is
       (?:review|release|pre-\w+|completion|commit|pr|deploy(?:ment)?|verification|quality)~checklist status~(?:codes?|values?|fields?|bar|line|enum) (?:http|exit|git|response)~status`,
   ],
@@ -23,28 +23,32 @@ const PATTERNS: [Topic, string][] = [
   ["near", oneOf`^known~(?:issues|bugs|problems)`],
   [
     "open",
-    oneOf`^next$ next~(?:up|actions?|session|tasks?|priorit(?:y|ies)|work|${STAGE}) up~next ^immediate
-      what(?:'s|~is)?~(?:next|left|remains|missing|not~\w+) to[~-]?dos?$ ^to[~-]?dos? backlog$ ^backlog roadmap$ ^roadmap
+    oneOf`^next$ ^todos?~for next~(?:up|actions?|session|tasks?|priorit(?:y|ies)|work|${STAGE}) up~next ^immediate
+      what(?:'s|~is)?~(?:next(?!\.js)|left|remains|missing|not~(?:done|built|working|implemented)) to[~-]?dos?$ ^to[~-]?dos? backlog$ ^backlog roadmap$ ^roadmap
       (?:open|pending|remaining|outstanding|planned|upcoming|future|unresolved|deferred|unfinished|proposed|potential|queued)~(?:\S+~){0,2}${THINGS} ^active~(?:work|tasks?|issues|bugs|prs|branches|${STAGE})
       ^(?:still~)?(?:open|remaining|planned|upcoming|future|later|missing|unresolved|queued?|${HELD})(?:$|~?[/&]|~(?:and|for|to|until|from|on|by)\b)
       (?:remaining|planned|${HELD}|${UNDER_WAY}|later)$ ^${UNDER_WAY} still~(?:open|to~\w+|needed|missing) left~to~\w+ not~(?:yet|done|implemented|built|started)
-      follow[~-]?ups?$ blockers?$ ^waiting ^awaiting action~items (?:known|remaining|current|coverage|feature)~gaps ^gaps$ (?:tech|technical)~debt$ watch~?list
-      ^to~(?:be~\w+|build|implement|fix|investigate|revisit|decide|resume)$ (?:implementation|release|build|execution|rollout)~(?:order|plan|checklist)
-      ^(?:near|short|medium|mid|long)[~-]term$ wish~?list parking~lot nice[~-]to[~-]haves? ^priorities$ ^uncommitted~${THINGS} ^p[0-3]~${THINGS}
-      needs?~(?:work|attention|doing|fixing|review|decision) resume~(?:here|point) decisions?~needed`,
+      follow[~-]?ups?$ blockers?$ ^waiting(?:$|~on|~for) ^awaiting action~items (?:known|remaining|current|coverage|feature)~gaps ^gaps$ (?:tech|technical)~debt$ watch~?list
+      ^to~(?:be~\w+|build|implement|fix|investigate|revisit|decide|resume)$ (?:implementation|release|rollout|suggested|recommended|priority)~(?:order|plan|checklist)
+      ^(?:near|short|medium|mid|long)[~-]term$ wish~?list needed$ ^(?:ideas|improvements)~for ${THINGS}~(?:left|remaining) (?:things|${THINGS})~to~${TO_WORK} order~of~work \w+~next$ ^(?:unfinished|incomplete|unimplemented|untested) parking~lot nice[~-]to[~-]haves? ^priorities$ ^uncommitted~${THINGS} ^p[0-3]~${THINGS}
+      needs?~(?:work|attention|doing|fixing|review|verification|testing|decision) resume~(?:here|point) decisions?~needed`,
   ],
   [
     "state",
     oneOf`^(?:(?:current|overall|project|implementation|development|git|repo|build|test|deploy(?:ment)?|release|migration|branch|session|${STAGE})~){1,2}(?:status|state|progress)$
       ^(?:status|progress|state|now|branch)$ ^\w+~status$ ^(?:status|state|progress)~(?:as~of|at|snapshot|summary|update)
       ^current~(?:work~)?(?:focus|work|branch|version|priorit(?:y|ies)|goals?|situation|position|${STAGE})$ ^current~(?:\S+~){1,3}(?:results|metrics|numbers)$
-      where~(?:we|i|things|it)~(?:are|stands?|left~off|stopped) ^currently ^working~on`,
+      where~(?:we|i|things|it)~(?:are|stands?|left~off|stopped) ^currently~(?:working|building|active|in|on) ^working~on`,
+  ],
+  [
+    "finished",
+    oneOf`completed? done shipped delivered resolved fixed merged history changelog what~works ^recent(?:ly)?`,
   ],
   [
     "near",
     oneOf`status state progress roadmap backlog todos? plans? planning hand-?off hand-?over milestones? ${STAGE}~?\d+ sprint
-      completed? done shipped recent(?:ly)? current issues bugs metrics stats snapshot
-      next pending blocked blocking deferred parked future ideas gaps? debt follow-?ups? wip what~works priorit(?:y|ies) ${UNDER_WAY}`,
+      current issues bugs metrics stats snapshot
+      next pending blocked blocking deferred parked future ideas gaps? debt follow-?ups? wip priorit(?:y|ies) ${UNDER_WAY}`,
   ],
 ];
 
@@ -61,6 +65,7 @@ export function topicOf(title: string): Topic | undefined {
     .slice(0, 200)
     .toLowerCase()
     .replace(DATES, "")
+    .replace(/[✅✓✔]/g, "(done)")
     .split(/[—–:(),]| --? /)
     .map((part) => part.replace(/^[^a-z]+/, "").replace(/[^a-z\d]{1,20}$/, ""))
     .filter((part) => part !== "" && part.split(" ").length <= MAX_WORDS);

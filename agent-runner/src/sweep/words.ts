@@ -12,9 +12,9 @@ export function upTo(count: number): string {
 }
 
 /** What the cue follows: the start of a sentence, a cell, or a part set off by punctuation. */
-export const AT_START = oneOf`(?<=(?:^|[—–|;:(\[·→]|\s--?\s)\W{0,6})`;
+export const AT_START = oneOf`(?<![\w,]~)(?<=(?:^|[—–|;:(\[·→]|\s--?\s)[^\w,]{0,6})`;
 /** What follows the cue: the end of its clause, or the time or place at which it holds. */
-export const AT_END = oneOf`(?=\s?(?:$|[^\w\s'-])|~--?~|~\d|~(?:as~of|and|but|except|on|in|at|via|since|today|now|locally)\b)`;
+export const AT_END = oneOf`(?=\s?(?:$|[^\w\s'-])|~--?~|~\d|~(?:as~of|and|but|except|on|since|today|now|locally|(?:in|at|via|with|to)~(?:#?\d+|v\d+|pr|commit|main|master|prod\w*|staging|phase|sprint|session|the~working))\b)`;
 export const COLON = oneOf`(?=(?:~\([^)]{1,60}\)|~as~of~[^:]{1,24})?(?::|~?[—–→]|~--?~))`;
 
 export const IS = oneOf`(?:is|are|remains?|stays?|'s|'re)(?:~(?:now|all|both|still|also|already|currently|fully|mostly|largely|essentially|officially|effectively|thus|therefore)){0,2}`;
@@ -41,7 +41,7 @@ export const WORK = oneOf`${STAGE} work migration refactor(?:ing)? rewrite redes
 export const DONE = oneOf`done completed? finished shipped merged landed delivered implemented released
   deployed closed resolved built live published launched wrapped~up signed~off`;
 export const UNDER_WAY = oneOf`in[~-]progress in[~-]flight under~?way ongoing wip not[~-]started unstarted
-  (?:in|under)~(?:active~)?(?:development|review|construction|investigation) half[~-](?:done|built|finished)`;
+  in~review (?:under|in~active|under~active)~(?:development|review|construction|investigation) half[~-](?:done|built|finished)`;
 export const HELD = oneOf`blocked deferred postponed parked shelved paused stalled on[~-]hold tabled
   backlogged deprioriti[sz]ed descoped punted pending outstanding`;
 /** Steps of work, as in "not yet ...". */
