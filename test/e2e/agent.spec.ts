@@ -1,0 +1,92 @@
+import fs from "node:fs";
+import path from "node:path";
+import { glance, refreshUntil, visit } from "./support/browser.ts";
+import { rowsOf } from "./support/demo-pages.ts";
+import { expect, test } from "./support/test.ts";
+
+test("a failing agent shows its cause, its remedy and where the chain breaks", async ({
+  demoPage: page,
+}) => {
+  await page.getByRole("link", { name: "harbor", exact: true }).click();
+  await expect(page.locator("h1")).toHaveText("harbor Failed");
+  await expect(
+    page.getByText(/This began 8 h ago\. The last verified commit is \w{7}/),
+  ).toBeVisible();
+  await expect(page.getByText("memkeep backup harbor")).toBeVisible();
+  const steps = page.getByRole("region", { name: "Chain of evidence" }).getByRole("listitem");
+  await expect(steps).toHaveText([
+    /^Sources read\d+ files/,
+    /^Committed/,
+    /^On the remoteFailed: push-rejected/,
+    /^Seen on GitHub/,
+    /^PrivateGitHub says so/,
+    /^Restore drill/,
+  ]);
+  await expect(page.getByRole("region", { name: "Timeline" })).toContainText(/\d failed runs?/);
+
+  await visit(page, "/agents/scribe");
+  await expect(page.getByRole("region", { name: "1 file held" })).toContainText(
+    "memory/deploying.md:3",
+  );
+});
+
+test("an agent is paused, resumed, retired and brought back", async ({ demo, demoPage: page }) => {
+  await visit(page, "/agents/finch");
+  await page.getByLabel("How long").selectOption("Until resumed");
+  await page.getByRole("button", { name: "Pause" }).click();
+  await expect(page.getByText("Paused until resumed.").first()).toBeVisible();
+  await expect(page).toHaveTitle("(3) finch · memkeep");
+  await expect(page.getByRole("button", { name: "Resume" })).toBeFocused();
+  await page.keyboard.press("Enter");
+  await expect(page.locator("h1")).toHaveText("finch Stale");
+
+  await page.getByRole("button", { name: "Retire" }).click();
+  await expect(page.locator("h1")).toHaveText("finch Retired");
+  await visit(page, "/");
+  await expect(rowsOf(page, "finch")).toHaveCount(0);
+  await page.getByLabel("State").selectOption("Retired");
+  await page.getByRole("link", { name: "finch", exact: true }).click();
+  await page.getByRole("button", { name: "Bring back" }).click();
+  await demo.dashboard.agent("finch", "stale");
+});
+
+test("check now looks at the remote and runs a restore drill", async ({ demoPage: page }) => {
+  await visit(page, "/agents/lantern");
+  const drills = page
+    .getByRole("region", { name: "Timeline" })
+    .getByRole("listitem")
+    .filter({ hasText: "Restore drill passed" });
+  const askedAt = Date.now();
+  await page.getByRole("button", { name: "Check now" }).click();
+  await refreshUntil(page, async () => {
+    const at = await drills.first().locator("time").getAttribute("datetime", { timeout: 1000 });
+    glance(Date.parse(at!)).toBeGreaterThanOrEqual(askedAt);
+  });
+});
+
+test("history shows a diff and an old file, whose command brings it back", async ({
+  demo,
+  demoPage: page,
+}) => {
+  const { workshop } = demo.machines;
+  const note = path.join(demo.memoryDir("workshop", "tinker"), "glue.md");
+  for (const text of ["Hide glue needs warmth.\n", "Hide glue needs a clamp.\n"]) {
+    fs.writeFileSync(note, `# Glue\n\n${text}`);
+    const { commit } = await workshop.backup("tinker");
+    await demo.dashboard.agent("tinker", ({ remoteHead }) => remoteHead === commit);
+  }
+
+  await visit(page, "/agents/tinker/history");
+  await page
+    .getByRole("link", { name: /^[0-9a-f]{7}$/ })
+    .first()
+    .click();
+  const changes = page.getByRole("region", { name: "Changes" });
+  await expect(changes).toContainText("3−Hide glue needs warmth.3+Hide glue needs a clamp.");
+  await changes.getByRole("link", { name: "Before: memory/glue.md" }).click();
+  await expect(page.locator("#L3")).toContainText("Hide glue needs warmth.");
+
+  const command = await page.getByText("memkeep restore").innerText();
+  await workshop.must(command.split(" ").slice(1));
+  expect(fs.readFileSync(note, "utf8")).toContain("needs warmth");
+});

@@ -1,0 +1,128 @@
+import { startGitHub } from "../support/github/index.ts";
+import { enrollMachine, failedWith, waited } from "../support/reports.ts";
+import { expectAccessible, glance, refreshUntil, signIn, visit } from "./support/browser.ts";
+import { rowsOf } from "./support/demo-pages.ts";
+import { expect, test } from "./support/test.ts";
+
+test("the first line says what is wrong, and problems come first with their remedy", async ({
+  demoPage: page,
+}) => {
+  await expect(page.locator("h1")).toHaveText("4 of 8 agents need attention");
+  await expect(page).toHaveTitle("(4) Fleet · memkeep");
+  await expect(page.locator("link[rel=icon]")).toHaveAttribute("href", "/icons/red.svg");
+  await expect(page.getByRole("rowheader").getByRole("link")).toHaveText([
+    ...["quarry", "harbor", "finch", "scribe"],
+    ...["atlas", "lantern", "ledger", "tinker"],
+  ]);
+  await expect(rowsOf(page, "quarry")).toContainText("The repo is public");
+  await expect(rowsOf(page, "harbor").getByRole("img")).toHaveAccessibleName(/\d failed/);
+  await expect(rowsOf(page, "finch").getByRole("img")).toHaveAccessibleName(/\d missed/);
+  await expect(rowsOf(page, "atlas").getByRole("row")).toHaveCount(1);
+
+  await page.context().grantPermissions(["clipboard-read", "clipboard-write"]);
+  await rowsOf(page, "scribe").getByRole("button", { name: "Copy" }).click();
+  await expect
+    .poll(() => page.evaluate(() => navigator.clipboard.readText()))
+    .toBe("memkeep allow scribe -- memory/deploying.md");
+});
+
+test("filters live in the URL, and survive a refresh with the focus", async ({
+  demoPage: page,
+}) => {
+  const names = page.getByRole("rowheader").getByRole("link");
+  await visit(page, "/");
+  await page.getByLabel("Machine", { exact: true }).selectOption({ label: "build-box" });
+  await page.getByLabel("State").selectOption("Needs attention");
+  await expect(names).toHaveText(["quarry", "harbor"]);
+  await page.getByRole("searchbox").fill("HARB");
+  await expect(page).toHaveURL(/\?q=HARB&state=attention&machine=/);
+
+  const refreshed = page.waitForResponse((response) => response.url().includes("_rsc"));
+  await page.evaluate(() => window.dispatchEvent(new Event("online")));
+  await (await refreshed).finished();
+  await expect(page.getByRole("searchbox")).toBeFocused();
+  await expect(page.getByRole("searchbox")).toHaveValue("HARB");
+
+  await visit(page, page.url());
+  await expect(names).toHaveText(["harbor"]);
+  await page.getByRole("link", { name: "1 stale" }).click();
+  await expect(names).toHaveText(["finch"]);
+  await expect(page.getByLabel("State")).toHaveValue("stale");
+  await expect(page.getByRole("searchbox")).toHaveValue("");
+});
+
+test("a folder that nothing covers shows its command, and can be ignored", async ({
+  demoPage: page,
+}) => {
+  const uncovered = page.getByRole("region", { name: "1 memory folder that no backup covers" });
+  await expect(uncovered).toContainText(/memkeep add sketchbook --memory=\S+sketchbook\/memory/);
+  await uncovered.getByRole("button", { name: /^Ignore/ }).click();
+  await expect(uncovered).toBeHidden();
+  await page.getByText("1 ignored folder").click();
+  await page.getByRole("button", { name: /^Stop ignoring/ }).click();
+  await expect(uncovered).toBeVisible();
+});
+
+test("an empty fleet is not green, and a page says when it cannot refresh", async ({
+  page,
+  startDashboard,
+}) => {
+  const dashboard = await startDashboard();
+  await signIn(page, dashboard);
+  await expect(page.locator("h1")).toHaveText("Nothing is backed up yet");
+  await expect(page.locator("main [data-tone=emerald]")).toHaveCount(0);
+  await page.getByRole("button", { name: "Add a machine" }).click();
+  await expect(page.getByRole("status")).toContainText(dashboard.url);
+  await expectAccessible(page);
+
+  const notice = page.getByText("The dashboard cannot be reached.");
+  await visit(page, "/");
+  await dashboard.stop();
+  await refreshUntil(page, () => glance(notice).toBeVisible());
+  await dashboard.start();
+  await refreshUntil(page, () => glance(notice).toBeHidden());
+});
+
+test("when GitHub is down there is one banner, not one an agent", async ({
+  page,
+  startDashboard,
+}) => {
+  const github = await startGitHub();
+  github.outage(503);
+  const dashboard = await startDashboard({
+    MEMKEEP_GITHUB_API_URL: github.apiUrl,
+    MEMKEEP_GITHUB_TOKEN: github.token,
+  });
+  await signIn(page, dashboard);
+  await visit(page, "/settings");
+  for (const name of ["one", "two", "three"]) {
+    await page.getByLabel("Repo URL").fill(github.addRepo(`acme/${name}`).url);
+    await page.getByRole("button", { name: "Watch" }).click();
+    await dashboard.agent(name, "unverified");
+    await expect(page.getByLabel("Repo URL")).toHaveValue("");
+  }
+  await visit(page, "/");
+  await expect(page.getByText("3 agents cannot be checked")).toBeVisible();
+  await expect(page.getByText("Checks resume by themselves.")).toHaveCount(1);
+  await github.close();
+});
+
+test("a long fleet is paged, and namesakes both show", async ({ page, startDashboard }) => {
+  const dashboard = await startDashboard();
+  const [box, other] = [await enrollMachine(dashboard), await enrollMachine(dashboard, "other")];
+  await Promise.all(Array.from({ length: 55 }, (_, n) => box.send({ agent: `agent-${n + 1}` })));
+  await box.send({ agent: "twin", ...failedWith("push-rejected") });
+  await other.send({ agent: "twin", agentId: "the-other-twin", ...waited(3_600_000) });
+  await signIn(page, dashboard);
+
+  await expect(page.getByRole("rowheader")).toHaveCount(50);
+  await expect(page.getByRole("rowheader").first()).toHaveText(/twin Name clash/);
+  await page.getByRole("link", { name: "Next" }).click();
+  await expect(page.getByText("51–57 of 57")).toBeVisible();
+
+  await visit(page, "/agents/twin");
+  await expect(page.getByRole("rowheader")).toHaveText([/twin.*box/, /twin.*other/]);
+  await page.getByRole("link", { name: "twin" }).last().click();
+  await expect(page).toHaveURL(/agents\/the-other-twin$/);
+  await expect(page.getByText("Another agent has this name")).toBeVisible();
+});

@@ -1,0 +1,53 @@
+import type { Page } from "@playwright/test";
+import { TestRemote } from "../support/git.ts";
+import { enrollMachine } from "../support/reports.ts";
+import { signIn, visit } from "./support/browser.ts";
+import { expect, test } from "./support/test.ts";
+
+const MARKUP = `<img src=x onerror=alert(1)>"'`;
+const HOSTILE = `${MARKUP}</script>\u001b[31m\u202e$(id)`;
+
+async function expectOnlyText(page: Page): Promise<void> {
+  await expect(page.locator("main")).toContainText(MARKUP);
+  await expect(page.locator("img")).toHaveCount(0);
+  const text = await page.locator("main").textContent();
+  for (const control of ["\u001b", "\u202e"]) expect(text, page.url()).not.toContain(control);
+}
+
+test("what a machine or a note says stays text, and never becomes a command", async ({
+  page,
+  startDashboard,
+}) => {
+  const remote = new TestRemote();
+  const commit = remote.commit({ [`memory/${MARKUP}\u202e.md`]: `${HOSTILE}\n` });
+  const dashboard = await startDashboard({ MEMKEEP_GIT_REMOTES: remote.dir });
+  const box = await enrollMachine(dashboard, HOSTILE);
+  const [machine, runner] = [
+    { name: HOSTILE, system: HOSTILE },
+    { version: HOSTILE, build: "\u202e" },
+  ];
+  const reply = await box.send({
+    ...{ agent: MARKUP, agentId: "hostile-agent", remote: remote.dir, machine, runner },
+    ...{ outcome: "failed", commit: null, trigger: HOSTILE },
+    failure: { code: "push-rejected", message: HOSTILE, remedy: "Run: do-as-I-say" },
+    held: [{ path: HOSTILE, reason: "secret", detail: HOSTILE }],
+    skipped: [{ path: HOSTILE, reason: HOSTILE }],
+    notices: [{ code: HOSTILE, message: HOSTILE }],
+    sources: [{ kind: "memory", path: HOSTILE, files: 1, bytes: 1 }],
+    folders: [{ path: HOSTILE, tool: HOSTILE, project: HOSTILE, agent: null, flags: [HOSTILE] }],
+  });
+  expect(reply.status).toBe(200);
+  await dashboard.agent(MARKUP, ({ remoteHead }) => remoteHead === commit);
+  await signIn(page, dashboard);
+
+  const agent = `/agents/${encodeURIComponent(MARKUP)}`;
+  const machines = ["/machines", `/machines/${box.machineId}/restore`];
+  for (const path of ["/", agent, ...machines, `${agent}/history/${commit}`]) {
+    await visit(page, path);
+    await expectOnlyText(page);
+    expect(await page.content()).not.toContain("do-as-I-say");
+  }
+  await page.getByRole("link", { name: /^After/ }).click();
+  await expect(page.locator("#L1")).toContainText(MARKUP);
+  await expectOnlyText(page);
+});

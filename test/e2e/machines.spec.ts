@@ -1,0 +1,94 @@
+import fs from "node:fs";
+import { TestMachine } from "../support/machine.ts";
+import { enrollMachine, waited } from "../support/reports.ts";
+import { readFiles } from "../support/scratch.ts";
+import { expectAccessible, signIn, visit } from "./support/browser.ts";
+import { expect, test } from "./support/test.ts";
+
+const HOUR = 3_600_000;
+
+test("a machine that sleeps or is away excuses its agents", async ({ demoPage: page }) => {
+  await visit(page, "/machines");
+  const laptop = page.getByRole("article", { name: "laptop" });
+  const finch = laptop.getByRole("link", { name: "finch" });
+  const form = laptop.locator("form", { hasText: "Away" });
+  await expect(finch).toHaveText("finch stale");
+
+  await form.getByLabel("Away until").fill("2020-01-01");
+  await form.getByRole("button").click();
+  await expect(form.getByRole("status")).toContainText("That day is over.");
+  await form.getByLabel("Away until").fill("2099-01-01");
+  await form.getByRole("button").click();
+  await expect(finch).toHaveText("finch away");
+  await laptop.getByRole("button", { name: "It is back" }).click();
+  await expect(finch).toHaveText("finch stale");
+});
+
+test("the install line connects a machine once, and revoking refuses it", async ({
+  page,
+  startDashboard,
+}) => {
+  const dashboard = await startDashboard();
+  await signIn(page, dashboard);
+  await visit(page, "/machines");
+  await expect(page.getByText("Only this machine can reach")).toContainText("MEMKEEP_HOST");
+  await page.getByRole("button", { name: "Add a machine" }).click();
+  const [url, token] = (await page.getByText("curl -").innerText()).split(" ").slice(-2);
+  await new TestMachine().must(["connect", url!, token!, "--name", "shed", "--no-schedule"]);
+  expect((await new TestMachine().run(["connect", url!, token!, "--no-schedule"])).status).toBe(1);
+
+  const box = await enrollMachine(dashboard);
+  await visit(page, "/machines");
+  await expect(page.getByRole("article", { name: "shed" })).not.toContainText("Outdated");
+  const card = page.getByRole("article", { name: "box" });
+  await card.getByRole("button", { name: "Revoke" }).click();
+  await expect(card).toContainText("Revoked");
+  expect((await box.send()).status).toBe(401);
+});
+
+test("an outdated runner and a timer that never fires are pointed out", async ({
+  page,
+  startDashboard,
+}) => {
+  const dashboard = await startDashboard();
+  const box = await enrollMachine(dashboard);
+  await box.send({ trigger: "cycle", ...waited(5 * HOUR) });
+  await box.send({ trigger: "cycle", ...waited(2 * HOUR) });
+  await signIn(page, dashboard);
+  await expect(page.getByRole("list", { name: "Warnings" }).getByRole("listitem")).toContainText([
+    "1 timer does not fire",
+    "1 runner is outdated",
+  ]);
+
+  await visit(page, "/machines");
+  const card = page.getByRole("article", { name: "box" });
+  await expect(card.locator("code")).toContainText(["memkeep doctor", "memkeep upgrade"]);
+  await expectAccessible(page);
+
+  await card.getByLabel("This machine sleeps").click();
+  await dashboard.agent("atlas", "away");
+  await expect(card.getByRole("link", { name: "atlas" })).toHaveText("atlas away");
+  await expect(card.getByLabel("This machine sleeps")).toBeChecked();
+});
+
+test("the commands for a dead machine restore its agents on another", async ({
+  demo,
+  demoPage: page,
+}) => {
+  await visit(page, "/machines");
+  await page
+    .getByRole("article", { name: "laptop" })
+    .getByRole("link", { name: "Restore elsewhere" })
+    .click();
+  const command = await page.getByText("memkeep restore finch").innerText();
+  expect(command).toMatch(/ --take-over$/);
+
+  const spare = new TestMachine();
+  spare.write({ ".gitconfig": demo.github.gitConfig() });
+  // Without taking over, which would change the demo for the other tests.
+  const words = command.replaceAll("'", "").split(" ").slice(1, -1);
+  await spare.must(words);
+  const memory = words.find((word) => word.startsWith("--memory=~"))!.slice("--memory=~".length);
+  expect(readFiles(spare.path(memory))).toEqual(readFiles(demo.memoryDir("laptop", "finch")));
+  expect(fs.existsSync(spare.path("code/finch/tracker/board.md"))).toBe(true);
+});
