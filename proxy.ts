@@ -1,5 +1,5 @@
 import { type NextRequest, NextResponse } from "next/server";
-import { isFromOwnPage, isOverHttps } from "./app/_server/auth/origin.ts";
+import { isFromOwnPage } from "./app/_server/auth/origin.ts";
 import { RETURN_PATH_HEADER, returnPathOf } from "./app/_server/auth/return-path.ts";
 import { contentSecurityPolicy } from "./app/_server/auth/security-headers.ts";
 import { dashboardUrl } from "./app/_server/settings.ts";
@@ -30,8 +30,5 @@ export function proxy(request: NextRequest): NextResponse {
 
   const response = NextResponse.next({ request: { headers } });
   response.headers.set("content-security-policy", policy);
-  if (isOverHttps(request.headers, dashboardUrl())) {
-    response.headers.set("strict-transport-security", "max-age=15552000");
-  }
   return response;
 }

@@ -1,3 +1,4 @@
+import { printable } from "memkeep/protocol/text";
 import { STATES } from "../_health/state.ts";
 import type { FleetMachine } from "../_server/store/fleet.ts";
 import { Field, SelectField } from "../_ui/field.tsx";
@@ -47,7 +48,7 @@ export function Filters({ filter, machines }: { filter: FleetFilter; machines: F
         <option value="">Any machine</option>
         {listed.map(({ id, name }) => (
           <option key={id} value={id}>
-            {name}
+            {printable(name)}
           </option>
         ))}
       </SelectField>

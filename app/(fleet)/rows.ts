@@ -22,7 +22,7 @@ function verifiedAtOf({ evidence: { run, check } }: FleetAgent): number | null {
 }
 
 export async function readRows(agents: FleetAgent[], now: number): Promise<AgentRow[]> {
-  const claimCounts = await readClaimCounts();
+  const claimCounts = await readClaimCounts(agents.map(({ id }) => id));
   return agents.map((agent) => {
     const { name, machine, nameClash, verdict, evidence, retiredAt } = agent;
     const isProblem = retiredAt === null && needsAttention(verdict.state);

@@ -5,6 +5,7 @@ import {
   CircleX,
   TriangleAlert,
 } from "lucide-react";
+import { printable } from "memkeep/protocol/text";
 import type { EvidenceStep } from "../_health/chain.ts";
 import { Time } from "./time.tsx";
 
@@ -29,7 +30,9 @@ export function EvidenceChain({ steps, now }: { steps: EvidenceStep[]; now: numb
             </div>
             <div className="min-w-0 pb-4 group-last:pb-0 md:pr-3 md:pb-0">
               <p className="font-medium">{name}</p>
-              <p className={standing === "holds" ? "text-muted" : "text-tone"}>{finding}</p>
+              <p className={standing === "holds" ? "text-muted" : "text-tone"}>
+                {printable(finding)}
+              </p>
               {at !== null && (
                 <p className="text-xs leading-5 text-muted">
                   <Time at={at} now={now} />

@@ -1,3 +1,4 @@
+import { printable } from "memkeep/protocol/text";
 import { Command } from "./command.tsx";
 import { Prose } from "./prose.tsx";
 
@@ -13,7 +14,7 @@ export function Remedy({ advice, command, machine }: RemedyProps) {
     <div className="space-y-1.5">
       <p className="text-muted">
         <Prose>{advice}</Prose>
-        {command && machine && ` On ${machine}:`}
+        {command && machine && ` On ${printable(machine)}:`}
       </p>
       {command && <Command>{command}</Command>}
     </div>

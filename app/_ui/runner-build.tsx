@@ -1,3 +1,4 @@
+import { printable } from "memkeep/protocol/text";
 import { Badge } from "./badge.tsx";
 
 interface RunnerBuildProps {
@@ -10,7 +11,7 @@ interface RunnerBuildProps {
 export function RunnerBuild({ version, build, currentBuild }: RunnerBuildProps) {
   return (
     <>
-      {version} <code className="text-muted">{build.slice(0, 7)}</code>{" "}
+      {printable(version)} <code className="text-muted">{printable(build.slice(0, 7))}</code>{" "}
       {build !== currentBuild && <Badge tone="amber">Outdated</Badge>}
     </>
   );

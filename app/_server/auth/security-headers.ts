@@ -1,6 +1,8 @@
 /** For every response, the API's and static files included. */
 export const SECURITY_HEADERS = [
   { key: "X-Content-Type-Options", value: "nosniff" },
+  // Browsers heed it only over HTTPS, which a proxy may serve without saying so.
+  { key: "Strict-Transport-Security", value: "max-age=15552000" },
   { key: "X-Frame-Options", value: "DENY" },
   // With no-referrer, browsers would also blank the Origin of the dashboard's own forms.
   { key: "Referrer-Policy", value: "same-origin" },

@@ -32,12 +32,12 @@ interface LastRunProps {
   report: Report;
 }
 
-function More({ count, agent }: { count: number; agent: FleetAgent }) {
+function More({ count }: { count: number }) {
   if (count <= 0) return null;
   return (
     <p className="px-4 py-3 text-muted">
-      And {count.toLocaleString("en-US")} more. On {agent.machine?.name},{" "}
-      <code>memkeep backup --json</code> lists them all.
+      And {count.toLocaleString("en-US")} more. On its machine, <code>memkeep backup --json</code>{" "}
+      lists them all.
     </p>
   );
 }
@@ -68,7 +68,7 @@ export function HeldFiles({ agent, report: { held, omitted } }: LastRunProps) {
             </CardRow>
           );
         })}
-        <More count={total - shown.length} agent={agent} />
+        <More count={total - shown.length} />
       </Card>
     </Section>
   );
@@ -91,13 +91,13 @@ export function Notices({ agent, report: { notices, omitted } }: LastRunProps) {
             />
           </CardRow>
         ))}
-        <More count={notices.length + (omitted?.notices ?? 0) - shown.length} agent={agent} />
+        <More count={notices.length + (omitted?.notices ?? 0) - shown.length} />
       </Card>
     </Section>
   );
 }
 
-export function SkippedFiles({ agent, report: { skipped, omitted } }: LastRunProps) {
+export function SkippedFiles({ skipped, omitted }: Pick<Report, "skipped" | "omitted">) {
   const total = skipped.length + (omitted?.skipped ?? 0);
   if (total === 0) return null;
   const shown = skipped.slice(0, SHOWN_SKIPPED);
@@ -111,7 +111,7 @@ export function SkippedFiles({ agent, report: { skipped, omitted } }: LastRunPro
           </li>
         ))}
       </ul>
-      <More count={total - shown.length} agent={agent} />
+      <More count={total - shown.length} />
     </Disclosure>
   );
 }

@@ -75,7 +75,7 @@ export default async function AgentPage({ params, searchParams }: Props) {
         </div>
         <div className="min-w-0 space-y-8">
           <RecentHistory agent={agent} now={now} />
-          {report && <Sources agent={agent} report={report} />}
+          {report && <Sources report={report} />}
           <SetUp agent={agent} report={report} />
           <Manage agent={agent} />
         </div>

@@ -11,7 +11,7 @@ import { Card, CardRow, Section } from "../../_ui/section.tsx";
 import { sizeText } from "../../_ui/size-text.ts";
 import { SkippedFiles } from "./left-out.tsx";
 
-export function Sources({ agent, report }: { agent: FleetAgent; report: Report }) {
+export function Sources({ report }: { report: Report }) {
   return (
     <Section title="Sources">
       <Card flush>
@@ -31,7 +31,7 @@ export function Sources({ agent, report }: { agent: FleetAgent; report: Report }
             <code className="text-muted">{printable(path)}</code>
           </CardRow>
         ))}
-        <SkippedFiles agent={agent} report={report} />
+        <SkippedFiles {...report} />
       </Card>
     </Section>
   );
