@@ -1,5 +1,6 @@
 /** The morning report's view of a tracker: what lies idle on the board, and what the log gained. */
 import { truncate } from "memkeep/protocol/text";
+import { entryDate } from "memkeep/sweep/tracker-files";
 import { activeItems, type BoardItem } from "./board.ts";
 import type { Age } from "./sweep-record.ts";
 import { DAY } from "./time.ts";
@@ -24,24 +25,6 @@ export interface Tracker {
   remarks: string[];
 }
 
-const LIKELY_NAMES = {
-  board: "board kanban tasks todo work-queue queue progress status state roadmap project-plan plan",
-  log: "log worklog work-log project-log session-log journal history changelog shipped",
-};
-
-/** The likeliest of these paths: by name, then the shallowest. */
-export function guessFile(role: keyof typeof LIKELY_NAMES, paths: string[]): string | null {
-  const names = LIKELY_NAMES[role].split(" ");
-  const candidates = paths.flatMap((path) => {
-    const parts = path.toLowerCase().replaceAll("_", "-").split("/");
-    const stem = /^([^.]+)(?:\.(?:md|markdown|txt))?$/.exec(parts.at(-1) ?? "")?.[1] ?? "";
-    const exact = names.indexOf(stem);
-    const rank = exact < 0 && stem.endsWith(`-${role}`) ? names.length : exact;
-    return rank < 0 ? [] : [{ path, rank, depth: parts.length }];
-  });
-  return candidates.sort((a, b) => a.depth - b.depth || a.rank - b.rank)[0]?.path ?? null;
-}
-
 /** Of the line in the range that changed last. */
 export function ageOf(ages: LineAge[], { line, endLine }: { line: number; endLine: number }): Age {
   const [newest] = ages.slice(line - 1, endLine).sort((a, b) => b.at - a.at);
@@ -52,7 +35,6 @@ export function readBoard(path: string, text: string, ages: LineAge[]): Tracker[
   return { path, items: activeItems(text).map((item) => ({ ...item, ...ageOf(ages, item) })) };
 }
 
-const ENTRY_DATE = /^\W{0,12}(\d{4}-\d\d-\d\d)/;
 const LONGEST_LOG_LINE = 600;
 
 /** Keeps the lines of the last day. Git says which they are, so the log's order does not matter. */
@@ -61,7 +43,7 @@ export function readLog(path: string, text: string, ages: LineAge[], now: number
   const dates: string[] = [];
   const lines: LogLine[] = [];
   for (const [index, line] of text.split("\n").entries()) {
-    const date = ENTRY_DATE.exec(line)?.[1];
+    const date = entryDate(line);
     if (date) dates.push(date);
     const age = ages[index];
     if (!age || age.at <= now - DAY || line.trim() === "") continue;

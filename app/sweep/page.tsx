@@ -17,7 +17,6 @@ import { type Query, queryOf, type SearchParams, withQuery } from "../_ui/query.
 import { Time } from "../_ui/time.tsx";
 import { sweepNow } from "./actions.ts";
 import { AgentFindings, type Excerpt } from "./agent-findings.tsx";
-import { RefreshSoon } from "./refresh-soon.tsx";
 import { Trend } from "./trend.tsx";
 
 export const metadata = { title: "Sweep" };
@@ -45,7 +44,6 @@ function Headline({ report, query, now }: { report: SweepReport; query: Query; n
         {week !== null && sweepChanges(total)} {gaps}
       </p>
       <p role="status">{pending > 0 && `Sweeping: ${plural(pending, "agent")} to go.`}</p>
-      {pending > 0 && <RefreshSoon />}
       {isLatest ? (
         <p>
           Memory is for lessons; status belongs on the board. The next sweep is{" "}

@@ -3,13 +3,13 @@ import type { BareRepo } from "memkeep/git/repo";
 import { MODE } from "memkeep/git/tree";
 import { placeOf } from "memkeep/protocol/layout";
 import type { Manifest } from "memkeep/protocol/manifest";
-import { guessFile } from "../../_health/morning.ts";
+import { findTrackerFile, type TrackerRole } from "memkeep/sweep/tracker-files";
 
 export interface BackupFile {
   path: string;
   /** The blob's id. */
   id: string;
-  place: "memory" | "tracker" | "memkeep";
+  isMemory: boolean;
   /** False for a link or a submodule, which have no text of their own. */
   isRegular: boolean;
 }
@@ -27,16 +27,12 @@ export async function readBackup(repo: BareRepo, commit: string): Promise<Backup
   const files = [...(await repo.readTree(commit))].map(([rawPath, { id, mode }]) => {
     const path = toTextPath(rawPath);
     const isRegular = mode === MODE.file || mode === MODE.executable;
-    return { path, id, isRegular, place: placeOf(path, manifest).kind };
+    return { path, id, isRegular, isMemory: placeOf(path, manifest).kind === "memory" };
   });
   return { repo, commit, manifest, files };
 }
 
-/** The path that config names, else a guess: in the tracker if it can be, else in memory. */
-export function trackerPath({ manifest, files }: Backup, role: "board" | "log"): string | null {
-  const within = (place: BackupFile["place"]) =>
-    files.filter((file) => file.place === place && file.isRegular).map(({ path }) => path);
-  return (
-    manifest?.[role] ?? guessFile(role, within("tracker")) ?? guessFile(role, within("memory"))
-  );
+export function trackerPath({ manifest, files }: Backup, role: TrackerRole): string | null {
+  const paths = files.filter(({ isRegular }) => isRegular).map(({ path }) => path);
+  return findTrackerFile(role, paths, manifest);
 }

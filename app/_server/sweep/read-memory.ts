@@ -20,7 +20,7 @@ interface Examiner {
 async function sweepBackup({ repo, manifest, files }: Backup, signal: AbortSignal) {
   const sweep = new Sweep(manifest?.sweep);
   const notes = [];
-  for (const file of files.filter(({ place }) => place === "memory")) {
+  for (const file of files.filter(({ isMemory }) => isMemory)) {
     if (file.isRegular && isNote(file.path)) notes.push(file);
     else sweep.addPresent(file.path);
   }

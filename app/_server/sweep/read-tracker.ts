@@ -1,4 +1,5 @@
 import { decodeText } from "memkeep/protocol/text";
+import type { TrackerRole } from "memkeep/sweep/tracker-files";
 import { readBoard, readLog, type Tracker } from "../../_health/morning.ts";
 import { readLineAges } from "../remotes/line-ages.ts";
 import { type Backup, trackerPath } from "./backup.ts";
@@ -9,7 +10,7 @@ export async function readTracker(backup: Backup, now: number): Promise<Tracker>
   const { repo, commit, files } = backup;
   const remarks: string[] = [];
 
-  async function open(role: "board" | "log") {
+  async function open(role: TrackerRole) {
     const path = trackerPath(backup, role);
     if (path === null) return null;
     const leaveOut = (why: string) => void remarks.push(`The ${role}, ${path}, ${why}.`);
