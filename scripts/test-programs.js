@@ -18,6 +18,7 @@ const PROGRAMS = [
   { name: "ssh-keygen", debianPackage: "openssh-client" },
   { name: "systemd-analyze", debianPackage: "systemd" },
   { name: "curl", debianPackage: "curl" },
+  { name: "openssl", debianPackage: "openssl" },
   { name: "rsync", debianPackage: "rsync" },
 ];
 

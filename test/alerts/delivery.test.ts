@@ -26,7 +26,7 @@ import { readFleet } from "../../app/_server/store/fleet.ts";
 import { enrollMachine } from "../../app/_server/store/machines.ts";
 import { storeReports } from "../../app/_server/store/reports.ts";
 import { CHECKS_JOB, heartbeats } from "../../app/_server/worker/job.ts";
-import { startPostgres } from "../support/postgres.ts";
+import { query, startPostgres } from "../support/postgres.ts";
 import { startHttpReceiver } from "../support/receivers.ts";
 import { checkInOf, failedWith, makeReport } from "../support/reports.ts";
 import { openStore } from "../support/store.ts";
@@ -58,10 +58,12 @@ async function anotherReceiver() {
 }
 
 describe.each(["SQLite", "PostgreSQL"])("on %s", (database) => {
-  let postgres;
+  let postgresUrl;
   beforeAll(async () => {
-    postgres = database === "PostgreSQL" ? await startPostgres() : undefined;
-    return postgres?.stop;
+    if (database === "SQLite") return;
+    const postgres = await startPostgres();
+    postgresUrl = await postgres.createDatabase();
+    return postgres.stop;
   });
 
   beforeEach(async () => {
@@ -69,7 +71,7 @@ describe.each(["SQLite", "PostgreSQL"])("on %s", (database) => {
     log = vi.spyOn(console, "error").mockImplementation(() => undefined);
     receiver = await startHttpReceiver();
     await openStore({
-      MEMKEEP_DATABASE_URL: await postgres?.createDatabase(),
+      MEMKEEP_DATABASE_URL: postgresUrl,
       MEMKEEP_WEBHOOK_URL: `${receiver.url}/hidden-path`,
     });
     await enrollMachine(MACHINE, null, now);
@@ -80,6 +82,7 @@ describe.each(["SQLite", "PostgreSQL"])("on %s", (database) => {
     log.mockRestore();
     await receiver.close();
     await store().close();
+    if (postgresUrl) await query(postgresUrl, "DROP SCHEMA public CASCADE; CREATE SCHEMA public");
   });
 
   it("sends a failure once, signed, with a remedy of its own, and puts it on the timeline", async () => {

@@ -1,0 +1,69 @@
+import { Webhook } from "standardwebhooks";
+import { expect, it, onTestFinished } from "vitest";
+import { newWebhookSecret } from "../../app/_server/alerts/channels/webhook.ts";
+import { writeDigestSchedule } from "../../app/_server/store/alert-settings.ts";
+import { countPending } from "../../app/_server/store/alert-queue.ts";
+import { db } from "../../app/_server/store/db.ts";
+import { TestAgent } from "../support/agent.ts";
+import { startDashboard, until } from "../support/dashboard.ts";
+import { startHttpReceiver } from "../support/receivers.ts";
+import { openStore } from "../support/store.ts";
+
+it("tells of a real failure and its end, through kill -9, without a word of the notes", async () => {
+  const agent = new TestAgent({
+    "tracker/board.md": "- [ ] Feed the quokka\n",
+    "tracker/log.md": "Fed the quokka.\n",
+    "memory/state.md": "The quokka PR is still open and waiting for review.\n",
+  });
+  const [receiver, monitor] = [await startHttpReceiver(), await startHttpReceiver()];
+  const secret = newWebhookSecret();
+  const dashboard = await startDashboard({
+    MEMKEEP_GIT_REMOTES: agent.remote.dir,
+    MEMKEEP_WEBHOOK_URL: `${receiver.url}/hidden-path`,
+    MEMKEEP_WEBHOOK_SECRET: secret,
+    MEMKEEP_HEARTBEAT_URL: monitor.url,
+  });
+  const store = await openStore(dashboard.env);
+  onTestFinished(async () => {
+    await Promise.all([dashboard.stop(), receiver.close(), monitor.close(), store.close()]);
+  });
+  const accepted = [];
+  const heard = (type) => until(() => accepted.some((alert) => alert.type === type));
+
+  await agent.machine.must(["connect", dashboard.url, dashboard.enrollToken]);
+  await agent.backup();
+  await dashboard.agent("scout", "verified");
+  await until(() => monitor.requests.length > 0);
+
+  receiver.answerWith(() => ({ status: 500 }));
+  agent.remote.hook("pre-receive", "exit 1");
+  agent.write({ "memory/more.md": "A quokka bites.\n" });
+  await agent.backup();
+  await until(() => dashboard.output.includes("answered 500"));
+  await dashboard.stop("SIGKILL");
+  expect(dashboard.output).not.toContain("hidden-path");
+
+  receiver.answerWith(({ body, headers }) => {
+    accepted.push(new Webhook(secret).verify(body, headers));
+    return { status: 204 };
+  });
+  await dashboard.start();
+  await heard("problem");
+  await until(async () => (await countPending("environment")) === 0);
+  await until(() => db().agentSweep.count());
+  await dashboard.stop("SIGKILL");
+
+  await writeDigestSchedule({ morning: true, sweep: true, hour: 0, timeZone: "UTC" });
+  await dashboard.start();
+  await heard("sweep");
+  agent.remote.hook("pre-receive", null);
+  await agent.backup();
+  await heard("recovery");
+
+  // Midnight may bring a second morning report.
+  const types = accepted.map(({ type }) => type);
+  expect(types.filter((type) => type !== "morning")).toEqual(["problem", "sweep", "recovery"]);
+  expect(types[1]).toBe("morning");
+  expect(accepted[2].data.title).toMatch(/\b1 status claim\b/);
+  expect(JSON.stringify(accepted)).not.toContain("quokka");
+});
