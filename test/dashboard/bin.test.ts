@@ -60,6 +60,14 @@ it.each([
   },
 );
 
+it("does not close a folder that users share", async () => {
+  const shared = scratchDir();
+  fs.chmodSync(shared, 0o1777);
+  const { output } = await new TestDashboard({ MEMKEEP_DATA_DIR: shared }).run();
+  expect(output).toMatch(/^MEMKEEP_DATA_DIR must/);
+  expect(fs.statSync(shared).mode & 0o7777).toBe(0o1777);
+});
+
 it("makes no database for a command that was run with the wrong settings", async () => {
   const dashboard = new TestDashboard();
   expect((await dashboard.run("reset-password")).output).toContain("There is no database at");

@@ -1,4 +1,4 @@
-import { accessSync, chmodSync, constants, mkdirSync } from "node:fs";
+import { accessSync, chmodSync, constants, mkdirSync, statSync } from "node:fs";
 import path from "node:path";
 import { messageOf } from "memkeep/protocol/failure";
 import { Refusal } from "../refusal.ts";
@@ -6,15 +6,19 @@ import { settings, type DatabaseAddress } from "../settings.ts";
 import { connect } from "../store/connect.ts";
 import type { Store } from "../store/db.ts";
 
+const STICKY = 0o1000;
+
 /** It holds mirrors of private notes, so only its owner may enter. */
 export function prepareDataDir(): void {
   const { dataDir } = settings();
   try {
     mkdirSync(dataDir, { recursive: true, mode: 0o700 });
+    // Closing a folder such as /tmp would lock everyone else out of it.
+    if (statSync(dataDir).mode & STICKY) throw new Error(`${dataDir} is shared between users`);
     chmodSync(dataDir, 0o700);
     accessSync(dataDir, constants.W_OK);
   } catch (cause) {
-    const message = `MEMKEEP_DATA_DIR must be a folder that this user owns: ${messageOf(cause)}.`;
+    const message = `MEMKEEP_DATA_DIR must be a folder of its own that this user owns: ${messageOf(cause)}.`;
     throw new Refusal(message, { cause });
   }
 }

@@ -28,12 +28,12 @@ async function findIds(query: Pick<Prisma.AgentFindManyArgs, "where" | "orderBy"
 }
 
 /** Changed agents first, then those that have waited longest. */
-export function findDueChecks(now: number, take: number): Promise<string[]> {
-  return findIds({
-    where: checkDue(now),
-    orderBy: [{ urgent: "desc" }, { nextCheckAt: "asc" }],
-    take,
-  });
+export async function findDueChecks(now: number, take: number): Promise<string[]> {
+  // Two queries, because each can then read the index in order and stop early.
+  const find = (urgent: boolean) =>
+    findIds({ where: { ...checkDue(now), urgent }, orderBy: { nextCheckAt: "asc" }, take });
+  const changed = await find(true);
+  return changed.length === take ? changed : [...new Set([...changed, ...(await find(false))])];
 }
 
 export function findDueDrills(now: number, take: number): Promise<string[]> {
@@ -106,13 +106,15 @@ export function saveCheck(subject: Subject, result: CheckResult, now: number): P
     const isOutdated = agent.run?.commit !== subject.run?.commit || isForgetNew;
     const delayMs = isOutdated ? 0 : nextCheckDelay(after, settings().checkIntervalMs, now);
     const mirrorHead = "head" in sighting ? sighting.head.head : undefined;
+    // A fetch that fails from the start may be a damaged remote, which only a drill can say.
+    const isWorthDrilling = mirrorHead || check.problem?.code === "fetch-failed";
     await tx.agent.updateMany({
       where: { id: agent.id },
       data: {
         ...{ check: JSON.stringify(check), differsSince, githubCache, mirrorHead },
         urgent: isOutdated,
         nextCheckAt: Math.min(now + delayMs, retryAt ?? Infinity),
-        nextDrillAt: agent.nextDrillAt ?? (mirrorHead ? now : null),
+        nextDrillAt: agent.nextDrillAt ?? (isWorthDrilling ? now : null),
       },
     });
   });
@@ -125,7 +127,8 @@ export async function markForgotten({ id, forgetAt }: Subject): Promise<void> {
 
 /** At start and after a change of tokens, when what kept a check from working may be gone. */
 export async function bringChecksForward(now: number): Promise<void> {
-  const isStuck = { NOT: { check: { startsWith: '{"problem":null' } } };
+  // Matches the key alone: inside a JSON string the quotes would be escaped.
+  const isStuck = { check: { contains: '"problem":{' } };
   // A shorter interval must not wait out the longer one that was set before.
   const isFarOff = { nextCheckAt: { gt: now + settings().checkIntervalMs } };
   await db().agent.updateMany({ where: { OR: [isStuck, isFarOff] }, data: { nextCheckAt: now } });

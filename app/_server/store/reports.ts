@@ -48,11 +48,13 @@ function newestRun(agent: Standing, arrival: Arrival, at: number): Changes {
     stored && hasMoved ? { ...stored, commit: null, tree: null, branch: null } : stored;
   const run = nextRunEvidence(before, report, at);
   const differedSince = hasMoved ? null : agent.differsSince;
-  const differsSince =
-    differedSince ?? (run.commit === (before?.commit ?? null) ? null : receivedAt);
+  const isNewCommit = run.commit !== (before?.commit ?? null);
+  const differsSince = differedSince ?? (isNewCommit ? receivedAt : null);
+  // A remote that could not be checked is not asked again just because its agent ran.
+  const maySettle = differsSince !== null && !fromJson<CheckEvidence>(agent.check)?.problem;
   return {
     ...(hasMoved && NEW_REMOTE),
-    ...((hasMoved || differsSince !== null) && checkSoon(agent, receivedAt)),
+    ...((hasMoved || isNewCommit || maySettle) && checkSoon(agent, receivedAt)),
     ...retirement(agent, arrival),
     name: report.agent,
     remote,
