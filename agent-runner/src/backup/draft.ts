@@ -21,7 +21,7 @@ import { findLosses, judgeLosses, TRACKER_GROUP } from "./loss.ts";
 import { manifestOf } from "./manifest.ts";
 import { findGaps, findTwins } from "./notices.ts";
 import { compareWithTip, planTree, type Comparison, type Plan } from "./plan.ts";
-import { listSources, type SourceListing } from "./sources/listing.ts";
+import { listSources, type SourceFile, type SourceListing } from "./sources/listing.ts";
 import { refuseClashes, refuseLackingSources } from "./sources/preconditions.ts";
 import { SkipRules } from "./sources/skip-rules.ts";
 import { takeSnapshot, type SnapshotOptions } from "./sources/snapshot.ts";
@@ -41,6 +41,8 @@ export interface DraftOptions extends Pick<SnapshotOptions, "onChanged" | "onPro
   base: Base | null;
   /** "accepted" turns the loss guard off for this run. */
   losses: Loss[] | "accepted";
+  /** Called once the files are listed, before any is read. */
+  onListed?: (files: SourceFile[]) => void;
   /** Where to remember unchanged files. Without it, every file is read. */
   stampsFile?: string;
   now: number;
@@ -102,6 +104,8 @@ export async function draftCommit(options: DraftOptions): Promise<Draft> {
   const { home, machine, config, base, stampsFile, now, onChanged, onProgress } = options;
   const rules = new SkipRules(config.rules);
   const listings = listSources(home, config, rules);
+  const files = listings.flatMap((listing) => listing.files);
+  options.onListed?.(files);
   refuseClashes(listings);
   const tip: Tree = base ? await base.repo.readTree(base.commit) : new Map<never, never>();
 
@@ -114,7 +118,6 @@ export async function draftCommit(options: DraftOptions): Promise<Draft> {
   const label = (path: string) => abbreviatePath(path, home.userDir);
   refuseLackingSources(listings, { tree: tip, manifest: earlier, label });
 
-  const files = listings.flatMap((listing) => listing.files);
   const stamps = stampsFile ? Stamps.open(stampsFile, files, now) : null;
   const snapshot = await takeSnapshot(listings, {
     tip,

@@ -5,6 +5,7 @@ import { MANIFEST_FORMAT, type Manifest } from "../protocol/manifest.ts";
 import { withoutCredentials } from "../protocol/remote-url.ts";
 import type { SourceListing } from "./sources/listing.ts";
 import { hasContent } from "./sources/preconditions.ts";
+import { shareOf } from "./tracker-shares.ts";
 
 export function manifestOf(
   home: Home,
@@ -23,6 +24,7 @@ export function manifestOf(
       name: listing.source.name,
       path: label(listing.source.path),
       file: listing.found === "file" || undefined,
+      share: shareOf(listing, listings),
       waiting: !hasContent(listing) || undefined,
     })),
     trackerFolder: config.trackerFolder,

@@ -13,13 +13,15 @@ import type { Run } from "../protocol/report.ts";
 import { compactCache, eraseSetAside, openCache, repairCache } from "./cache.ts";
 import { countChanges, describeContents, describeFailure, isPartial } from "./describe.ts";
 import { probeAnonymousRead } from "./exposure.ts";
-import { Publication, type Findings, type Job, type Verified } from "./publication.ts";
+import type { Findings, Job } from "./job.ts";
+import { Publication, type Verified } from "./publication.ts";
 import { recordRun, type Remarks } from "./record.ts";
 
 export interface BackupOptions extends Remarks {
   trigger: "timer" | "cycle" | "manual";
   acceptLoss?: boolean;
   takeOver?: boolean;
+  excused?: Job["excused"];
   onProgress?: (text: string) => void;
   now?: () => Date;
 }
@@ -104,6 +106,7 @@ class Backup {
       machine: readMachine(home),
       acceptLoss: options.acceptLoss ?? false,
       takeOver: options.takeOver ?? false,
+      excused: options.excused ?? [],
       beforePush: () => refuseWhileExposed(home, config),
       onProgress: options.onProgress ?? (() => undefined),
       now: this.now,

@@ -24,6 +24,8 @@ const stateSchema = z.object({
   /** The remote's last seen tip, which this machine was found entitled to build on. */
   seen: z.nullable(z.object({ commit: commitSchema, tree: commitSchema, branch: z.string() })),
   losses: z.array(lossSchema),
+  /** Of the sources at the last run that succeeded. */
+  outline: z.optional(z.number()),
 });
 
 export type Loss = z.infer<typeof lossSchema>;

@@ -22,6 +22,8 @@ const sourceSchema = z.object({
   path: z.string(),
   /** Set for a source that is one file, not a folder. */
   file: z.optional(z.boolean()),
+  /** Of a tracker folder after the first: the paths in the repo that are its own. */
+  share: z.optional(z.array(z.string())),
   /** Set while it has never had a file to back up. */
   waiting: z.optional(z.boolean()),
 });

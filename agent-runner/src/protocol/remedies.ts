@@ -26,6 +26,7 @@ const recipe =
 
 const thenBackup = (advice: string) => recipe(advice, "backup");
 const remoteFlag = ({ remote }: RemedySubject) => ["--remote", remote ?? "URL"];
+const onlyFlag = ({ path }: RemedySubject) => (path === undefined ? [] : [`--only=${path}`]);
 const newRemoteFlag = () => ["--remote", "NEW_EMPTY_REPO_URL"];
 const upgrade: Recipe = () => ({
   advice: "A newer memkeep wrote this. Upgrade the runner.",
@@ -46,10 +47,12 @@ const RECIPES: Record<RunFailureCode | HoldReason | NoticeCode, Recipe> = {
   "source-missing": recipe(
     "Mount it, correct its path in the agent's config, or restore it.",
     "restore",
+    onlyFlag,
   ),
   "source-empty": recipe(
     "Check that its disk is mounted and its path is right. If the files are lost, restore them.",
     "restore",
+    onlyFlag,
   ),
   "source-clash": thenBackup(
     'Set tracker_folder = "tracker" in the agent\'s config if the tracker uses a name that the backup needs, or rename one of two files with one name.',

@@ -30,8 +30,13 @@ export function shellCommand(...words: string[]): string {
   return words.map(shellWord).join(" ");
 }
 
+/** With thousands separators. `toLocaleString` would cost a run 20 ms to load its tables. */
+export function formatCount(count: number): string {
+  return String(count).replace(/\B(?=(\d{3})+$)/g, ",");
+}
+
 export function plural(count: number, one: string, many = `${one}s`): string {
-  return `${count.toLocaleString("en-US")} ${count === 1 ? one : many}`;
+  return `${formatCount(count)} ${count === 1 ? one : many}`;
 }
 
 export function shortCommit(commit: string): string {

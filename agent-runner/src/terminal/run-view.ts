@@ -1,6 +1,6 @@
 import { remedyFor, type RemedySubject } from "../protocol/remedies.ts";
 import type { Held, Outcome, Run } from "../protocol/report.ts";
-import { literalPattern, plural, shortCommit } from "../protocol/text.ts";
+import { formatCount, literalPattern, plural, shortCommit } from "../protocol/text.ts";
 import { print, type Span } from "./output.ts";
 
 const MOST_LINES = 20;
@@ -61,7 +61,7 @@ export function summarise({ failure, commit, changed, changes, held }: Run): str
   if (failure || !commit) return `${failure?.code}: ${failure?.message}`;
   const counts = Object.entries(changes ?? {})
     .filter(([, count]) => count > 0)
-    .map(([kind, count]) => `${count.toLocaleString("en-US")} ${kind}`);
+    .map(([kind, count]) => `${formatCount(count)} ${kind}`);
   const what = changed ? counts.join(", ") || "settings changed" : "no changes";
   return `${shortCommit(commit)} is on the remote (${what}${held.length > 0 ? `, ${plural(held.length, "path")} held` : ""})`;
 }

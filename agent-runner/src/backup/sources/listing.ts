@@ -8,6 +8,7 @@ import type { HoldReason, SkipReason } from "../../protocol/codes.ts";
 import { errnoOf, Failure } from "../../protocol/failure.ts";
 import { escapeName, memoryFolder } from "../../protocol/layout.ts";
 import { LIMITS } from "../../protocol/limits.ts";
+import { formatCount } from "../../protocol/text.ts";
 import type { SkipRules } from "./skip-rules.ts";
 
 export interface SourceFile {
@@ -17,9 +18,10 @@ export interface SourceFile {
   location: RawPath;
   isLink: boolean;
   size: number;
+  modifiedAtMs: number;
+  /** Moves with any write, rename or change of mode, and no program can set it back. */
   changedAtMs: number;
-  /** Differs after any write, rename or change of mode. */
-  stamp: string;
+  inode: number;
 }
 
 /** A file, or a folder with all below it, that keeps its last good version. */
@@ -38,10 +40,6 @@ export interface SourceListing {
   files: SourceFile[];
   holds: Hold[];
   skipped: { path: RawPath; reason: SkipReason }[];
-}
-
-export function stampOf({ ino, mode, size, mtimeMs, ctimeMs }: fs.Stats): string {
-  return `${ino} ${mode} ${size} ${mtimeMs} ${ctimeMs}`;
 }
 
 export function isGone(error: unknown): boolean {
@@ -186,18 +184,19 @@ class Walk {
     if (reason) return void this.listing.skipped.push({ path, reason });
     if (++this.around.entriesSeen > LIMITS.filesPerAgent) {
       throw new Failure("too-many-files", {
-        message: `The sources hold more than ${LIMITS.filesPerAgent.toLocaleString("en-US")} files, which is the limit for one agent.`,
+        message: `The sources hold more than ${formatCount(LIMITS.filesPerAgent)} files, which is the limit for one agent.`,
         path: this.listing.source.path,
       });
     }
-    const { size, ctimeMs } = stats;
+    const { size, ctimeMs, mtimeMs, ino } = stats;
     this.listing.files.push({
       path,
       location,
       isLink,
       size,
       changedAtMs: ctimeMs,
-      stamp: stampOf(stats),
+      modifiedAtMs: mtimeMs,
+      inode: ino,
     });
   }
 }

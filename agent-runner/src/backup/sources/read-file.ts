@@ -3,7 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { toFsPath } from "../../git/repo-path.ts";
 import { MODE } from "../../git/tree.ts";
 import { LIMITS } from "../../protocol/limits.ts";
-import { isGone, stampOf, unreadable, type Hold, type SourceFile } from "./listing.ts";
+import { isGone, unreadable, type Hold, type SourceFile } from "./listing.ts";
 
 export interface Content {
   bytes: Buffer;
@@ -26,6 +26,12 @@ function readOnce(location: string | Buffer): { stats: fs.Stats; bytes: Buffer |
   } finally {
     fs.closeSync(descriptor);
   }
+}
+
+function isUnchanged(before: fs.Stats, after: fs.Stats): boolean {
+  return (["ino", "size", "mtimeMs", "ctimeMs"] as const).every(
+    (key) => before[key] === after[key],
+  );
 }
 
 function hasOnlyGrown(before: Buffer, after: Buffer): boolean {
@@ -52,7 +58,7 @@ async function readSteadily({ path, location }: SourceFile): Promise<Content | H
       return { path, reason: "too-large", detail: `over ${LIMITS.fileBytes / 2 ** 20} MiB` };
     const content = { bytes, mode: stats.mode & 0o100 ? MODE.executable : MODE.file };
     if (Math.abs(Date.now() - stats.ctimeMs) < SETTLE_MS) await sleep(SETTLE_MS);
-    if (stampOf(fs.lstatSync(file)) === stampOf(stats)) return content;
+    if (isUnchanged(stats, fs.lstatSync(file))) return content;
     // A log that never stops growing is never steady, yet each read of it is a true version.
     timesGrown = previous && hasOnlyGrown(previous, bytes) ? timesGrown + 1 : 0;
     if (timesGrown >= 3) return content;

@@ -72,6 +72,7 @@ export class SkipRules {
   private readonly isIncluded;
   private readonly isExcluded;
   private readonly hasIncludes: boolean;
+  private readonly reasonsByFolder = new Map<RawPath, SkipReason | null>();
   readonly isFollowed;
 
   constructor({ include, exclude, follow }: Rules) {
@@ -83,13 +84,24 @@ export class SkipRules {
 
   /** Why a file is skipped, by its own name or by a folder above it. */
   forFile(path: RawPath): SkipReason | null {
-    const names = path.split("/");
-    if (names.some(isGitFolderName)) return "git-folder";
+    const slash = path.lastIndexOf("/");
+    const name = path.slice(slash + 1);
+    const inherited = this.inheritedReason(path.slice(0, slash + 1));
+    if (inherited === "git-folder" || isGitFolderName(name)) return "git-folder";
     if (this.isExcluded(path, false)) return "excluded";
-    const name = names.pop() ?? "";
-    let reason = anyFileRule.test(name) ? firstMatch(FILE_RULES, name) : null;
-    for (const folder of names) reason ??= firstMatch(FOLDER_RULES, folder);
+    const reason = anyFileRule.test(name) ? firstMatch(FILE_RULES, name) : inherited;
     return reason && !this.isIncluded(path, false) ? reason : null;
+  }
+
+  private inheritedReason(folder: RawPath): SkipReason | null {
+    let reason = this.reasonsByFolder.get(folder);
+    if (reason === undefined) {
+      const names = folder.split("/");
+      const byName = names.map((name) => firstMatch(FOLDER_RULES, name)).find(Boolean) ?? null;
+      reason = names.some(isGitFolderName) ? "git-folder" : byName;
+      this.reasonsByFolder.set(folder, reason);
+    }
+    return reason;
   }
 
   /** Why a folder is not even entered. With `include` rules, any file in it might be wanted. */

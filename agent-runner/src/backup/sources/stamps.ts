@@ -11,8 +11,16 @@ const TICK_MS = 2500;
 /** Some writes, such as through a memory map, can leave no trace at all. */
 const TRUST_MS = 24 * 60 * 60 * 1000;
 
-const lineOf = (file: SourceFile, { mode, id }: TreeEntry) =>
-  `${file.stamp} ${mode} ${id} ${file.path}`;
+const stampOf = ({ inode, size, modifiedAtMs, changedAtMs }: SourceFile, { mode, id }: TreeEntry) =>
+  [inode, size, Math.floor(modifiedAtMs), Math.floor(changedAtMs), mode, id].join();
+
+/** Equal for two listings in which no file has changed, and almost never otherwise. Only ever a hint. */
+export function outlineOf(files: SourceFile[]): number {
+  return files.reduce(
+    (sum, { changedAtMs }) => (sum + Math.floor(changedAtMs)) % 2 ** 48,
+    files.length,
+  );
+}
 
 /** Remembers which files were found equal to the backup, so that a large, idle agent need not be read. */
 export class Stamps {
@@ -42,7 +50,7 @@ export class Stamps {
   }
 
   vouchesFor(file: SourceFile, entry: TreeEntry): boolean {
-    const line = lineOf(file, entry);
+    const line = stampOf(file, entry);
     if (!this.known.has(line)) return false;
     this.confirmed.push(line);
     return true;
@@ -50,7 +58,7 @@ export class Stamps {
 
   remember(file: SourceFile, entry: TreeEntry): void {
     if (file.changedAtMs > this.now - TICK_MS) return;
-    this.confirmed.push(lineOf(file, entry));
+    this.confirmed.push(stampOf(file, entry));
     this.hasNews = true;
   }
 
