@@ -1,0 +1,51 @@
+import { execFileSync } from "node:child_process";
+import { expect, it } from "vitest";
+import { readHunks } from "../../app/_ui/diff-lines.ts";
+import { pageOf } from "../../app/_ui/paging.ts";
+import { suggestName, takeOverCommand } from "../../app/_ui/runner-commands.ts";
+import { relativeTime } from "../../app/_ui/time-text.ts";
+
+it("quotes what a machine reported, so that a shell takes it as it is", () => {
+  const path = `~/it's $HOME; \`echo no\` *`;
+  const command = takeOverCommand({ name: "my agent", remote: "$(echo no)" }, [
+    { kind: "memory", name: "extra", path },
+  ]);
+  const script = `memkeep() { printf '%s\\n' "$@"; }; ${command}`;
+  expect(execFileSync("sh", ["-c", script], { encoding: "utf8" }).trimEnd().split("\n")).toEqual([
+    ...["restore", "my agent", "--remote=$(echo no)", `--memory=extra=${path}`, "--take-over"],
+  ]);
+});
+
+it("never suggests the name of an agent that exists, which `add` would point elsewhere", () => {
+  const folder = { path: "/m", project: "/code/Atlas/", tool: "codex" };
+  expect(suggestName(folder, new Set(["atlas", "atlas-2"]))).toBe("Atlas-3");
+  expect(suggestName({ ...folder, project: "/code/--my app" }, new Set())).toBe("my-app");
+  expect(suggestName({ ...folder, project: null }, new Set())).toBe("codex");
+});
+
+it("numbers the lines of a diff, also those that look like a hunk's header", () => {
+  const lines = ["@@ -4,2 +4,2 @@", " same", "-old", "+@@ -1 +1 @@", "@@ -20 +21 @@", "+new"];
+  expect(readHunks(lines).map(({ kind, number }) => `${kind} ${number}`)).toEqual([
+    ...["same 4", "removed 5", "added 5", "gap null", "added 21"],
+  ]);
+});
+
+it.each([
+  ["2", 2],
+  ["99", 3],
+  ["-1", 1],
+  ["Infinity", 3],
+  ["nonsense", 1],
+])("page %s of three is page %i", (asked, number) => {
+  expect(pageOf([1, 2, 3, 4, 5], asked, 2).number).toBe(number);
+});
+
+it.each([
+  [-59_000, "just now"],
+  [-3_599_000, "59 min ago"],
+  [-47.9 * 3_600_000, "47 h ago"],
+  [-48 * 3_600_000, "2 days ago"],
+  [3_599_000, "in 1 h"],
+])("%i ms from now is %s", (offset, text) => {
+  expect(relativeTime(offset, 0)).toBe(text);
+});
