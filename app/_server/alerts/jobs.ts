@@ -5,21 +5,20 @@ import { deliverDue } from "./deliver.ts";
 import { beat } from "./heartbeat.ts";
 import { watchFleet } from "./watch.ts";
 
-/** Watching reads the whole fleet, so it rests this many times as long as it worked. */
-const REST_FACTOR = 30;
+/** Watching reads the whole fleet, so a large one is watched less often. */
+function restMs(agentCount: number): number {
+  return Math.min(Math.max(agentCount, 2 * SECOND), 30 * SECOND);
+}
 
 // The worker's own record counts a job's start as a sign of life, which a crash loop would satisfy.
 const workedAt = { watch: -Infinity, delivery: -Infinity };
 
 const watchJob: Job = {
   name: "alerts",
-  everyMs: 2 * SECOND,
+  everyMs: restMs(0),
   async run({ now }) {
-    const startedAt = now();
-    await watchFleet(startedAt);
+    watchJob.everyMs = restMs(await watchFleet(now()));
     workedAt.watch = now();
-    const restMs = REST_FACTOR * (workedAt.watch - startedAt);
-    watchJob.everyMs = Math.min(Math.max(restMs, 2 * SECOND), 30 * SECOND);
     wake(deliveryJob.name);
   },
 };

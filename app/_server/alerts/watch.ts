@@ -5,8 +5,8 @@ import { readFleet } from "../store/fleet.ts";
 import { listChannelIds } from "./channel-list.ts";
 import { compose } from "./message.ts";
 
-/** Records what has changed in the fleet, and queues the alerts that it calls for. */
-export async function watchFleet(now: number): Promise<void> {
+/** Records what has changed in the fleet, and queues the alerts that it calls for. Returns its size. */
+export async function watchFleet(now: number): Promise<number> {
   // In this order, a fleet that was read too long ago meets a newer ledger, and is dropped.
   const ledger = await readLedger();
   const { agents } = await readFleet(now);
@@ -15,4 +15,5 @@ export async function watchFleet(now: number): Promise<void> {
     channelIds: await listChannelIds(),
     compose: (alert) => compose(alert, now),
   });
+  return agents.length;
 }
