@@ -39,9 +39,9 @@ const parseOnImport = {
     plugin.onResolve({ filter: RARELY_USED }, ({ path }) => ({ path, namespace: "library" }));
     plugin.onLoad({ filter: /./, namespace: "library" }, async ({ path }) => {
       const code = JSON.stringify(await bundle({ entryPoints: [path] }));
-      return {
-        contents: `new Function("module", "require", ${code})(module, process.getBuiltinModule);`,
-      };
+      const run = `new Function("module", "require", ${code})(module, process.getBuiltinModule);`;
+      // To an ES module, the default export of CommonJS is `module.exports` itself.
+      return { contents: `${run} module.exports = module.exports.default ?? module.exports;` };
     });
   },
 };

@@ -9,6 +9,9 @@ export function clockOffBy(offsetMs: number): { NODE_OPTIONS: string } {
       const Real = Date;
       globalThis.Date = class extends Real {
         constructor(...args) { super(...(args.length ? args : [Real.now() + ${offsetMs}])); }
+        // Next copies only the statics that are the class's own.
+        static UTC = Real.UTC;
+        static parse = Real.parse;
         static now() { return Real.now() + ${offsetMs}; }
       };`,
   });
