@@ -93,11 +93,9 @@ export class DemoFleet {
 
   /** Starts the dashboard, delivers every outbox, and waits for the sweep. */
   async watch(): Promise<void> {
-    const { url, enrollToken } = await this.dashboard.start();
+    await this.dashboard.start();
     await Promise.all(
-      Object.entries(this.machines).map(([name, machine]) =>
-        machine.must(["connect", url, enrollToken, "--name", name, "--no-schedule"]),
-      ),
+      Object.entries(this.machines).map(([name, machine]) => this.deliver(name, machine)),
     );
     await this.awaitSweep();
   }
@@ -110,6 +108,19 @@ export class DemoFleet {
   async stop(): Promise<void> {
     await this.dashboard.stop();
     await this.github.close();
+  }
+
+  /** On a busy computer the runner can give up on a dashboard that has only just started. */
+  private async deliver(name: string, machine: TestMachine): Promise<void> {
+    const { url, enrollToken } = this.dashboard;
+    let output = "";
+    const isDelivered = async () => {
+      const run = await machine.run(["connect", url, enrollToken, "--name", name, "--no-schedule"]);
+      output = run.output;
+      const state = fs.readdirSync(machine.statePath(), { recursive: true, encoding: "utf8" });
+      return run.status === 0 && !state.some((file) => file.includes("/outbox/"));
+    };
+    await until(isDelivered, () => `${name} to deliver its reports.\n${output}`);
   }
 
   private async awaitSweep(): Promise<void> {
