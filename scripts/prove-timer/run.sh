@@ -14,8 +14,9 @@ work=$(cd "$1" && pwd)
 root=$work/root
 
 if [ ! -f "$work/bootstrapped" ]; then
+  echo "Building Debian, with its log in $work/debootstrap.log"
   debootstrap --variant=minbase \
-    --include=systemd-sysv,libpam-systemd,dbus-user-session,polkitd,udev,git,libstdc++6,linux-image-amd64 \
+    --include=systemd-sysv,libpam-systemd,dbus,dbus-user-session,polkitd,udev,git,libstdc++6,linux-image-amd64 \
     bookworm "$root" >"$work/debootstrap.log"
   touch "$work/bootstrapped"
 fi

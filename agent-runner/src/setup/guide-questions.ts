@@ -28,11 +28,13 @@ export interface Candidate {
   folders: string[];
 }
 
-async function askPath(home: Home, message: string): Promise<string> {
+/** Null for an empty answer, which is the way back from a question picked by mistake. */
+async function askPath(home: Home, message: string): Promise<string | null> {
   const absolute = (typed: string) => resolvePath(typed, home.userDir);
   const findProblem = (typed: string) =>
-    typed !== "" && fs.existsSync(absolute(typed)) ? null : "There is no such file or folder.";
-  return absolute(await askText(message, findProblem));
+    typed === "" || fs.existsSync(absolute(typed)) ? null : "There is no such file or folder.";
+  const typed = await askText(`${message} Leave it empty for none.`, findProblem);
+  return typed === "" ? null : absolute(typed);
 }
 
 export async function pickCandidates(home: Home): Promise<Candidate[]> {
@@ -40,11 +42,13 @@ export async function pickCandidates(home: Home): Promise<Candidate[]> {
   const uncovered = discoverFolders(readValidConfigs(home), [process.cwd()]).filter(
     (folder) => folder.agent === null && !recognise(folder.path, undefined)?.caveat,
   );
-  const choices = uncovered.map((folder) => ({
-    value: folder,
-    label: [folder.tool, short(folder.project ?? folder.path), ...folder.flags].join("  "),
-    hint: folder.project === null ? undefined : short(folder.path),
-  }));
+  const choices = uncovered.map((folder) => {
+    // A folder whose name is an encoded path is better known by its project.
+    const isEncoded = recognise(folder.path, undefined)?.store !== undefined;
+    const known = short((isEncoded ? folder.project : null) ?? folder.path);
+    const label = `${known} (${[folder.tool, ...folder.flags].join(", ")})`;
+    return { value: folder, label, hint: isEncoded && folder.project ? short(folder.path) : "" };
+  });
   const picked =
     choices.length === 0
       ? [null]
@@ -56,6 +60,7 @@ export async function pickCandidates(home: Home): Promise<Candidate[]> {
   const candidates = new Map<string, Candidate>();
   for (const folder of picked) {
     const memory = folder?.path ?? (await askPath(home, "Where is the agent's memory folder?"));
+    if (memory === null) continue;
     // A project that is gone would make every run partial.
     const project = folder?.flags.includes("orphaned") ? undefined : (folder?.project ?? undefined);
     const own = path.basename(folder?.project ?? memory);
@@ -88,8 +93,8 @@ async function askTracker(home: Home, project: string | undefined): Promise<stri
     ...found.map((value) => ({ value, label: abbreviatePath(value, home.userDir) })),
     { value: "other", label: found.length > 0 ? "Somewhere else" : "Yes" },
   ]);
-  if (answer === "none") return [];
-  return [answer === "other" ? await askPath(home, "Where is the tracker?") : answer];
+  if (answer === "other") return [(await askPath(home, "Where is the tracker?")) ?? []].flat();
+  return answer === "none" ? [] : [answer];
 }
 
 /** Null if the owner decides against backing it up. */

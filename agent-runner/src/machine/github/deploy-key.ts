@@ -20,7 +20,7 @@ const PUBLIC_KEY = /(?:ssh|ecdsa)-\S+ [A-Za-z0-9+/]+=*/g;
 export const KEY_LOSS_WARNING = warning(
   "deploy key",
   "GitHub deletes a deploy key when the token that made it is deleted or revoked.",
-  "Regenerate that token if you are done with it. If the key does go, run: memkeep rekey --all",
+  "To retire that token, regenerate it. If the key is lost, run: memkeep rekey --all",
 );
 
 const publicKeysIn = (text: string): string[] => text.match(PUBLIC_KEY) ?? [];
