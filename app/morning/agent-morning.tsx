@@ -1,5 +1,6 @@
 import { plural, printable, printableLines } from "memkeep/protocol/text";
 import type { ReactNode } from "react";
+import { needsAttention } from "../_health/state.ts";
 import type { AgentMorning } from "../_server/sweep/morning-report.ts";
 import { agentPath, filePath } from "../_ui/addresses.ts";
 import { Remark } from "../_ui/badge.tsx";
@@ -118,9 +119,13 @@ export function AgentMorningSection({ morning, now }: { morning: AgentMorning; n
       </Section>
     );
   }
+  const isBehind = needsAttention(agent.verdict.state) || agent.verdict.state === "away";
   const hrefOf = (path: string, line?: number) => filePath(agent, reading.commit, path, line);
   return (
-    <Section title={title}>
+    <Section
+      title={title}
+      description={isBehind && "As last backed up: later work may be missing."}
+    >
       {reading.tracker.remarks.map((remark) => (
         <Remark key={remark} tone="amber">
           {printable(remark)}

@@ -79,14 +79,14 @@ export function FindingRow({
     <CardRow actions={context.canDismiss && button}>
       <Highlighted finding={finding} />
       {proof && !dismissed && <ProofLine proof={proof} />}
-      <div className="flex flex-wrap items-center gap-x-3 gap-y-1 text-xs leading-6 text-muted">
+      <div className="flex flex-wrap items-center gap-x-3 gap-y-1 text-xs text-muted">
         {dismissed && <Badge tone="zinc">Dismissed</Badge>}
         {finding.isNew && !dismissed && (
           <Badge tone="violet" icon={Sparkle}>
             New
           </Badge>
         )}
-        <Link href={context.hrefOf(finding)} className="link">
+        <Link href={context.hrefOf(finding)} className="link leading-6">
           Line {line}
         </Link>
         <LineAge verb="written" age={finding} now={context.now} />

@@ -83,13 +83,14 @@ function Toolbar({
           All agents
         </Link>
       )}
-      <span className="grow" />
-      <a href={withQuery("/sweep/export", shown)} download className={buttonClass()}>
-        <Download /> Export as Markdown
-      </a>
-      <ActionButton action={sweepNow}>
-        <RefreshCw /> Sweep now
-      </ActionButton>
+      <div className="flex flex-wrap gap-2 sm:ml-auto">
+        <a href={withQuery("/sweep/export", shown)} download className={buttonClass()}>
+          <Download /> Export as Markdown
+        </a>
+        <ActionButton action={sweepNow}>
+          <RefreshCw /> Sweep now
+        </ActionButton>
+      </div>
     </div>
   );
 }

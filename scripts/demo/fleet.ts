@@ -5,7 +5,7 @@ import { DAY } from "../../app/_health/time.ts";
 import { clockOffBy } from "../../test/support/clock.ts";
 import { TestDashboard, until } from "../../test/support/dashboard.ts";
 import type { GitHubStandIn, HostedRepo } from "../../test/support/github/index.ts";
-import { TestMachine } from "../../test/support/machine.ts";
+import { type Finished, TestMachine } from "../../test/support/machine.ts";
 import { writeFiles } from "../../test/support/scratch.ts";
 import { AGENTS, type DemoAgent, type MachineName } from "./agents.ts";
 import { memoryFiles, trackerFiles } from "./files.ts";
@@ -25,7 +25,9 @@ export class DemoFleet {
   readonly silent = new Set<string>();
   readonly startedAt = Date.now();
   private readonly workedAt: number[] = [];
+  private readonly runs = new Set<Promise<unknown>>();
   private offsetMs = 0;
+  private isStopped = false;
 
   constructor(github: GitHubStandIn) {
     this.github = github;
@@ -102,12 +104,23 @@ export class DemoFleet {
 
   /** As the timers would. Some runs are meant to fail. */
   async backUp(): Promise<void> {
-    await this.onEachMachine((machine) => machine.run(["backup", "--all", "--trigger", "timer"]));
+    await this.onEachMachine((machine) =>
+      this.run(machine, ["backup", "--all", "--trigger", "timer"]),
+    );
   }
 
+  /** Waits for its processes, which would otherwise write anew what is deleted at exit. */
   async stop(): Promise<void> {
-    await this.dashboard.stop();
+    this.isStopped = true;
+    await Promise.allSettled([this.dashboard.stop(), ...this.runs]);
     await this.github.close();
+  }
+
+  private run(machine: TestMachine, args: string[]): Promise<Finished> {
+    if (this.isStopped) throw new Error("The demo has stopped.");
+    const run = machine.run(args).finally(() => this.runs.delete(run));
+    this.runs.add(run);
+    return run;
   }
 
   /** On a busy computer the runner can give up on a dashboard that has only just started. */
@@ -115,7 +128,14 @@ export class DemoFleet {
     const { url, enrollToken } = this.dashboard;
     let output = "";
     const isDelivered = async () => {
-      const run = await machine.run(["connect", url, enrollToken, "--name", name, "--no-schedule"]);
+      const run = await this.run(machine, [
+        "connect",
+        url,
+        enrollToken,
+        "--name",
+        name,
+        "--no-schedule",
+      ]);
       output = run.output;
       const state = fs.readdirSync(machine.statePath(), { recursive: true, encoding: "utf8" });
       return run.status === 0 && !state.some((file) => file.includes("/outbox/"));
@@ -136,13 +156,14 @@ export class DemoFleet {
 
   private async add({ name, machine: machineName }: DemoAgent): Promise<void> {
     const machine = this.machines[machineName];
-    await machine.add(
-      name,
+    const { status, output } = await this.run(machine, [
+      ...["add", name, "--no-schedule", "--no-hook"],
       ...["--project", machine.path("code", name)],
       ...["--tracker", machine.path("code", name, "tracker")],
       ...["--remote", this.repo(name).url],
       ...["--interval", String(INTERVAL_MINUTES)],
-    );
+    ]);
+    if (status !== 0) throw new Error(`${name} could not be added:\n${output}`);
     fs.appendFileSync(machine.configPath(name), `code_repo = "${this.repo(name, "code").url}"\n`);
   }
 

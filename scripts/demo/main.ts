@@ -1,7 +1,9 @@
 import { spawn } from "node:child_process";
 import { setTimeout as delay } from "node:timers/promises";
 import { MINUTE } from "../../app/_health/time.ts";
-import { startDemo } from "./story.ts";
+import { startGitHub } from "../../test/support/github/index.ts";
+import { DemoFleet } from "./fleet.ts";
+import { play } from "./story.ts";
 
 function openBrowser(url: string): void {
   const isMac = process.platform === "darwin";
@@ -12,27 +14,34 @@ function openBrowser(url: string): void {
     .unref();
 }
 
-// Leaving through `exit` is what stops the dashboard and deletes the files.
-for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => process.exit(0));
-
-console.log("Replaying three weeks of an invented fleet, with the real runner and dashboard.");
-const fleet = await startDemo({
-  onProgress: (done, total) => console.log(`  step ${done + 1} of ${total}`),
-});
-
-console.log();
-for (const { name, state } of await fleet.dashboard.agents()) {
-  console.log(`  ${name.padEnd(9)} ${state}`);
-}
-console.log(`
+async function show(fleet: DemoFleet): Promise<never> {
+  console.log("Replaying three weeks of an invented fleet, with the real runner and dashboard.");
+  await play(fleet, { onProgress: (done, total) => console.log(`  step ${done + 1} of ${total}`) });
+  console.log();
+  for (const { name, state } of await fleet.dashboard.agents()) {
+    console.log(`  ${name.padEnd(9)} ${state}`);
+  }
+  console.log(`
 The demo is running at ${fleet.url}
 Password: ${fleet.password}
 
 Its agents work and back up every minute. Ctrl-C stops it and deletes all its files.`);
-openBrowser(fleet.url);
-
-for (;;) {
-  await delay(MINUTE);
-  fleet.work();
-  await fleet.backUp();
+  openBrowser(fleet.url);
+  for (;;) {
+    await delay(MINUTE);
+    fleet.work();
+    await fleet.backUp();
+  }
 }
+
+// The listeners stay, because npm passes on a Ctrl-C that has already arrived once.
+const interrupted = new Promise((resolve) => {
+  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, resolve);
+});
+const fleet = new DemoFleet(await startGitHub());
+try {
+  await Promise.race([interrupted, show(fleet)]);
+} finally {
+  await fleet.stop();
+}
+process.exit(0);

@@ -43,7 +43,7 @@ const STORY: Moment[] = [
   { daysAgo: 23, happens: openTickets, isEssential: true },
   { daysAgo: 14, isWatched: true },
   { daysAgo: 7, isWatched: true },
-  { daysAgo: 2 },
+  { daysAgo: 25 / 24 },
   { daysAgo: 20 / 24 },
   { daysAgo: 16 / 24 },
   { daysAgo: 12 / 24 },
@@ -58,7 +58,10 @@ export interface DemoOptions {
   onProgress?: (done: number, total: number) => void;
 }
 
-async function play(fleet: DemoFleet, { history = true, onProgress }: DemoOptions): Promise<void> {
+export async function play(
+  fleet: DemoFleet,
+  { history = true, onProgress }: DemoOptions,
+): Promise<void> {
   const story = STORY.filter(({ isEssential }) => history || isEssential);
   for (const [index, { daysAgo, happens, isWatched }] of story.entries()) {
     onProgress?.(index, story.length);
