@@ -1,5 +1,6 @@
 import { once } from "node:events";
 import { setTimeout as delay } from "node:timers/promises";
+import { setFlagsFromString } from "node:v8";
 import { ensurePassword } from "../auth/password.ts";
 import { adoptEnvironmentToken } from "../remotes/tokens.ts";
 import { settings } from "../settings.ts";
@@ -16,6 +17,8 @@ const STOP_GRACE_MS = 3000;
 
 /** Resolves once it has been told to stop, and has. */
 export async function start(): Promise<string> {
+  // By default V8 lets a heap grow fourfold between collections, and an idle process keeps it all.
+  setFlagsFromString("--heap-growing-percent=30");
   prepareDataDir();
   const release = await claimDatabase(settings().database);
   const store = await openDatabase(settings().database);

@@ -5,6 +5,7 @@ import { judge, STATES, type Verdict } from "../../_health/state.ts";
 import type { Strip } from "../../_health/strip.ts";
 import { settings } from "../settings.ts";
 import { db, fromJson, storable, store } from "./db.ts";
+import { inDialect } from "./plain-sql.ts";
 
 export interface FleetMachine {
   id: string;
@@ -78,8 +79,7 @@ async function selectRows(condition: string, ...values: string[]): Promise<Row[]
   const all = isSqlite
     ? `json_group_array(json_object(${fields}))`
     : `json_agg(json_build_object(${fields}))::text`;
-  const where = isSqlite ? condition.replaceAll("$1", "?") : condition;
-  const sql = `SELECT ${all} AS agents FROM "Agent" WHERE ${where}`;
+  const sql = inDialect(`SELECT ${all} AS agents FROM "Agent" WHERE ${condition}`);
   const [result] = await db().$queryRawUnsafe<{ agents: string | null }[]>(sql, ...values);
   return fromJson<Row[]>(result?.agents ?? null) ?? [];
 }
@@ -147,10 +147,10 @@ export function readRetiredAgents(now: number): Promise<FleetAgent[]> {
 
 /** The agent with this id, else those with this name; retired ones only if there is no other. */
 export async function findAgents(idOrName: string, now: number): Promise<FleetAgent[]> {
-  const namesakes = `"name" = (SELECT "name" FROM "Agent" WHERE "id" = $1)`;
+  const namesakes = `"name" = (SELECT "name" FROM "Agent" WHERE "id" = ?)`;
   const byId = (await readSome(now, namesakes, idOrName)).filter(({ id }) => id === idOrName);
   if (byId.length > 0) return byId;
-  const named = await readSome(now, `"name" = $1`, idOrName);
+  const named = await readSome(now, `"name" = ?`, idOrName);
   const active = named.filter(({ retiredAt }) => retiredAt === null);
   return active.length > 0 ? active : named;
 }

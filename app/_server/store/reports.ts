@@ -1,12 +1,13 @@
 /** Reports in, evidence out. One transaction takes many reports, so they share one disk flush. */
 import type { Report } from "memkeep/protocol/report";
-import type { Agent, Prisma } from "../../../prisma/generated/sqlite/client.ts";
+import type { Agent, Run } from "../../../prisma/generated/sqlite/client.ts";
 import type { CheckEvidence, RunEvidence } from "../../_health/evidence.ts";
 import { dateRun, detailOf, nextRunEvidence } from "../../_health/intake.ts";
 import { markRun, type Strip } from "../../_health/strip.ts";
 import { fromJson, lockRows, transaction, type Transaction } from "./db.ts";
 import { RUNS_KEPT_MS } from "./history.ts";
 import { recordContact } from "./machines.ts";
+import { insertRows, updateRow } from "./plain-sql.ts";
 
 export interface Arrival {
   report: Report;
@@ -74,7 +75,7 @@ function takeRun(agent: Standing, arrival: Arrival) {
   const at = dateRun(report, receivedAt, newest && { at: newest.at, isLater });
   if (sequence <= (agent.sequence ?? -1) && receivedAt - at > RUNS_KEPT_MS) return null;
   const detail = detailOf(report);
-  const row: Prisma.RunCreateManyInput = {
+  const row: Run = {
     ...{ agentId: agent.id, runId, machineId, sequence, at, outcome, trigger, changed, commit },
     durationMs: Math.max(0, Date.parse(report.finishedAt) - Date.parse(report.startedAt)),
     detail: detail && JSON.stringify(detail),
@@ -129,7 +130,7 @@ async function keepWaiting(tx: Transaction, { report, receivedAt }: Arrival): Pr
 export async function applyReports(tx: Transaction, arrivals: Arrival[]): Promise<Receipt[]> {
   const agents = await loadAgents(tx, arrivals);
   const seen = await findStoredRuns(tx, arrivals);
-  const rows: Prisma.RunCreateManyInput[] = [];
+  const rows: Run[] = [];
   const updates = new Map<string, Changes>();
   const receipts: Receipt[] = [];
   for (const arrival of arrivals) {
@@ -151,8 +152,8 @@ export async function applyReports(tx: Transaction, arrivals: Arrival[]): Promis
     const exposed = counted && Boolean(fromJson<CheckEvidence>(agent.check)?.exposedSince);
     receipts.push({ counted, exposed, wantsCheck: changes?.urgent === true });
   }
-  if (rows.length > 0) await tx.run.createMany({ data: rows });
-  for (const [id, data] of updates) await tx.agent.updateMany({ where: { id }, data });
+  await insertRows(tx, "Run", rows);
+  for (const [id, data] of updates) await updateRow(tx, "Agent", id, data);
   return receipts;
 }
 

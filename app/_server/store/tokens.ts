@@ -35,7 +35,8 @@ export async function issueToken(
 }
 
 export function findToken(token: string) {
-  return db().token.findUnique({ where: { hash: hashToken(token) } });
+  // Prisma would merge concurrent findUnique calls into a query that it plans anew each time.
+  return db().token.findFirst({ where: { hash: hashToken(token) } });
 }
 
 /** Written at most once a minute, so that reading the API is not a stream of writes. */
