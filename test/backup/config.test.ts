@@ -47,6 +47,12 @@ describe("config as people type it", () => {
     expect(read).toThrow("scout.toml");
   });
 
+  it("finds a folder whose accent is spelt the other way", () => {
+    const home = { ...homeWith(TYPED.normalize("NFD")), userDir: scratchDir() };
+    writeFiles(home.userDir, { "mes notes/caf\u00e9/a.md": "a" });
+    expect(fs.readdirSync(readConfig(home, "scout").sources[0].path)).toEqual(["a.md"]);
+  });
+
   it("keeps comments and untouched keys when a command changes it", () => {
     const home = homeWith(`# Mine\n${TYPED}\n# Too big\nexclude = [\n  "dumps/", # nightly\n]\n`);
     const config = readConfig(home, "scout");

@@ -1,3 +1,4 @@
+import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 
@@ -41,7 +42,11 @@ export function agentStateDir(home: Home, agent: string): string {
 
 /** An absolute path without a trailing slash, from one as people type it. */
 export function resolvePath(typed: string, userDir: string): string {
-  return path.resolve(typed.replace(/^(~|\$HOME|\$\{HOME\})(?=\/|$)/, () => userDir));
+  const absolute = path.resolve(typed.replace(/^(~|\$HOME|\$\{HOME\})(?=\/|$)/, () => userDir));
+  if (/^[ -~]*$/.test(absolute)) return absolute;
+  // An accent has two spellings that look alike, and only a Mac takes them for one.
+  const spellings = [absolute, absolute.normalize("NFC"), absolute.normalize("NFD")];
+  return spellings.find((spelling) => fs.existsSync(spelling)) ?? absolute;
 }
 
 /** With `~` for the home folder, so that it holds on another machine too. */
