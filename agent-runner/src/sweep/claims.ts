@@ -26,7 +26,7 @@ const SECTION_WEIGHTS: Record<Topic, number> = {
   open: 1,
   state: 1,
   near: 0.5,
-  finished: 0,
+  finished: -0.5,
   lasting: -0.5,
 };
 
@@ -42,10 +42,11 @@ export function findClaims(note: ParsedNote): Claim[] {
     );
     const context =
       (pointsAtLesson(reading) ? LESSON_PRIOR : prior) + (isSupported ? NEIGHBOUR_WEIGHT : 0);
+    const [own, listed] = [byOwnWords(reading, context), bySection(reading, note)];
+    // A title explains a claim better than a weak cue does.
+    const isSure = reading.cue !== undefined && reading.cue.weight >= THRESHOLD;
     const claim =
-      byOwnWords(reading, context) ??
-      bySection(reading, note) ??
-      byCompany(reading, claims.slice(-2));
+      (isSure ? (own ?? listed) : (listed ?? own)) ?? byCompany(reading, claims.slice(-2));
     if (claim) claims.push(claim);
   }
   return claims;

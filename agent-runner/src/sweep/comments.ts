@@ -55,7 +55,8 @@ function codeLinesOf(source: string): Set<number> {
 /** Holds 1 at the number of each ignored line. */
 function ignoredLines(comments: Comment[], lines: string[]): Uint8Array {
   const ignored = new Uint8Array(lines.length + 2);
-  const isEmpty = (line: number) => lines[line - 1]?.trim() === "";
+  const emptiness = lines.map((line) => line.trim() === "");
+  const isEmpty = (line: number) => emptiness[line - 1] === true;
   let openedAt: number | undefined;
   let next = 0;
   for (const { body, line, endLine } of comments) {

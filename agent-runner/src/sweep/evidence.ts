@@ -31,6 +31,7 @@ function compile(table: typeof MARKERS) {
 const PHRASE_PATTERNS = compile(CUES).filter(({ weight }) => weight > WEIGHTS.faint);
 const FAINT_PATTERNS = compile(CUES).filter(({ weight }) => weight === WEIGHTS.faint);
 const MARKER_PATTERNS = compile(MARKERS);
+const CAPITALS_OR_SYMBOL = /[A-Z]{4}|[\u2300-\udfff]/;
 
 /** Addresses, wiki links, file names and identifiers that the writer did not mark as code. */
 const NAME =
@@ -66,7 +67,7 @@ export function cuesOf(sentence: Sentence): Cue[] {
   const found = [...matches(PHRASE_PATTERNS, lower), ...structuralCues(sentence, lower)];
   // Ticks in a table compare features, unless its header says that they are status.
   const marked = sentence.passage.kind === "row" ? spoken.replace(/[✓✔]/g, " ") : spoken;
-  found.push(...matches(MARKER_PATTERNS, marked));
+  if (CAPITALS_OR_SYMBOL.test(marked)) found.push(...matches(MARKER_PATTERNS, marked));
   // Most sentences have no cue, and faint ones would not change that.
   if (found.length === 0) return [];
   found.push(...matches(FAINT_PATTERNS, lower));

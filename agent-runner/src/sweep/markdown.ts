@@ -40,7 +40,8 @@ export function parseProse(source: string): Prose {
     parser.inline.parse(flat.slice(start, end), parser, {}, tokens);
     append(prose, tokens);
   }
-  return { ...prose, text: prose.text.replaceAll("\v", "\n") };
+  prose.text = prose.text.replaceAll("\v", "\n");
+  return prose;
 }
 
 function append(prose: Prose, tokens: Token[]): void {

@@ -16,6 +16,8 @@ export interface Passage extends Prose {
 }
 
 export const CELL_GAP = " | ";
+/** Each row is judged with its headers, so their length must not grow with the note. */
+const MAX_HEADER = 100;
 
 interface List {
   leadIn: Passage | undefined;
@@ -56,7 +58,7 @@ class PassageReader {
 
   readInline(opener: Token, content: string): void {
     const line = (opener.map?.[0] ?? 0) + 1;
-    if (opener.type === "th_open") this.columns.push(content);
+    if (opener.type === "th_open") this.columns.push(content.slice(0, MAX_HEADER));
     else if (opener.type === "td_open") this.cells.push(content.replaceAll("|", "/"));
     else if (isHeading(opener, content)) this.readHeading(Number(opener.tag[1]), content, line);
     else this.readParagraph(content, line);

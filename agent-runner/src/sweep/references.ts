@@ -44,7 +44,7 @@ export function referencesIn(sentence: Sentence): Reference[] {
   const lower = lowerCase(sentence.spoken);
   if (lower.endsWith("?")) return [];
   const speaksOfElsewhere =
-    ELSEWHERE.test(lower) || sentence.passage.links.some(({ href }) => href.startsWith("http"));
+    ELSEWHERE.test(lower) || sentence.links.some(({ href }) => href.startsWith("http"));
   return [...lower.matchAll(MENTION)].flatMap((found) => {
     const [before, after] = [
       lower.slice(0, found.index),
@@ -70,7 +70,7 @@ function assertedState(before: string, after: string): Reference["asserts"] | un
 
 function targetOf(found: RegExpExecArray, sentence: Sentence): Omit<Reference, "asserts"> | null {
   const at = sentence.start + found.index + found[0].length - 1;
-  const link = sentence.passage.links.find(({ start, end }) => start <= at && at < end);
+  const link = sentence.links.find(({ start, end }) => start <= at && at < end);
   const groups = link ? WHOLE_ADDRESS.exec(link.href)?.groups : found.groups;
   if (!groups) return null;
   const { noun, repo, number, linkedRepo, path, linked } = groups;

@@ -1,4 +1,4 @@
-import { piecesOf } from "./markdown.ts";
+import { type Link, piecesOf } from "./markdown.ts";
 import type { Passage } from "./passages.ts";
 
 export interface Sentence {
@@ -11,6 +11,8 @@ export interface Sentence {
   text: string;
   /** As long as `text`, with `_` over what the note mentions but does not say: code and quotes. */
   spoken: string;
+  /** Those of the passage that start here. */
+  links: Link[];
 }
 
 /** No pattern ever sees more than this, so none can run away. */
@@ -28,7 +30,7 @@ export function sentencesOf(passage: Passage): Sentence[] {
     .replace(QUOTED, (quote) => "_".repeat(quote.length))
     .replaceAll("’", "'");
   const sentences: Sentence[] = [];
-  let [from, line] = [0, passage.line];
+  let [from, line, linksTaken] = [0, passage.line, 0];
   for (const to of passage.kind === "row" ? [spoken.length] : endsOf(passage.text, spoken)) {
     for (const [first, end] of piecesOf(passage.text, from, to, MAX_LENGTH)) {
       const raw = passage.text.slice(first, end);
@@ -38,6 +40,8 @@ export function sentencesOf(passage: Passage): Sentence[] {
       const firstLine = line + countBreaks(raw.slice(0, blank));
       line += countBreaks(raw);
       if (text === "") continue;
+      const firstLink = linksTaken;
+      while ((passage.links[linksTaken]?.start ?? end) < end) linksTaken += 1;
       sentences.push({
         passage,
         start,
@@ -45,6 +49,7 @@ export function sentencesOf(passage: Passage): Sentence[] {
         endLine: firstLine + countBreaks(text),
         text: text.replaceAll("\n", " "),
         spoken: spoken.slice(start, start + text.length),
+        links: passage.links.slice(firstLink, linksTaken),
       });
     }
     from = to;

@@ -1,5 +1,5 @@
 /** What a heading, a lead-in or a note's name announces about the lines that it covers. */
-import { DATE, HELD, oneOf, STAGE, TO_WORK, UNDER_WAY } from "./words.ts";
+import { DATE, HELD, oneOf, STAGE, UNDER_WAY, WORK } from "./words.ts";
 
 /**
  * `open`: work that is not done. `state`: where things stand. `near`: plans and known faults, among
@@ -25,18 +25,18 @@ const PATTERNS: [Topic, string][] = [
     "open",
     oneOf`^next$ ^todos?~for next~(?:up|actions?|session|tasks?|priorit(?:y|ies)|work|${STAGE}) up~next ^immediate
       what(?:'s|~is)?~(?:next(?!\.js)|left|remains|missing|not~(?:done|built|working|implemented)) to[~-]?dos?$ ^to[~-]?dos? backlog$ ^backlog roadmap$ ^roadmap
-      (?:open|pending|remaining|outstanding|planned|upcoming|future|unresolved|deferred|unfinished|proposed|potential|queued)~(?:\S+~){0,2}${THINGS} ^active~(?:work|tasks?|issues|bugs|prs|branches|${STAGE})
-      ^(?:still~)?(?:open|remaining|planned|upcoming|future|later|missing|unresolved|queued?|${HELD})(?:$|~?[/&]|~(?:and|for|to|until|from|on|by)\b)
+      (?:open|pending|remaining|outstanding|planned|upcoming|future|unresolved|deferred|unfinished|proposed|queued)~(?:\S+~){0,2}${THINGS} ^active~(?:work|tasks?|issues|bugs|prs|branches|${STAGE})
+      ^(?:still~)?(?:open|remaining|planned|upcoming|future|later|missing|unresolved|queued|${HELD})(?:$|~?[/&]|~(?:and|for|to|until|from|on|by)\b)
       (?:remaining|planned|${HELD}|${UNDER_WAY}|later)$ ^${UNDER_WAY} still~(?:open|to~\w+|needed|missing) left~to~\w+ not~(?:yet|done|implemented|built|started)
       follow[~-]?ups?$ blockers?$ ^waiting(?:$|~on|~for) ^awaiting action~items (?:known|remaining|current|coverage|feature)~gaps ^gaps$ (?:tech|technical)~debt$ watch~?list
       ^to~(?:be~\w+|build|implement|fix|investigate|revisit|decide|resume)$ (?:implementation|release|rollout|suggested|recommended|priority)~(?:order|plan|checklist)
-      ^(?:near|short|medium|mid|long)[~-]term$ wish~?list needed$ ^(?:ideas|improvements)~for ${THINGS}~(?:left|remaining) (?:things|${THINGS})~to~${TO_WORK} order~of~work \w+~next$ ^(?:unfinished|incomplete|unimplemented|untested) parking~lot nice[~-]to[~-]haves? ^priorities$ ^uncommitted~${THINGS} ^p[0-3]~${THINGS}
+      ^(?:near|short|medium|mid|long)[~-]term$ wish~?list (?:potential|possible)~(?:improvements|enhancements|features) ^(?:ideas|improvements)~for ${THINGS}~(?:left|remaining) (?:things|${THINGS})~to~(?:do|fix|build|implement|add|finish|port|migrate|revisit|decide|investigate) order~of~work \w+~next$ ^(?:unfinished|incomplete|unimplemented|untested) parking~lot nice[~-]to[~-]haves? ^priorities$ ^uncommitted~${THINGS} ^p[0-3]~${THINGS}
       needs?~(?:work|attention|doing|fixing|review|verification|testing|decision) resume~(?:here|point) decisions?~needed`,
   ],
   [
     "state",
     oneOf`^(?:(?:current|overall|project|implementation|development|git|repo|build|test|deploy(?:ment)?|release|migration|branch|session|${STAGE})~){1,2}(?:status|state|progress)$
-      ^(?:status|progress|state|now|branch)$ ^\w+~status$ ^(?:status|state|progress)~(?:as~of|at|snapshot|summary|update)
+      ^(?:status|progress|now|branch)$ ^(?:${WORK}|ci|testing)~status$ ^(?:status|state|progress)~(?:as~of|at|snapshot|summary|update)
       ^current~(?:work~)?(?:focus|work|branch|version|priorit(?:y|ies)|goals?|situation|position|${STAGE})$ ^current~(?:\S+~){1,3}(?:results|metrics|numbers)$
       where~(?:we|i|things|it)~(?:are|stands?|left~off|stopped) ^currently~(?:working|building|active|in|on) ^working~on`,
   ],
