@@ -19,6 +19,7 @@ const PROGRAMS = [
   { name: "systemd-analyze", debianPackage: "systemd" },
   { name: "curl", debianPackage: "curl" },
   { name: "openssl", debianPackage: "openssl" },
+  { name: "ps", debianPackage: "procps" },
   { name: "rsync", debianPackage: "rsync" },
 ];
 

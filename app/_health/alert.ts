@@ -1,15 +1,7 @@
 /** What the dashboard tells its owner, and over what. */
 
-export const ALERT_KINDS = [
-  "problem",
-  "reminder",
-  "recovery",
-  "token-expiry",
-  "morning",
-  "sweep",
-  "test",
-] as const;
-export type AlertKind = (typeof ALERT_KINDS)[number];
+export type AlertKind =
+  "problem" | "reminder" | "recovery" | "token-expiry" | "morning" | "sweep" | "test";
 
 export const CHANNEL_NAMES = {
   webhook: "Webhook",

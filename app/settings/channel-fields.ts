@@ -61,9 +61,9 @@ export const CHANNEL_FIELDS: Record<ChannelKind, ChannelField[]> = {
       label: "Encryption",
       options: { starttls: "STARTTLS (port 587)", tls: "TLS (port 465)", none: "None (port 25)" },
     },
-    { name: "port", label: "Port", type: "number", hint: "Only if it is not the usual one." },
     { name: "user", label: "User name" },
     { name: "password", label: "Password", type: "password" },
+    { name: "port", label: "Port", type: "number", hint: "Only if it is not the usual one." },
   ],
 };
 

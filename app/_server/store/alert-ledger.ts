@@ -21,6 +21,12 @@ export interface StoredLedger extends Ledger {
   version: string | null;
 }
 
+interface Posting {
+  now: number;
+  channelIds: string[];
+  compose(alert: Alert): Message;
+}
+
 let lastSeen: StoredLedger | undefined;
 
 /** Reads the rows only if they have changed since this process last saw them. */
@@ -42,11 +48,7 @@ export async function readLedger(): Promise<StoredLedger> {
 export async function storePlan(
   read: StoredLedger,
   { ledger, changes, alerts }: AlertPlan,
-  {
-    now,
-    channelIds,
-    compose,
-  }: { now: number; channelIds: string[]; compose(alert: Alert): Message },
+  { now, channelIds, compose }: Posting,
 ): Promise<void> {
   const standings = difference(
     read.standings,
@@ -73,6 +75,7 @@ export async function storePlan(
     await insertRows(tx, "AgentEvent", events);
     for (const { message } of messages) await queueAlert(tx, message, channelIds);
   });
+  // If nothing was stored, the database never shows this version, so the next read goes to the rows.
   lastSeen = { ...ledger, version };
 }
 
