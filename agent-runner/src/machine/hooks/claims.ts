@@ -63,7 +63,7 @@ export async function takeNewClaims(home: Home, config: AgentConfig): Promise<Cl
       ? readState(sweptPath(home, config.name), sweptSchema)?.claims
       : await refreshClaims(home, config, stamp);
   if (!claims) {
-    requestCycle(home, { agent: config.name });
+    await requestCycle(home, { agent: config.name });
     return [];
   }
   const told = new Set(readState(toldPath(home, config.name), toldSchema)?.ids);

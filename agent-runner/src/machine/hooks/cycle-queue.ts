@@ -3,10 +3,8 @@
  * is waiting. The gatherer gives up its post before it collects, so a request is either collected or
  * starts the next gatherer. Hooks load this file, so it imports nothing that is slow to load.
  */
-import { spawn } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import { listIfPresent, parseJson, writeAtomically } from "../files.ts";
 import type { Home } from "../home.ts";
 import { runningRunnerPath } from "../install/paths.ts";
@@ -34,10 +32,11 @@ function isGathering(home: Home): boolean {
   }
 }
 
-export function requestCycle(home: Home, caller: Caller): void {
+export async function requestCycle(home: Home, caller: Caller): Promise<void> {
   const file = path.join(requestsDir(home), `${Date.now()}-${process.pid}.json`);
   writeAtomically(file, JSON.stringify(caller));
   if (isGathering(home)) return;
+  const { spawn } = await import("node:child_process");
   // A session of its own, with none of the agent's pipes, outlives the agent and never holds it up.
   const gatherer = spawn(process.execPath, [runningRunnerPath(), "hook", "gather"], {
     detached: true,
@@ -55,7 +54,7 @@ export async function gatherRequests(home: Home): Promise<unknown[]> {
     const waiting = listRequests(home).join();
     if (waiting === seen) break;
     seen = waiting;
-    await sleep(QUIET_MS);
+    await new Promise((resolve) => setTimeout(resolve, QUIET_MS));
   }
   fs.rmSync(postPath(home), { force: true });
   return listRequests(home).flatMap((name) => {
