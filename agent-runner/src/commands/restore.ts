@@ -1,7 +1,147 @@
-import type { Command } from "commander";
+import { Option, type Command } from "commander";
+import { exitCodeOf } from "../backup/run.ts";
+import { printChecks } from "../machine/check-view.ts";
+import { hasProblem } from "../machine/check.ts";
+import {
+  findConfig,
+  requireAgentName,
+  splitMemory,
+  type AgentConfig,
+  type Source,
+} from "../machine/config.ts";
+import { findHome, resolvePath, type Home } from "../machine/home.ts";
+import { armTriggers, type Triggers } from "../machine/register.ts";
+import { EXIT, type ExitCode } from "../protocol/codes.ts";
+import { Failure } from "../protocol/failure.ts";
+import { parseRemote } from "../protocol/remote-url.ts";
+import { plural } from "../protocol/text.ts";
+import { printBriefing } from "../restore/briefing.ts";
+import { chooseRemote } from "../restore/registration.ts";
+import type { RestoreRequest } from "../restore/request.ts";
+import { excusedPaths, restore, type Restoration } from "../restore/restore.ts";
+import { printRestoration } from "../restore/view.ts";
+import { refusePublicRepo } from "../setup/backup-repo.ts";
+import { startProgress } from "../terminal/progress.ts";
+import { backUpAndPrint } from "./backup.ts";
+
+interface Flags extends Omit<RestoreRequest, "agent" | "named">, Triggers {
+  tracker?: string[];
+  memory?: string[];
+  owner?: string;
+  machine?: string;
+}
+
+const wrongUsage = (message: string, remedy: string) => new Failure("usage", { message, remedy });
+
+function checkFlags(flags: Flags): void {
+  const empty = Object.entries(flags).find(([, value]) => [value].flat().includes(""));
+  // An unset shell variable would otherwise mean the current folder.
+  if (empty) throw wrongUsage(`--${empty[0]} is empty.`, "Give it a value, or leave it out.");
+  if (flags.takeOver && (flags.at !== undefined || flags.only !== undefined)) {
+    throw wrongUsage(
+      "--take-over needs all of the newest backup, so it goes with neither --at nor --only.",
+      "Take over first, then restore what you want from the past.",
+    );
+  }
+  if (flags.machine !== undefined && flags.owner === undefined) {
+    throw wrongUsage("--machine chooses among an owner's backups.", "Add --owner OWNER.");
+  }
+}
+
+function requestFrom(home: Home, agent: string, flags: Flags): RestoreRequest {
+  const absolute = (typed: string) => resolvePath(typed, home.userDir);
+  const { tracker = [], memory = [], remote, project } = flags;
+  const named = [
+    ...tracker.map((path): Source => ({ kind: "tracker", path })),
+    ...memory.map((typed): Source => ({ kind: "memory", ...splitMemory(typed) })),
+  ];
+  return {
+    ...flags,
+    agent: requireAgentName(agent),
+    named: named.map((source) => ({ ...source, path: absolute(source.path) })),
+    remote: remote && (parseRemote(remote) ? remote : absolute(remote)),
+    project: project && absolute(project),
+  };
+}
+
+/** Octokit and the prompts are heavy, so only `--owner` loads them. */
+const loadOwner = () => import("../restore/owner.ts");
+
+async function findOnGitHub(home: Home, agent: string, owner: string, flags: Flags) {
+  if (flags.dryRun) {
+    throw wrongUsage(
+      "A dry run issues no key, and without one it cannot read the backup.",
+      "Issue the key with --owner and no agent's name. Then add --dry-run to the command that it prints.",
+    );
+  }
+  return (await loadOwner()).openBackup(home, agent, { ...flags, owner });
+}
+
+/** The schedule comes last, since a new one may start a run at once. */
+async function takeOver(done: Restoration, config: AgentConfig, triggers: Triggers) {
+  const { home } = done.situation;
+  const options = { trigger: "manual", takeOver: true, excused: excusedPaths(done) } as const;
+  const run = await backUpAndPrint(home, config.name, options);
+  if (run.outcome === "failed") return EXIT.failed;
+  const checks = await armTriggers(home, config, triggers);
+  printChecks(checks);
+  return hasProblem(checks) ? EXIT.failed : exitCodeOf([run]);
+}
+
+async function restoreAndPrint(home: Home, request: RestoreRequest, triggers: Triggers) {
+  if (request.takeOver) {
+    printChecks(await refusePublicRepo(chooseRemote(request, findConfig(home, request.agent))));
+  }
+  const progress = startProgress();
+  const surroundings = { now: new Date(), onProgress: progress.show };
+  const done = await restore(home, request, surroundings).finally(progress.clear);
+  printRestoration(done);
+  if (done.unwritten.length > 0) {
+    throw new Failure("restore-incomplete", {
+      message: `${plural(done.unwritten.length, "file")} cannot be written.`,
+      remedy: "Remove each cause named above, then run this again. It goes on where it stopped.",
+    });
+  }
+  let status: ExitCode = EXIT.ok;
+  if (!request.dryRun) {
+    if (request.takeOver && done.config) status = await takeOver(done, done.config, triggers);
+    if (request.only === undefined) printBriefing(done);
+  }
+  return status === EXIT.ok && done.leftOut.length > 0 ? EXIT.partial : status;
+}
+
+async function run(agent: string | undefined, flags: Flags): Promise<void> {
+  const home = findHome();
+  const { owner } = flags;
+  checkFlags(flags);
+  if (agent === undefined) {
+    if (owner !== undefined) return (await loadOwner()).offerBackups(home, { ...flags, owner });
+    throw wrongUsage("No agent is named.", "Name one, or list backups with --owner OWNER.");
+  }
+  const request = requestFrom(home, agent, flags);
+  const remote =
+    owner === undefined ? request.remote : await findOnGitHub(home, agent, owner, flags);
+  process.exitCode = await restoreAndPrint(home, { ...request, remote }, flags);
+}
 
 export function define(command: Command): void {
-  command.action(() => {
-    throw new Error("This command is not built yet.");
-  });
+  const collect = (value: string, earlier: string[] = []) => [...earlier, value];
+  const owner = new Option("--owner <owner>", "find backups on GitHub with a one-off token");
+  command
+    .description("put an agent's files back from its backup")
+    .argument("[agent]", "left out only with --owner, which then lists the backups")
+    .option("--remote <url>", "the backup repo; by default, the one in the agent's config")
+    .option("--tracker <dir>", "where the tracker goes", collect)
+    .option("--memory <[name=]dir>", "where a memory folder goes", collect)
+    .option("--project <dir>", "where the project is now, which finds the memory folder")
+    .option("--at <commit|time>", 'a past state, such as 3f2a9c1, 2026-03-01 or "2 hours ago"')
+    .option("--only <path>", "one file or folder")
+    .option("--dry-run", "show what would be written, and change nothing")
+    .option("--overwrite", "also replace another agent's or project's notes")
+    .option("--take-over", "register the agent here, and make this machine the writer")
+    .option("--no-schedule", "with --take-over, do not schedule it")
+    .option("--no-hook", "with --take-over, do not hook it into the agent")
+    .addOption(owner.conflicts("remote"))
+    .option("--machine <name>", "with --owner, only this machine's backups")
+    .action(run);
 }

@@ -1,0 +1,137 @@
+/**
+ * Carries out a plan. Each file appears whole or not at all, so running a restore again finishes
+ * one that was cut short. Every folder below a target is checked to be no link before it is used.
+ */
+import fs from "node:fs";
+import { posix } from "node:path";
+import { foldersOf, toFsPath, type RawPath } from "../git/repo-path.ts";
+import type { BareRepo } from "../git/repo.ts";
+import { blobId, MODE } from "../git/tree.ts";
+import { asFailure, errnoOf, Failure } from "../protocol/failure.ts";
+import { readChangeTimes } from "./contents.ts";
+import type { Unwritten } from "./left-out.ts";
+import { STAGING_NAME, type Site } from "./placement.ts";
+import { isWrite, type Plan, type Step } from "./plan.ts";
+import type { SafetyCopy } from "./safety-copy.ts";
+import { lookAt } from "./survey.ts";
+import { labelOf } from "./targets.ts";
+
+class Obstacle extends Error {}
+
+class Writer {
+  private readonly safety: SafetyCopy;
+  private readonly times: Map<RawPath, number>;
+  private readonly soundFolders = new Set<RawPath>();
+
+  constructor(safety: SafetyCopy, times: Map<RawPath, number>) {
+    this.safety = safety;
+    this.times = times;
+  }
+
+  write(step: Step, make: (staged: string | Buffer) => void): void {
+    this.makeFolders(step);
+    const staged = toFsPath(posix.join(posix.dirname(step.location), STAGING_NAME));
+    // One name for every file, so that what a killed run left behind goes with the next write.
+    if (fs.lstatSync(staged, { throwIfNoEntry: false })) fs.unlinkSync(staged);
+    try {
+      make(staged);
+      const seconds = this.times.get(step.stored);
+      if (seconds !== undefined) fs.lutimesSync(staged, seconds, seconds);
+      this.clearPlace(step);
+      fs.renameSync(staged, toFsPath(step.location));
+    } catch (error) {
+      fs.rmSync(staged, { force: true });
+      throw error;
+    }
+  }
+
+  private makeFolders({ site, path }: Step): void {
+    if (!this.soundFolders.has(site.root)) {
+      fs.mkdirSync(toFsPath(site.root), { recursive: true, mode: 0o700 });
+      this.soundFolders.add(site.root);
+    }
+    for (const folder of foldersOf(path)) {
+      const location = posix.join(site.root, folder);
+      if (this.soundFolders.has(location)) continue;
+      const stats = lookAt(location);
+      if (stats && !stats.isDirectory()) {
+        this.save(site, folder, stats);
+        fs.unlinkSync(toFsPath(location));
+      }
+      if (!stats?.isDirectory()) fs.mkdirSync(toFsPath(location), 0o700);
+      this.soundFolders.add(location);
+    }
+  }
+
+  private clearPlace({ site, path, location, action }: Step): void {
+    const stats = lookAt(location);
+    if (!stats) return;
+    // On a file system that merges names in a way not foreseen, this is a twin just written.
+    if (action === "create") throw new Obstacle("another file has just taken its name");
+    if (stats.isDirectory()) fs.rmdirSync(toFsPath(location));
+    else this.save(site, path, stats);
+  }
+
+  private save(site: Site, path: RawPath, stats: fs.Stats): void {
+    if (!stats.isFile() && !stats.isSymbolicLink()) {
+      throw new Obstacle("a socket, pipe or device is in its place");
+    }
+    const name = `${labelOf(site.target.source)}/${path}`;
+    this.safety.save(posix.join(site.root, path), stats, name);
+  }
+}
+
+function causeOf(error: unknown): string {
+  if (error instanceof Obstacle) return error.message;
+  const errno = errnoOf(error);
+  if (errno === undefined || error instanceof Failure) throw error;
+  if (asFailure(error).code !== "disk-full") return errno;
+  throw new Failure("disk-full", {
+    message: "The disk is full, so only some files were restored. None is half written.",
+    remedy: "Free some disk space, then run this again.",
+    cause: error,
+  });
+}
+
+function writeFile({ id, mode, action }: Step, bytes: Buffer, staged: string | Buffer): void {
+  if (blobId(bytes) !== id) {
+    throw new Failure("remote-damaged", { message: `The backup's object ${id} is damaged.` });
+  }
+  const permissions = mode === MODE.executable ? 0o700 : 0o600;
+  fs.writeFileSync(staged, bytes, { flag: "wx", mode: permissions, flush: action === "replace" });
+}
+
+/** Returns the plan as it went. One file's trouble does not stop the others. */
+export async function applyPlan(
+  { repo, commit }: { repo: BareRepo; commit: string },
+  plan: Plan,
+  safety: SafetyCopy,
+  onProgress: (text: string) => void,
+): Promise<Plan> {
+  const writes = plan.steps.filter(isWrite);
+  const paths = writes.map(({ stored }) => stored);
+  const writer = new Writer(safety, await readChangeTimes(repo, commit, paths));
+  const failed = new Map<Step, Unwritten>();
+  let done = 0;
+  const write: Writer["write"] = (step, make) => {
+    onProgress(`Writing files: ${done++} of ${writes.length}`);
+    try {
+      writer.write(step, make);
+    } catch (error) {
+      failed.set(step, { location: step.location, cause: causeOf(error) });
+    }
+  };
+  const files = writes.filter(({ linkText }) => linkText === undefined);
+  for await (const [step, bytes] of repo.readBlobs(files)) {
+    write(step, (staged) => writeFile(step, bytes, staged));
+  }
+  // Last, so that no file of this run can be written through one.
+  for (const step of writes) {
+    const { linkText } = step;
+    if (linkText) write(step, (staged) => fs.symlinkSync(toFsPath(linkText), staged));
+  }
+  return {
+    steps: plan.steps.filter((step) => !failed.has(step)),
+    unwritten: [...plan.unwritten, ...failed.values()],
+  };
+}

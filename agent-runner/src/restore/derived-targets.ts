@@ -1,0 +1,63 @@
+/** What follows from `--project`. A manifest has a say in it, so the result is checked. */
+import path from "node:path";
+import { isGitFolderName, isWithin, toRawPath, toTextPath } from "../git/repo-path.ts";
+import type { Source } from "../machine/config.ts";
+import { claudeMemory } from "../machine/discovery/claude-code.ts";
+import { currentSurroundings, realPath } from "../machine/discovery/look.ts";
+import { recognise, relocateMemory } from "../machine/discovery/project-memory.ts";
+import { resolvePath, type Home } from "../machine/home.ts";
+import type { StoredSource } from "./stored-sources.ts";
+
+/** Keys, and files that other programs run or obey. */
+const SENSITIVE =
+  /\/(\.ssh|\.gnupg|\.aws|\.husky|\.githooks|\.claude\/(hooks|settings[^/]*\.json))(\/|$)/i;
+
+export function isSensitive(location: string): boolean {
+  return SENSITIVE.test(location) || toRawPath(location).split("/").some(isGitFolderName);
+}
+
+/** Where a source is once its project is at `project`. Null if it does not depend on the project. */
+export function followProject(
+  source: Source,
+  oldProject: string | undefined,
+  project: string,
+): string | null {
+  if (source.kind === "memory") {
+    return relocateMemory({ memory: source.path, project: oldProject }, project);
+  }
+  const isInside = oldProject !== undefined && isWithin(source.path, oldProject);
+  return isInside ? path.join(project, path.relative(oldProject, source.path)) : null;
+}
+
+function derive(home: Home, source: StoredSource, oldProject: string | undefined, project: string) {
+  const expand = (label: string | undefined) => label && resolvePath(label, home.userDir);
+  const [lived, livedIn] = [expand(source.path), expand(oldProject)];
+  const followed = lived && followProject({ kind: source.kind, path: lived }, livedIn, project);
+  if (followed) return followed;
+  // As with `add`, a project's memory is Claude Code's unless it is known to be another tool's.
+  const isMain = source.kind === "memory" && source.name === undefined && !source.file;
+  const isOtherTools = !!lived && recognise(lived, livedIn) !== undefined;
+  return isMain && !isOtherTools ? claudeMemory(currentSurroundings(), realPath(project)) : null;
+}
+
+/** Null where the user must name the target. */
+export function deriveTarget(
+  home: Home,
+  source: StoredSource,
+  oldProject: string | undefined,
+  project: string,
+): string | null {
+  const target = derive(home, source, oldProject, project);
+  if (target === null) return null;
+  const [real, realProject] = [realPath(target), realPath(project)];
+  const isInProject = isWithin(target, project) || isWithin(target, realProject);
+  // Inside a project that is the home folder, a manifest could name any of the user's files.
+  const isHome = isWithin(realPath(home.userDir), realProject);
+  const isToolsOwn =
+    recognise(target, project)?.ofProject?.(currentSurroundings(), realProject) === target;
+  if (isInProject && (!isWithin(real, realProject) || (isHome && !isToolsOwn))) return null;
+  const reachesSensitive = source.entries.some((entry) =>
+    SENSITIVE.test(`${real}/${toTextPath(entry.path)}`),
+  );
+  return isSensitive(real) || reachesSensitive ? null : target;
+}

@@ -1,0 +1,148 @@
+/** `--owner`: a dead machine takes its keys with it, so a one-off token finds backups and opens them. */
+import { findConfig } from "../machine/config.ts";
+import { printChecks } from "../machine/check-view.ts";
+import { openGitHub, type GitHub } from "../machine/github/api.ts";
+import { listBackups, type FoundBackup, type OwnerBackups } from "../machine/github/backups.ts";
+import { issueKey, KEY_LOSS_WARNING } from "../machine/github/deploy-key.ts";
+import { fullNameOf } from "../machine/github/repos.ts";
+import type { Home } from "../machine/home.ts";
+import { Failure } from "../protocol/failure.ts";
+import { isAgentName } from "../protocol/names.ts";
+import { plural, shellCommand } from "../protocol/text.ts";
+import { print, printTable } from "../terminal/output.ts";
+import { askMany, canPrompt } from "../terminal/prompts.ts";
+import { suggestCommand } from "./targets.ts";
+
+export interface OwnerQuery {
+  owner: string;
+  /** A machine's name, or the start of its id. */
+  machine?: string | undefined;
+  dryRun?: boolean | undefined;
+}
+
+const nameOf = ({ manifest, repo }: FoundBackup) =>
+  isAgentName(manifest.agent.name) ? manifest.agent.name : `agent-${repo.repo}`.slice(0, 64);
+
+const labelOf = ({ id, name }: FoundBackup["manifest"]["machine"]) => `${name} (${id.slice(0, 8)})`;
+
+async function findBackups(github: GitHub, { owner, machine }: OwnerQuery): Promise<OwnerBackups> {
+  const found = await listBackups(github, owner);
+  for (const { repo, cause } of found.unreadable) {
+    print(["yellow", "warning"], ` ${fullNameOf(repo)} could not be read: ${cause}`);
+  }
+  const machines = found.machines.filter(
+    ({ machine: { id, name } }) =>
+      machine === undefined || name === machine || (machine.length >= 8 && id.startsWith(machine)),
+  );
+  if (machines.length > 0) return { ...found, machines };
+  const known = found.machines.map((each) => labelOf(each.machine)).join(", ");
+  throw new Failure("restore-not-found", {
+    message: `This token shows no backup of ${owner}${known ? ` from the machine "${machine}"` : ""}.`,
+    remedy: known ? `Name one of: ${known}.` : "Check the owner's name, and the token's access.",
+  });
+}
+
+/** Keys are kept by agent's name, so a namesake's key would be replaced. */
+function refuseNamesakes(home: Home, chosen: FoundBackup[]): void {
+  const clash = chosen.find((backup) => {
+    const own = findConfig(home, nameOf(backup));
+    const isOwn = !own || own.id === backup.manifest.agent.id || own.remote === backup.repo.sshUrl;
+    return !isOwn || chosen.some((other) => other !== backup && nameOf(other) === nameOf(backup));
+  });
+  if (!clash) return;
+  throw new Failure("restore-refused", {
+    message: `Two agents here would be named "${nameOf(clash)}". No key was issued.`,
+    remedy: `Give one another name. Run: ${shellCommand("memkeep", "restore", "NEW_NAME", "--owner", fullNameOf(clash.repo), "--take-over")}`,
+  });
+}
+
+function commandFor(home: Home, backup: FoundBackup, remote: string): string {
+  const { manifest } = backup;
+  const sources = manifest.sources.map((source) => ({ ...source, entries: [] }));
+  const request = { agent: nameOf(backup), remote, named: [], takeOver: true };
+  const oldProject = manifest.project;
+  const situation = { home, request, local: null, sources, oldProject, isProjectMissing: false };
+  return suggestCommand(situation, sources);
+}
+
+function printMachines({ machines }: OwnerBackups): void {
+  for (const { machine, backups } of machines) {
+    print(["bold", labelOf(machine)], ["dim", `  ${plural(backups.length, "backup")}`]);
+    printTable(
+      backups.map((backup) => [
+        `  ${nameOf(backup)}`,
+        fullNameOf(backup.repo),
+        ["dim", backup.manifest.project ?? ""],
+      ]),
+    );
+  }
+}
+
+async function choose(all: FoundBackup[], { machine, dryRun }: OwnerQuery): Promise<FoundBackup[]> {
+  if (dryRun) return [];
+  if (machine !== undefined) return all;
+  if (!canPrompt()) return [];
+  const choices = all.map((backup) => ({
+    value: backup,
+    label: nameOf(backup),
+    hint: labelOf(backup.manifest.machine),
+  }));
+  return askMany("Which of them should this machine get a key for?", choices);
+}
+
+/** Lists an owner's backups by machine, issues keys for those chosen, and prints what to run next. */
+export async function offerBackups(home: Home, query: OwnerQuery): Promise<void> {
+  const github = await openGitHub();
+  const found = await findBackups(github, query);
+  printMachines(found);
+  const chosen = await choose(
+    found.machines.flatMap(({ backups }) => backups),
+    query,
+  );
+  print();
+  if (chosen.length === 0) {
+    const forOne = ["memkeep", "restore", "AGENT", "--owner", query.owner, "--project", "DIR"];
+    const forAll = ["memkeep", "restore", "--owner", query.owner, "--machine", "MACHINE"];
+    print("To bring one here: ", ["cyan", shellCommand(...forOne, "--take-over")]);
+    return print("For keys to all of one machine's: ", ["cyan", shellCommand(...forAll)]);
+  }
+  refuseNamesakes(home, chosen);
+  print("Each backup suggests these paths. Check them, then run:");
+  for (const backup of chosen) {
+    const remote = await issueKey(home, github, { agent: nameOf(backup), repo: backup.repo });
+    print("  ", ["cyan", commandFor(home, backup, remote)]);
+  }
+  printChecks([KEY_LOSS_WARNING]);
+}
+
+async function findOne(github: GitHub, agent: string, query: OwnerQuery): Promise<FoundBackup> {
+  const [owner = "", repo] = query.owner.split("/");
+  const all = (await findBackups(github, { ...query, owner })).machines.flatMap(
+    ({ backups }) => backups,
+  );
+  const matches = all.filter((backup) =>
+    repo ? backup.repo.repo.toLowerCase() === repo.toLowerCase() : nameOf(backup) === agent,
+  );
+  const [first] = matches;
+  if (first && matches.length === 1) return first;
+  const listed = (first ? matches : all).map(
+    (each) => `${nameOf(each)} (${fullNameOf(each.repo)})`,
+  );
+  throw new Failure("restore-not-found", {
+    message: `${owner} has ${first ? "several backups" : "no backup"} named "${repo ?? agent}". There are: ${listed.join(", ")}.`,
+    remedy: "Name the repo, as --owner OWNER/REPO.",
+  });
+}
+
+/** Finds one agent's backup and gives this machine a key to it. Returns the remote. */
+export async function openBackup(home: Home, agent: string, query: OwnerQuery): Promise<string> {
+  const github = await openGitHub();
+  const { repo, manifest } = await findOne(github, agent, query);
+  refuseNamesakes(home, [
+    { repo, manifest: { ...manifest, agent: { ...manifest.agent, name: agent } } },
+  ]);
+  const remote = await issueKey(home, github, { agent, repo });
+  print(`This machine now has a deploy key for ${fullNameOf(repo)}.`);
+  printChecks([KEY_LOSS_WARNING]);
+  return remote;
+}

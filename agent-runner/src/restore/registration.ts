@@ -1,0 +1,151 @@
+/** How a restore stands to this machine's config, and what that config is afterwards. */
+import { isDeepStrictEqual } from "node:util";
+import {
+  newAgentConfig,
+  readValidConfigs,
+  type AgentConfig,
+  type Source,
+} from "../machine/config.ts";
+import { holdsNotes } from "../machine/discovery/look.ts";
+import type { Home } from "../machine/home.ts";
+import { agentIdOf, readMachine } from "../machine/identity.ts";
+import { resolveRemote } from "../machine/resolve-remote.ts";
+import { Failure } from "../protocol/failure.ts";
+import type { Manifest } from "../protocol/manifest.ts";
+import { withoutCredentials } from "../protocol/remote-url.ts";
+import { shellCommand } from "../protocol/text.ts";
+import type { RestoreRequest } from "./request.ts";
+import {
+  findCounterpart,
+  isProjectMove,
+  relocate,
+  type Situation,
+  type Target,
+} from "./targets.ts";
+
+const LONGEST_INTERVAL_MINUTES = 24 * 60;
+
+/** A remedy names the remote without its password, and the config still has that. */
+export function chooseRemote(
+  { agent, remote }: RestoreRequest,
+  config: AgentConfig | null,
+): string {
+  const isConfigs = (own: string) =>
+    remote === undefined || remote === withoutCredentials(own) || remote === resolveRemote(own);
+  const chosen = config && isConfigs(config.remote) ? config.remote : remote;
+  if (chosen !== undefined) return chosen;
+  throw new Failure("usage", {
+    message: `This machine has no agent "${agent}", so its backup must be named.`,
+    remedy: "Add --remote URL, or --owner OWNER to look for it on GitHub.",
+  });
+}
+
+/** The config of that name, unless it is another agent's. Throws where a take-over would clash. */
+export function findOwnConfig(
+  home: Home,
+  request: RestoreRequest,
+  found: { config: AgentConfig | null; remote: string; manifest: Manifest | null },
+): AgentConfig | null {
+  const { config, remote, manifest } = found;
+  const isBackups = (other: AgentConfig) =>
+    agentIdOf(other, readMachine(home)) === manifest?.agent.id;
+  const own = config && (config.remote === remote || isBackups(config)) ? config : null;
+  if (!request.takeOver) return own;
+  if (config && !own) {
+    throw new Failure("restore-refused", {
+      message: `This machine has another agent named "${config.name}", with another repo. Nothing was written.`,
+      remedy: "Restore this one under another name.",
+    });
+  }
+  const double = readValidConfigs(home).find(
+    (other) => other.name !== request.agent && isBackups(other),
+  );
+  if (!double) return own;
+  throw new Failure("restore-refused", {
+    message: `This machine has that backup's agent already, as "${double.name}". Nothing was written.`,
+    remedy: `Run: ${shellCommand("memkeep", "restore", double.name, "--take-over")}`,
+  });
+}
+
+function sourcesAfter(situation: Situation, targets: Target[]): Source[] {
+  const { local, request } = situation;
+  // A source with nothing in it would fail every run, unless it has always been waited for.
+  const restored = targets.filter(
+    ({ source, path }) => source.entries.length > 0 || source.waiting || holdsNotes(path),
+  );
+  const replaced = restored.map(({ source }) => findCounterpart(situation, source));
+  const others = (local?.sources ?? []).filter((own) => !replaced.includes(own));
+  const isInFolder = ({ source, origin }: Target) =>
+    source.file &&
+    origin === "flag" &&
+    source.kind === "tracker" &&
+    request.named.filter(({ kind }) => kind === "tracker").length === 1 &&
+    restored.some((other) => other.source.kind === "tracker" && !other.source.file);
+  const all: Source[] = [
+    ...restored
+      .filter((target) => !isInFolder(target))
+      .map(({ source: { kind, name }, path }) => ({ kind, name, path })),
+    ...others.map((own) => ({ kind: own.kind, name: own.name, path: relocate(situation, own) })),
+  ];
+  return withoutRepeats(all);
+}
+
+function withoutRepeats<Item>(items: Item[]): Item[] {
+  return items.filter(
+    (item, index) => items.findIndex((other) => isDeepStrictEqual(other, item)) === index,
+  );
+}
+
+/** The manifest's id, rules and settings, with what this machine's config adds to them. */
+function withManifest(config: AgentConfig, manifest: Manifest): AgentConfig {
+  const { rules, sweep, intervalMinutes = 0 } = manifest;
+  // A config file cannot hold an empty text.
+  const join = (stored: string[], own: string[]) =>
+    withoutRepeats([...stored, ...own]).filter(Boolean);
+  const isUsable = intervalMinutes >= 1 && intervalMinutes <= LONGEST_INTERVAL_MINUTES;
+  return {
+    ...config,
+    id: manifest.agent.id,
+    intervalMinutes: isUsable ? intervalMinutes : config.intervalMinutes,
+    rules: {
+      include: join(rules.include, config.rules.include),
+      exclude: join(rules.exclude, config.rules.exclude),
+      follow: join(rules.follow, config.rules.follow),
+      allowed: withoutRepeats([...rules.allowed, ...config.rules.allowed]).filter(
+        ({ path, fingerprint }) => path && fingerprint,
+      ),
+    },
+    trackerFolder: manifest.trackerFolder ?? config.trackerFolder,
+    board: manifest.board || config.board,
+    log: manifest.log || config.log,
+    codeRepo: manifest.codeRepo || config.codeRepo,
+    sweep: {
+      exempt: join(sweep.exempt, config.sweep.exempt),
+      include: join(sweep.include, config.sweep.include),
+    },
+  };
+}
+
+/** Null if the restore leaves the config as it is. */
+export function configAfter(
+  situation: Situation,
+  targets: Target[],
+  { remote, manifest }: { remote: string; manifest: Manifest | null },
+): AgentConfig | null {
+  const { home, local, request } = situation;
+  if (!request.takeOver && !isProjectMove(situation)) return null;
+  const base = local ?? newAgentConfig(request.agent, remote);
+  const moved = {
+    ...base,
+    project: request.project ?? base.project,
+    sources: sourcesAfter(situation, targets),
+  };
+  if (!request.takeOver) return moved;
+  // The writer's own config is newer than the manifest that was made from it.
+  const machine = local && readMachine(home);
+  const isWriter =
+    machine &&
+    manifest?.machine.id === machine.id &&
+    manifest.agent.id === agentIdOf(base, machine);
+  return { ...(manifest && !isWriter ? withManifest(moved, manifest) : moved), remote };
+}

@@ -1,0 +1,16 @@
+import type { Source } from "../machine/config.ts";
+
+/** What the user asked for, with every path absolute. */
+export interface RestoreRequest {
+  agent: string;
+  /** Absent for the remote in the agent's config. */
+  remote?: string | undefined;
+  /** From `--tracker` and `--memory`. */
+  named: Source[];
+  project?: string | undefined;
+  at?: string | undefined;
+  only?: string | undefined;
+  overwrite?: boolean | undefined;
+  takeOver?: boolean | undefined;
+  dryRun?: boolean | undefined;
+}

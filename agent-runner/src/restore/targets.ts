@@ -1,0 +1,177 @@
+/** Where each source goes: by a flag, else by this machine's config, else by `--project`. */
+import fs from "node:fs";
+import path from "node:path";
+import { isWithin } from "../git/repo-path.ts";
+import type { AgentConfig, Source } from "../machine/config.ts";
+import { isGone, realPath } from "../machine/discovery/look.ts";
+import { resolvePath, type Home } from "../machine/home.ts";
+import { Failure } from "../protocol/failure.ts";
+import { memoryFolder } from "../protocol/layout.ts";
+import { withoutCredentials } from "../protocol/remote-url.ts";
+import { plural, shellCommand } from "../protocol/text.ts";
+import { deriveTarget, followProject, isSensitive } from "./derived-targets.ts";
+import type { RestoreRequest } from "./request.ts";
+import { isLike, type StoredSource } from "./stored-sources.ts";
+
+export interface Target {
+  source: StoredSource;
+  /** A folder, or for a source that is one file, that file. */
+  path: string;
+  origin: "flag" | "config" | "project";
+  /** The agent went on writing here when its project moved, so a file that differs is newer. */
+  isInUse?: boolean;
+}
+
+export interface Situation {
+  home: Home;
+  request: RestoreRequest;
+  /** This agent's config on this machine. */
+  local: AgentConfig | null;
+  sources: StoredSource[];
+  /** As the manifest has it. */
+  oldProject: string | undefined;
+  /** `--project` names a folder that does not exist. */
+  isProjectMissing: boolean;
+}
+
+export function kindOnDisk(target: string): "folder" | "file" | null {
+  if (isGone(target)) return null;
+  return fs.statSync(target).isDirectory() ? "folder" : "file";
+}
+
+export function labelOf({ kind, name }: Pick<Source, "kind" | "name">): string {
+  return kind === "tracker" ? kind : memoryFolder(name);
+}
+
+/** A source that is one file goes into a named folder, or to a named file. */
+function fitToSource(source: StoredSource, named: string): string {
+  if (!source.file) return named;
+  const name = path.basename(source.path ?? "");
+  const found = kindOnDisk(named) ?? (path.basename(named) === name ? "file" : "folder");
+  return found === "file" ? named : path.join(named, name);
+}
+
+/** One `--tracker` takes every tracker, and several go in the backup's order. */
+function findNamed({ request, sources }: Situation, source: StoredSource): Source | undefined {
+  const [named, stored] = [request.named.filter(isLike(source)), sources.filter(isLike(source))];
+  if (named.length <= 1) return named[0];
+  if (named.length === stored.length) return named[stored.indexOf(source)];
+  throw new Failure("usage", {
+    message: `${named.length} targets are named for the ${labelOf(source)}, and the backup has ${plural(stored.length, "such source")}.`,
+    remedy: "Name one folder for all of them, or one target for each, in the backup's order.",
+  });
+}
+
+export function findCounterpart(situation: Situation, source: StoredSource): Source | undefined {
+  const { home, local, sources } = situation;
+  const [own, stored] = [
+    local?.sources.filter(isLike(source)) ?? [],
+    sources.filter(isLike(source)),
+  ];
+  const lived = source.path && resolvePath(source.path, home.userDir);
+  const namesakes = own.filter((each) => path.basename(each.path) === path.basename(lived ?? ""));
+  return (
+    own.find((each) => each.path === lived) ??
+    (namesakes.length === 1 ? namesakes[0] : undefined) ??
+    (own.length === stored.length ? own[stored.indexOf(source)] : undefined) ??
+    own.find((each) => kindOnDisk(each.path) === "folder")
+  );
+}
+
+/** While the old project is still there, `--project` may be a drill, and backups stay with it. */
+export function isProjectMove({ local, request }: Situation): boolean {
+  const [from, to] = [local?.project, request.project];
+  if (from === undefined || to === undefined || from === to) return false;
+  const isWhole = request.at === undefined && request.only === undefined;
+  return isWhole && (isGone(from) || realPath(from) === realPath(to));
+}
+
+/** A source of this machine's config, after any move of its project. */
+export function relocate({ local, request }: Situation, own: Source): string {
+  const { project } = request;
+  const isNew = project !== undefined && project !== local?.project;
+  return (isNew && followProject(own, local?.project, project)) || own.path;
+}
+
+/** Whoever names a folder to look at a backup does not mean to roll back the other sources. */
+export function isLeftAlone({ local, request }: Situation, source: StoredSource): boolean {
+  const isLook =
+    local !== null && request.named.length > 0 && !request.project && !request.takeOver;
+  return isLook && !request.named.some(isLike(source));
+}
+
+export function findTarget(situation: Situation, source: StoredSource): Target | null {
+  const { home, request, local, oldProject } = situation;
+  const named = findNamed(situation, source);
+  if (named) return { source, path: fitToSource(source, named.path), origin: "flag" };
+  const own = findCounterpart(situation, source);
+  if (own) {
+    const now = relocate(situation, own);
+    const hasMovedAlong = isWithin(own.path, local?.project ?? "") && isGone(own.path);
+    const isSameFolder = hasMovedAlong || realPath(own.path) === realPath(now);
+    return {
+      source,
+      path: kindOnDisk(now) === "folder" ? fitToSource(source, now) : now,
+      origin: "config",
+      isInUse: isProjectMove(situation) && isSameFolder,
+    };
+  }
+  const derived = request.project && deriveTarget(home, source, oldProject, request.project);
+  return derived ? { source, path: derived, origin: "project" } : null;
+}
+
+/** The user's command, with the manifest's paths filled in where a target is unknown. */
+export function suggestCommand(situation: Situation, needed: StoredSource[]): string {
+  const { home, request, local, sources, oldProject } = situation;
+  const suggest = (label: string | undefined) => {
+    const suggestion = label && resolvePath(label, home.userDir);
+    return suggestion && !isSensitive(suggestion) ? suggestion : undefined;
+  };
+  const project = request.project ?? (local ? undefined : suggest(oldProject));
+  const hoped = { ...situation, request: { ...request, project } };
+  const unknown = needed.filter((source) => !findTarget(hoped, source));
+  // With a config, naming one source would leave the others alone.
+  const spelledOut = sources.filter(
+    (source) =>
+      [...unknown, ...request.named].some(isLike(source)) || (local && findTarget(hoped, source)),
+  );
+  const targetFlags = spelledOut.flatMap((source) => {
+    const target = findTarget(hoped, source)?.path ?? suggest(source.path) ?? "DIR";
+    return [`--${source.kind}`, source.name ? `${source.name}=${target}` : target];
+  });
+  const valued = (flag: string, value: string | undefined) => (value ? [flag, value] : []);
+  return shellCommand(
+    ...["memkeep", "restore", request.agent],
+    ...valued("--remote", request.remote && withoutCredentials(request.remote)),
+    ...valued("--project", project),
+    ...targetFlags,
+    ...valued("--at", request.at),
+    ...valued("--only", request.only),
+    ...(request.overwrite ? ["--overwrite"] : []),
+    ...(request.takeOver ? ["--take-over"] : []),
+    ...(request.dryRun ? ["--dry-run"] : []),
+  );
+}
+
+/** Every target that is known. Throws if that of a needed source is not. */
+export function chooseTargets(situation: Situation, needed: StoredSource[]): Target[] {
+  const { request, sources } = situation;
+  const stray = request.named.find((named) => !sources.some(isLike(named)));
+  if (stray) {
+    throw new Failure("usage", {
+      message: `The backup has no ${labelOf(stray)}. It has: ${[...new Set(sources.map(labelOf))].join(", ")}.`,
+      remedy: "Name a target for memory-NAME as --memory NAME=DIR.",
+    });
+  }
+  const inScope = sources.filter((source) => !isLeftAlone(situation, source));
+  const targets = inScope.flatMap((source) => findTarget(situation, source) ?? []);
+  const unknown = inScope.filter(
+    (source) => needed.includes(source) && !targets.some((target) => target.source === source),
+  );
+  if (unknown.length === 0) return targets;
+  const names = [...new Set(unknown.map(labelOf))].join(" and the ");
+  throw new Failure("usage", {
+    message: `Nothing says where the ${names} should go, so nothing was written.`,
+    remedy: `The backup suggests these paths. Check them, then run: ${suggestCommand(situation, needed)}`,
+  });
+}

@@ -1,0 +1,91 @@
+import { toTextPath } from "../git/repo-path.ts";
+import { configPath } from "../machine/home.ts";
+import { plural, shortCommit } from "../protocol/text.ts";
+import { print, type Span } from "../terminal/output.ts";
+import { printCapped } from "../terminal/run-view.ts";
+import { LEFT_OUT_REASONS } from "./left-out.ts";
+import { isWrite, type Action, type Step } from "./plan.ts";
+import type { Restoration } from "./restore.ts";
+import { isScriptsOwn } from "./stored-sources.ts";
+import { isLeftAlone, labelOf, type Target } from "./targets.ts";
+
+const COUNTED: [Action, string][] = [
+  ["create", "new"],
+  ["replace", "replaced"],
+  ["keep", "kept"],
+  ["unchanged", "unchanged"],
+];
+
+const printNote = (text: string) => print("  ", ["yellow", "note"], ` ${text}`);
+
+function printStep({ action, path, stored, isRenamed }: Step): void {
+  const word = COUNTED.find(([counted]) => counted === action)?.[1] ?? "";
+  const label: Span = [action === "create" ? "green" : "yellow", word.padEnd(9)];
+  const remarks = [
+    action === "keep" && "it has changed since the backup",
+    isRenamed && `this disk takes ${toTextPath(stored)} for another file's name`,
+  ].filter(Boolean);
+  const remark = remarks.length > 0 ? ` (${remarks.join("; ")})` : "";
+  print("    ", label, ` ${toTextPath(path)}`, ["dim", remark]);
+}
+
+function printTarget({ steps, situation }: Restoration, target: Target): void {
+  const own = steps.filter(({ site }) => site.target === target);
+  const counts = COUNTED.flatMap(([action, word]) => {
+    const count = own.filter((step) => step.action === action).length;
+    return count > 0 ? `${count.toLocaleString("en-US")} ${word}` : [];
+  });
+  print(`  ${labelOf(target.source)} → ${target.path}  `, ["dim", counts.join(", ")]);
+  // A preview lists every write. Afterwards, new files are no news.
+  if (situation.request.dryRun) {
+    return own.filter(({ action }) => action !== "unchanged").forEach(printStep);
+  }
+  const isNews = ({ action, isRenamed }: Step) =>
+    isRenamed || action === "replace" || action === "keep";
+  printCapped(own.filter(isNews), printStep);
+}
+
+function printOmissions({ leftOut, unwritten, leftBehind }: Restoration): void {
+  printCapped(leftOut, ({ stored, reason }) => {
+    const why = `(${reason}: ${LEFT_OUT_REASONS[reason]})`;
+    print("  ", ["yellow", "left out"], ` ${toTextPath(stored)} `, ["dim", why]);
+  });
+  printCapped(unwritten, ({ location, cause }) =>
+    print("  ", ["red", "not written"], ` ${toTextPath(location)} `, ["dim", `(${cause})`]),
+  );
+  printCapped(leftBehind, (location) =>
+    printNote(`${toTextPath(location)} is not in the backup as it is now. Copy it over yourself.`),
+  );
+}
+
+function printNotes({ situation, contents, config }: Restoration): void {
+  const { request, local, sources } = situation;
+  const { project, only } = request;
+  const alone = sources.filter((each) => each.entries.length > 0 && isLeftAlone(situation, each));
+  for (const label of new Set(alone.map(labelOf))) {
+    printNote(`The ${label} is left as it is, because no flag names a target for it.`);
+  }
+  if (only === undefined && contents.entries.some((entry) => isScriptsOwn(contents, entry))) {
+    printNote("The .gitignore at the top is the backup script's own, and is not restored.");
+  }
+  if (situation.isProjectMissing) {
+    printNote(`The project folder ${project} did not exist. Check its spelling.`);
+  }
+  if (project !== undefined && local && local.project !== project && !config && !only) {
+    printNote("Backups still read the sources in the config. --take-over points them here.");
+  }
+}
+
+export function printRestoration(restoration: Restoration): void {
+  const { situation, contents, targets, steps, safetyCopy, config } = restoration;
+  const { agent, dryRun } = situation.request;
+  const files = plural(steps.filter(isWrite).length, "file");
+  const verb: Span = dryRun ? ["cyan", "would restore"] : ["green", "restored"];
+  print(["bold", agent], " ", verb, ` ${files} from ${shortCommit(contents.commit)}`);
+  for (const target of targets) printTarget(restoration, target);
+  printOmissions(restoration);
+  printNotes(restoration);
+  if (safetyCopy) print(`  A safety copy of what was replaced is in ${safetyCopy}`);
+  if (config) print(`  ${dryRun ? "Would save" : "Saved"} ${configPath(situation.home, agent)}`);
+  if (dryRun) print("Nothing was written.");
+}

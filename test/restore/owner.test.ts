@@ -1,0 +1,61 @@
+import { afterAll, beforeAll, expect, it } from "vitest";
+import { TestMachine } from "../support/machine.ts";
+import { readFiles } from "../support/scratch.ts";
+import { startGitHubWithSsh } from "../support/sshd.ts";
+import { craft, filesIn, manifest, NO_TRIGGERS, paste, TAKE_OVER } from "./support.ts";
+
+let host: Awaited<ReturnType<typeof startGitHubWithSsh>>;
+beforeAll(async () => void (host = await startGitHubWithSsh()));
+afterAll(() => host.close());
+
+function addBackup(repoName: string, agent: string, machine: string) {
+  const repo = host.github.addRepo(repoName);
+  host.github.account(repo.owner).type = "Organization";
+  const own = manifest({
+    agent: { id: `agent-id-${repo.name}`, name: agent },
+    machine: { id: `${machine}-machine-id`, name: machine },
+    sources: [{ kind: "memory", path: `~/${agent}'s notes` }],
+  });
+  craft([own, ["memory", [["a.md", repoName]]]], repo.remote);
+  return repo;
+}
+
+function withToken(machine: TestMachine, ...args: string[]) {
+  const { apiUrl, token } = host.github;
+  const env = { MEMKEEP_GITHUB_API_URL: apiUrl, MEMKEEP_GITHUB_TOKEN: token };
+  return machine.run(["restore", ...args], { env });
+}
+
+it("lists an owner's backups by machine, and issues keys for one machine's", async () => {
+  const repos = [
+    addBackup("shop/a", "atlas", "dead"),
+    addBackup("shop/b", "birch", "dead"),
+    addBackup("shop/c", "cedar", "alive"),
+  ];
+  const keyCounts = () => repos.map(({ keys }) => keys.length);
+  const fresh = new TestMachine();
+
+  const listed = await withToken(fresh, "--owner=shop");
+  expect(listed.stdout).toMatch(/alive.*\n +cedar +shop\/c.*\ndead.*\n +atlas.*\n +birch/);
+  expect(keyCounts()).toEqual([0, 0, 0]);
+
+  const keyed = await withToken(fresh, "--owner=shop", "--machine=dead");
+  expect(keyCounts()).toEqual([1, 1, 0]);
+  expect(paste(fresh, keyed.stdout, NO_TRIGGERS)).toContain("birch verified");
+  expect(filesIn(fresh, "birch's notes")).toEqual({ "a.md": "shop/b" });
+  expect(JSON.stringify(readFiles(fresh.home))).not.toContain(host.github.token);
+});
+
+it("brings one agent back with nothing but a token, and asks which of two namesakes", async () => {
+  addBackup("lab/one", "scout", "first");
+  const second = addBackup("lab/two", "scout", "second");
+  const fresh = new TestMachine();
+
+  const unclear = await withToken(fresh, "scout", "--owner=lab", "--memory=m");
+  expect(unclear.stderr).toContain("several backups");
+
+  const result = await withToken(fresh, "scout", "--owner=lab/two", "--memory=m", ...TAKE_OVER);
+  expect(result.status, result.output).toBe(0);
+  expect(filesIn(fresh, "m")).toEqual({ "a.md": "lab/two" });
+  expect(second.remote.commits()).toHaveLength(2);
+});
