@@ -2,6 +2,7 @@
 import { CUES, MARKERS, type Strength } from "./cues.ts";
 import type { RuleId } from "./findings.ts";
 import { CELL_GAP } from "./passages.ts";
+import { PhraseSet } from "./phrase-set.ts";
 import type { Sentence } from "./sentences.ts";
 import { DONE, HELD, oneOf, UNDER_WAY } from "./words.ts";
 
@@ -18,19 +19,23 @@ export const WEIGHTS: Record<Strength, number> = { sure: 3, likely: 2, faint: 1 
 const CERTAIN = 10;
 const MAX_CUES = 12;
 
-function compile(table: typeof MARKERS) {
-  return Object.entries(table).flatMap(([rule, sources]) =>
-    Object.entries(sources).map(([strength, source]) => ({
-      rule: rule as RuleId,
-      weight: WEIGHTS[strength as Strength],
-      pattern: new RegExp(`(?<![\\w-])(?=[^\\s_])${source}(?!\\w|-\\w)`, "g"),
-    })),
-  );
+type Patterns = PhraseSet<Pick<Cue, "rule" | "weight">>;
+
+function compile(table: typeof MARKERS, strengths: Strength[]): Patterns {
+  const patterns: Patterns = new PhraseSet();
+  // The later rules are the more specific, so they go first and win a tie.
+  for (const [rule, groups] of Object.entries(table).reverse()) {
+    for (const strength of strengths) {
+      const group = groups[strength];
+      if (group) patterns.add(group, { rule: rule as RuleId, weight: WEIGHTS[strength] });
+    }
+  }
+  return patterns;
 }
 
-const PHRASE_PATTERNS = compile(CUES).filter(({ weight }) => weight > WEIGHTS.faint);
-const FAINT_PATTERNS = compile(CUES).filter(({ weight }) => weight === WEIGHTS.faint);
-const MARKER_PATTERNS = compile(MARKERS);
+const PHRASE_PATTERNS = compile(CUES, ["sure", "likely"]);
+const FAINT_PATTERNS = compile(CUES, ["faint"]);
+const MARKER_PATTERNS = compile(MARKERS, ["sure", "likely"]);
 const CAPITALS_OR_SYMBOL = /[A-Z]{4}|[\u2300-\udfff]/;
 
 /** Addresses, wiki links, file names and identifiers that the writer did not mark as code. */
@@ -72,8 +77,7 @@ export function cuesOf(sentence: Sentence): Cue[] {
   if (found.length === 0) return [];
   found.push(...matches(FAINT_PATTERNS, lower));
   for (const cue of found) if (isLinkTitle(sentence, cue)) cue.weight -= 1;
-  // The later rules are the more specific, so they win a tie.
-  found.reverse().sort((a, b) => b.weight - a.weight || a.start - b.start);
+  found.sort((a, b) => b.weight - a.weight || a.start - b.start);
   const cues: Cue[] = [];
   for (const cue of found) {
     if (cues.some(({ start, end }) => cue.start < end && cue.end > start)) continue;
@@ -102,12 +106,17 @@ function isLinkTitle({ passage, start }: Sentence, cue: Cue): boolean {
   return isFirst && cue.end <= link.end && !/\d/.test(passage.text.slice(0, cue.end));
 }
 
-function matches(patterns: typeof PHRASE_PATTERNS, text: string): Cue[] {
+function matches(patterns: Patterns, text: string): Cue[] {
   const cues: Cue[] = [];
-  for (const { rule, weight, pattern } of patterns) {
+  for (const { label, pattern } of patterns.candidatesFor(text)) {
     // `matchAll` would copy the pattern for each sentence.
     for (let found = pattern.exec(text); found; found = pattern.exec(text)) {
-      cues.push({ rule, weight, start: found.index, end: pattern.lastIndex });
+      cues.push({
+        rule: label.rule,
+        weight: label.weight,
+        start: found.index,
+        end: pattern.lastIndex,
+      });
     }
   }
   return cues;
