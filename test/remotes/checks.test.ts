@@ -225,6 +225,15 @@ describe("the mirror", () => {
   });
 });
 
+it("lists a file that is too large to show, without its content", async () => {
+  const commit = repo.remote.commit({ "a.md": "small\n", "log.md": "A line.\n".repeat(200_000) });
+  await check();
+  const diff = await snapshots.readSnapshotDiff(ATLAS, commit);
+  expect(diff?.map(({ lines }) => lines?.length)).toEqual([2, undefined]);
+  const file = await snapshots.readSnapshotFile(ATLAS, commit, "log.md");
+  expect(file).toMatchObject({ bytes: 1_600_000, text: null });
+});
+
 describe("a drill", () => {
   it("fails on a tree other than the reported one", async () => {
     await report(first, repo.url, fakeCommit("e"));

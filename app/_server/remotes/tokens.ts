@@ -11,7 +11,6 @@ import {
   putGitHubToken,
 } from "../store/github-tokens.ts";
 import { hashToken } from "../store/tokens.ts";
-import { CHECKS_JOB, wake } from "../worker/job.ts";
 import { requestGitHub } from "./github-request.ts";
 import { noteReply } from "./github.ts";
 import { RemoteProblem } from "./problem.ts";
@@ -39,7 +38,6 @@ export async function saveGitHubToken(ownerName: string, text: string, now: numb
     if (!(error instanceof RemoteProblem)) throw error;
   }
   await bringChecksForward(now);
-  wake(CHECKS_JOB);
 }
 
 export async function removeGitHubToken(owner: string): Promise<void> {

@@ -4,7 +4,6 @@ import { Refusal } from "../refusal.ts";
 import { settings } from "../settings.ts";
 import { addWatchedAgent, listRemotes } from "../store/agents.ts";
 import { storable } from "../store/db.ts";
-import { CHECKS_JOB, wake } from "../worker/job.ts";
 import { locateRemote, remoteKey } from "./address.ts";
 
 const YEAR_MINUTES = 525_600;
@@ -39,6 +38,5 @@ export async function watchRepo(request: WatchRequest, now: number): Promise<str
     }
   }
   const id = await addWatchedAgent({ name, remote, maxHeadAgeMinutes: limit }, now);
-  wake(CHECKS_JOB);
   return id;
 }
