@@ -6,16 +6,17 @@ import type { FleetAgent } from "../_server/store/fleet.ts";
 import { readClaimCounts } from "../_server/store/sweeps.ts";
 import { agentPath } from "../_ui/addresses.ts";
 import type { AgentRow } from "../_ui/agent-table.tsx";
+import { splitReason } from "../_ui/reason-text.ts";
 
 // The agent's page has the whole of it.
-const LONGEST_REASON = 300;
+const LONGEST_REASON = 200;
 
 function claimsOf(agent: FleetAgent, count: number | null | undefined): AgentRow["claims"] {
   if (count === undefined) return "not swept";
   return count === null ? "unreadable" : { count, href: `/sweep?agent=${agent.id}` };
 }
 
-/** A verified agent was verified when both sides last had proof: the earlier of their times. */
+/** When runner and dashboard both last had proof: the earlier of their times. */
 function verifiedAtOf({ evidence: { run, check } }: FleetAgent): number | null {
   if (!run?.verifiedAt || !check?.confirmedAt) return null;
   return Math.min(run.verifiedAt, check.confirmedAt);
@@ -26,7 +27,11 @@ export async function readRows(agents: FleetAgent[], now: number): Promise<Agent
   return agents.map((agent) => {
     const { name, machine, nameClash, verdict, evidence, retiredAt } = agent;
     const isProblem = retiredAt === null && needsAttention(verdict.state);
-    const reason = truncate(printable(verdict.reason.replace(/\s+/g, " ")), LONGEST_REASON);
+    const { sentence, gitSaid } = splitReason(verdict.reason, agent.remote);
+    const told = {
+      reason: truncate(sentence, LONGEST_REASON),
+      gitSaid: truncate(gitSaid, LONGEST_REASON),
+    };
     const hasOwnCause = isProblem && !isFleetWideCause(verdict.cause);
     return {
       href: agentPath(agent),
@@ -39,7 +44,7 @@ export async function readRows(agents: FleetAgent[], now: number): Promise<Agent
       commit: evidence.run?.commit ?? evidence.check?.head ?? null,
       claims: claimsOf(agent, claimCounts.get(agent.id)),
       isProblem,
-      cause: hasOwnCause ? { reason, remedy: remedyOf(agent, verdict) } : null,
+      cause: hasOwnCause ? { ...told, remedy: remedyOf(agent, verdict) } : null,
     };
   });
 }

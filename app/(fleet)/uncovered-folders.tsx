@@ -86,8 +86,10 @@ function FolderRow({ folder, command }: { folder: UncoveredFolder; command?: str
   );
   return (
     <CardRow actions={toggle}>
-      <p className="space-x-2 leading-8">
-        <span className="font-medium">{printable(project ?? path)}</span>{" "}
+      <p className="space-x-2 py-1.5">
+        <span className="font-medium">
+          {printable(isIgnored ? path : (project?.split("/").at(-1) ?? path))}
+        </span>{" "}
         <span className="text-muted">{printable(`${tool}, on ${machine.name}`)}</span>
         {flags && <Badge tone="amber">{printable(flags.replaceAll(",", ", "))}</Badge>}
       </p>

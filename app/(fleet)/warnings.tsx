@@ -2,6 +2,7 @@ import { plural } from "memkeep/protocol/text";
 import { expiryWarning } from "../_health/alert-calendar.ts";
 import { spanInWords } from "../_health/time.ts";
 import { isTimerSilent } from "../_health/timer.ts";
+import { describeChannels } from "../_server/alerts/channel-list.ts";
 import { readRunnerCopy } from "../_server/runner/release.ts";
 import type { Fleet } from "../_server/store/fleet.ts";
 import { listGitHubTokens } from "../_server/store/github-tokens.ts";
@@ -14,7 +15,12 @@ interface Warning {
 }
 
 async function findWarnings(fleet: Fleet, now: number): Promise<Warning[]> {
-  const [tokens, { release }] = await Promise.all([listGitHubTokens(), readRunnerCopy()]);
+  const [tokens, { release }, channels] = await Promise.all([
+    listGitHubTokens(),
+    readRunnerCopy(),
+    describeChannels(),
+  ]);
+  const failing = channels.filter(({ lastAttempt }) => lastAttempt?.error).length;
   const expiring = tokens.flatMap(
     ({ owner, expiresAt }) => (expiresAt && expiryWarning({ owner, expiresAt }, now)) || [],
   );
@@ -32,6 +38,12 @@ async function findWarnings(fleet: Fleet, now: number): Promise<Warning[]> {
       text: `${plural(outdated, "runner is", "runners are")} outdated`,
       href: "/machines",
     },
+    failing > 0 && {
+      text: `${plural(failing, "alert channel is", "alert channels are")} failing`,
+      href: "/settings#alerts",
+    },
+    channels.length === 0 &&
+      fleet.agents.length > 0 && { text: "No alert channel is set up", href: "/settings#alerts" },
     fleet.checksBehindMs !== null && {
       text: `Checks are ${spanInWords(fleet.checksBehindMs)} behind`,
       href: "/settings#github",

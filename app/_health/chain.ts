@@ -50,7 +50,11 @@ function runnerFindings(report: LastRun, finishedAt: number): [Finding, Finding,
       : ["holds", plural(files, "file"), readAt];
   if (report.outcome === "failed" || report.commit === null) {
     const { committedAt } = report;
-    return [read, committedAt ? ["holds", "Made", ours(committedAt)] : NOT_REACHED, failure];
+    return [
+      read,
+      committedAt ? ["holds", "Made locally", ours(committedAt)] : NOT_REACHED,
+      failure,
+    ];
   }
   const commit = `${shortCommit(report.commit)}${report.changed ? "" : ", unchanged"}`;
   return [
@@ -65,7 +69,7 @@ function sighting({ kind, run, check }: Evidence): Finding {
   if (!check?.checkedAt) return ["none", "Not checked yet", null];
   const at = check.checkedAt;
   if (!check.head) return [run?.commit ? "broken" : "unknown", "The repo is empty", at];
-  const head = `Head is ${shortCommit(check.head)}`;
+  const head = `${run?.outcome === "failed" ? "Still at" : "Head is"} ${shortCommit(check.head)}`;
   if (kind === "watched") return ["holds", head, at];
   if (check.claimedBy) return ["unknown", `Names another ${check.claimedBy.kind}`, at];
   if (!run?.commit || check.compared !== run.commit) return ["unknown", "Not compared yet", at];

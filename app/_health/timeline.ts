@@ -17,8 +17,9 @@ export interface RunSeries extends TimelineRun {
   firstAt: number;
 }
 
-function wentTheSameWay(a: TimelineRun, b: TimelineRun): boolean {
-  return a.outcome === b.outcome && a.messages.join("\n") === b.messages.join("\n");
+/** Without the commit ids and durations that git's errors quote, which differ on each run. */
+function gistOf({ outcome, messages }: TimelineRun): string {
+  return [outcome, ...messages].join("\n").replace(/\b([0-9a-f]{40}|\d+ ms)\b/g, "");
 }
 
 /** Newest first. An event between two runs keeps them apart, so the order stays true. */
@@ -39,7 +40,7 @@ export function foldTimeline<Event extends { at: number; kind: string }>(
       series = null;
       continue;
     }
-    if (series === null || !wentTheSameWay(series, run)) {
+    if (series === null || gistOf(series) !== gistOf(run)) {
       series = { ...run, kind: "runs", count: 0, withChanges: 0, firstAt: run.at };
       entries.push(series);
     }

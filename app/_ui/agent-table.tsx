@@ -26,7 +26,11 @@ export interface AgentRow {
   claims: { count: number; href: string } | "not swept" | "unreadable";
   isProblem: boolean;
   /** Left out where a banner has already said it. */
-  cause: { reason: string; remedy: { advice: string; command: string | null } | null } | null;
+  cause: {
+    reason: string;
+    gitSaid: string;
+    remedy: { advice: string; command: string | null } | null;
+  } | null;
 }
 
 export function AgentTable({ rows, now }: { rows: AgentRow[]; now: number }) {
@@ -65,7 +69,9 @@ function Row({ row, now }: { row: AgentRow; now: number }) {
         </th>
         <td>
           {row.verifiedAt !== null && <Time at={row.verifiedAt} now={now} />}
-          {row.verifiedAt === null && <span className="text-muted">never</span>}
+          {row.verifiedAt === null && (
+            <span className="text-muted">{row.cells ? "never" : "only watched"}</span>
+          )}
         </td>
         <td>
           {row.cells ? <Strip cells={row.cells} /> : <span className="text-muted">no runner</span>}
@@ -79,7 +85,12 @@ function Row({ row, now }: { row: AgentRow; now: number }) {
         <tr className="cause">
           <td />
           <td colSpan={5}>
-            <p className="line-clamp-3">{row.cause.reason}</p>
+            <p className="line-clamp-2 md:line-clamp-1">
+              {row.cause.reason}{" "}
+              {row.cause.gitSaid && (
+                <code className="ml-1 text-xs text-muted">{row.cause.gitSaid}</code>
+              )}
+            </p>
             {row.cause.remedy && <Remedy {...row.cause.remedy} machine={row.machine} />}
           </td>
         </tr>

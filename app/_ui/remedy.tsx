@@ -11,7 +11,7 @@ interface RemedyProps {
 
 export function Remedy({ advice, command, machine }: RemedyProps) {
   return (
-    <div className="space-y-1.5">
+    <div className="flex flex-wrap items-center gap-x-3 gap-y-1.5">
       <p className="text-muted">
         <Prose>{advice}</Prose>
         {command && machine && ` On ${printable(machine)}:`}

@@ -16,24 +16,21 @@ interface RestorePoint {
 
 export function restoreCommand({ name, remote }: Restorable, point: RestorePoint): string {
   const only = point.path === undefined ? [] : [`--only=${point.path}`];
-  const places = point.isRegistered
-    ? []
-    : [`--remote=${remote ?? "URL"}`, "--tracker=TRACKER_DIR", "--memory=MEMORY_DIR"];
-  return memkeep("restore", name, `--at=${point.commit.slice(0, 12)}`, ...only, ...places);
+  const from = point.isRegistered ? [] : [`--remote=${remote ?? "URL"}`];
+  return memkeep("restore", name, ...from, `--at=${point.commit.slice(0, 12)}`, ...only);
 }
 
 /**
- * Moves an agent to another machine. `restore` takes its targets from flags alone, so the paths
- * that the agent reported are spelled out, for the owner to read and change.
+ * Moves an agent to another machine. It names no folders, so that one machine's reports cannot
+ * choose where files land on another: the runner vets the old paths, and suggests them.
  */
-export function takeOverCommand(
-  { name, remote }: Restorable,
-  sources: { kind: string; name?: string | undefined; path: string }[],
-): string {
-  const targets = sources.map(({ kind, name: folder, path }) =>
-    kind === "tracker" ? `--tracker=${path}` : `--memory=${folder ? `${folder}=` : ""}${path}`,
-  );
-  return memkeep("restore", name, `--remote=${remote ?? "URL"}`, ...targets, "--take-over");
+export function takeOverCommand({ name, remote }: Restorable): string {
+  return memkeep("restore", name, `--remote=${remote ?? "URL"}`, "--take-over");
+}
+
+/** Lists a machine's backups with a one-off GitHub token, and issues new deploy keys. */
+export function findBackupsCommand(owner: string, machine: string): string {
+  return memkeep("restore", `--owner=${owner}`, `--machine=${machine}`);
 }
 
 interface Discovered {

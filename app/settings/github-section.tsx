@@ -111,7 +111,7 @@ function TokenRow({ token, unseen, now }: { token: Token; unseen: string[]; now:
   return (
     <CardRow actions={remove}>
       <p className="space-x-2">
-        <span className="font-medium">{owner === ANY_OWNER ? "Any other owner" : owner}</span>
+        <span className="font-medium">{owner === ANY_OWNER ? "Default token" : owner}</span>
         <Standing token={token} now={now} />
         {owner === ANY_OWNER && <span className="text-muted">set by MEMKEEP_GITHUB_TOKEN</span>}
       </p>

@@ -85,10 +85,14 @@ test("the commands for a dead machine restore its agents on another", async ({
 
   const spare = new TestMachine();
   spare.write({ ".gitconfig": demo.github.gitConfig() });
+  const { output } = await spare.run(command.split(" ").slice(1));
   // Without taking over, which would change the demo for the other tests.
-  const words = command.replaceAll("'", "").split(" ").slice(1, -1);
-  await spare.must(words);
-  const memory = words.find((word) => word.startsWith("--memory=~"))!.slice("--memory=~".length);
-  expect(readFiles(spare.path(memory))).toEqual(readFiles(demo.memoryDir("laptop", "finch")));
+  const [, suggested] = /then run: memkeep (.*) --take-over/.exec(output) ?? [output];
+  expect(suggested, output).toBeDefined();
+  fs.mkdirSync(spare.path("code/finch"), { recursive: true });
+  await spare.must(suggested!.split(" "));
+  expect(Object.values(readFiles(spare.path(".claude/projects")))).toEqual(
+    Object.values(readFiles(demo.memoryDir("laptop", "finch"))),
+  );
   expect(fs.existsSync(spare.path("code/finch/tracker/board.md"))).toBe(true);
 });

@@ -2,17 +2,16 @@ import { execFileSync } from "node:child_process";
 import { expect, it } from "vitest";
 import { readHunks } from "../../app/_ui/diff-lines.ts";
 import { pageOf } from "../../app/_ui/paging.ts";
-import { suggestName, takeOverCommand } from "../../app/_ui/runner-commands.ts";
+import { restoreCommand, suggestName } from "../../app/_ui/runner-commands.ts";
 import { relativeTime } from "../../app/_ui/time-text.ts";
 
 it("quotes what a machine reported, so that a shell takes it as it is", () => {
   const path = `~/it's $HOME; \`echo no\` *`;
-  const command = takeOverCommand({ name: "my agent", remote: "$(echo no)" }, [
-    { kind: "memory", name: "extra", path },
-  ]);
+  const agent = { name: "my agent", remote: "$(echo no)" };
+  const command = restoreCommand(agent, { commit: "abc1234", path, isRegistered: false });
   const script = `memkeep() { printf '%s\\n' "$@"; }; ${command}`;
   expect(execFileSync("sh", ["-c", script], { encoding: "utf8" }).trimEnd().split("\n")).toEqual([
-    ...["restore", "my agent", "--remote=$(echo no)", `--memory=extra=${path}`, "--take-over"],
+    ...["restore", "my agent", "--remote=$(echo no)", "--at=abc1234", `--only=${path}`],
   ]);
 });
 

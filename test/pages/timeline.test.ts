@@ -27,6 +27,12 @@ it("never folds a failure into a success, or into a failure with another cause",
   ]);
 });
 
+it("folds one failure whose message names another commit each time", () => {
+  const rejected = (at) =>
+    run(at, { outcome: "failed", messages: [`${`${at}`.repeat(40)} -> main`] });
+  expect(foldTimeline([rejected(1), rejected(2)], [])).toMatchObject([{ count: 2 }]);
+});
+
 it("keeps an event in its place between runs", () => {
   const entries = foldTimeline([run(1), run(2), run(4)], [{ at: 3, kind: "alert" }]);
   expect(entries.map(({ kind, at }) => `${kind} ${at}`)).toEqual(["runs 4", "alert 3", "runs 2"]);

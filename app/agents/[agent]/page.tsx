@@ -64,7 +64,7 @@ export default async function AgentPage({ params, searchParams }: Props) {
           {run && <Activity agentId={agent.id} lastRun={run} now={now} />}
           <Section id="timeline" title="Timeline">
             <Card>
-              <Timeline entries={timeline.items} now={now} />
+              <Timeline entries={timeline.items} remote={agent.remote} now={now} />
             </Card>
             <Pager
               label="Pages of the timeline"

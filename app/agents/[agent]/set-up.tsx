@@ -38,7 +38,10 @@ export function Sources({ report }: { report: Report }) {
 }
 
 function scheduleText({ kind, intervalMinutes }: Report["schedule"]): string {
-  const every = plural(intervalMinutes, "minute");
+  const every =
+    intervalMinutes % 60 === 0
+      ? plural(intervalMinutes / 60, "hour")
+      : plural(intervalMinutes, "minute");
   return kind === "none"
     ? `No timer of its own. A run is expected every ${every}.`
     : `Every ${every}, by ${printable(kind)}`;

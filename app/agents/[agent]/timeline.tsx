@@ -1,8 +1,9 @@
 import { Bell, BellOff, LifeBuoy, type LucideIcon } from "lucide-react";
-import { plural, printable } from "memkeep/protocol/text";
+import { plural } from "memkeep/protocol/text";
 import type { RunSeries } from "../../_health/timeline.ts";
 import type { DeliveryState } from "../../_server/store/alert-timeline.ts";
 import type { TimelineEntry } from "../../_server/store/agent-timeline.ts";
+import { splitReason } from "../../_ui/reason-text.ts";
 import { STATE_LOOKS } from "../../_ui/state-badge.tsx";
 import { Time } from "../../_ui/time.tsx";
 import { type Tone, TONE_ICONS } from "../../_ui/tone.ts";
@@ -57,7 +58,13 @@ function lookOf(entry: TimelineEntry): Look {
   }
 }
 
-export function Timeline({ entries, now }: { entries: TimelineEntry[]; now: number }) {
+interface TimelineProps {
+  entries: TimelineEntry[];
+  remote: string | null;
+  now: number;
+}
+
+export function Timeline({ entries, remote, now }: TimelineProps) {
   if (entries.length === 0) return <p className="text-muted">Nothing has happened yet.</p>;
   return (
     <ol>
@@ -81,11 +88,14 @@ export function Timeline({ entries, now }: { entries: TimelineEntry[]; now: numb
                   <Time at={entry.at} now={now} />
                 </p>
               </div>
-              {details.map((detail, line) => (
-                <p key={line} className="line-clamp-3 text-muted">
-                  {printable(detail)}
-                </p>
-              ))}
+              {details
+                .map((detail) => splitReason(detail, remote))
+                .map(({ sentence, gitSaid }, line) => (
+                  <p key={line} className="line-clamp-3 text-muted">
+                    {sentence}{" "}
+                    {entry.kind === "runs" && gitSaid && <code className="text-xs">{gitSaid}</code>}
+                  </p>
+                ))}
             </div>
           </li>
         );

@@ -1,10 +1,10 @@
-import { printableLines } from "memkeep/protocol/text";
 import { remedyOf } from "../../_health/remedy.ts";
 import { isTimerSilent } from "../../_health/timer.ts";
 import type { FleetAgent } from "../../_server/store/fleet.ts";
 import { Banner } from "../../_ui/banner.tsx";
 import { ButtonLink } from "../../_ui/button.tsx";
 import { withQuery } from "../../_ui/query.ts";
+import { splitReason } from "../../_ui/reason-text.ts";
 import { Remedy } from "../../_ui/remedy.tsx";
 import { STATE_LOOKS } from "../../_ui/state-badge.tsx";
 import { Time } from "../../_ui/time.tsx";
@@ -29,9 +29,10 @@ export function Verdict({ agent, now }: VerdictProps) {
   const { state, reason, since } = agent.verdict;
   const { tone, icon } = STATE_LOOKS[state];
   const remedy = remedyOf(agent, agent.verdict);
-  const title = <span className="whitespace-pre-line">{printableLines(reason)}</span>;
+  const { sentence, gitSaid } = splitReason(reason, agent.remote);
   return (
-    <Banner tone={tone} icon={icon} title={title}>
+    <Banner tone={tone} icon={icon} title={sentence}>
+      {gitSaid && <p className="font-mono text-xs leading-5 whitespace-pre-line">{gitSaid}</p>}
       {since !== null && (
         <p>
           This began <Time at={since} now={now} />. <LastVerified agent={agent} now={now} />

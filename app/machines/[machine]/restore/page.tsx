@@ -2,12 +2,11 @@ import { printable } from "memkeep/protocol/text";
 import { notFound } from "next/navigation";
 import { requireViewer } from "../../../_server/auth/viewer.ts";
 import { currentFleet } from "../../../_server/current-fleet.ts";
-import { readLastReport } from "../../../_server/store/fleet.ts";
 import { Command } from "../../../_ui/command.tsx";
 import { CopyButton } from "../../../_ui/copy-button.tsx";
 import { Link } from "../../../_ui/link.tsx";
-import { takeOverCommand } from "../../../_ui/runner-commands.ts";
-import { Card, CardRow, PageHeader, Section } from "../../../_ui/section.tsx";
+import { findBackupsCommand, takeOverCommand } from "../../../_ui/runner-commands.ts";
+import { Card, PageHeader, Section } from "../../../_ui/section.tsx";
 import { AddMachine } from "../../add-machine.tsx";
 
 export const metadata = { title: "Restore a machine" };
@@ -16,13 +15,9 @@ export default async function RestorePage({ params }: { params: Promise<{ machin
   await requireViewer();
   const [{ machine: id }, fleet] = await Promise.all([params, currentFleet()]);
   const machine = fleet.machines.find((one) => one.id === id) ?? notFound();
-  const restores = await Promise.all(
-    fleet.agents
-      .filter((agent) => agent.machine?.id === id)
-      .map(async (agent) => {
-        const sources = (await readLastReport(agent.id))?.sources ?? [];
-        return { agent, command: takeOverCommand(agent, sources) };
-      }),
+  const agents = fleet.agents.filter((agent) => agent.machine?.id === id);
+  const owners = new Set(
+    agents.flatMap(({ evidence }) => evidence.check?.repo?.split("/")[0] ?? []),
   );
   const name = printable(machine.name);
   return (
@@ -36,23 +31,25 @@ export default async function RestorePage({ params }: { params: Promise<{ machin
       </Section>
       <Section
         title="2. Restore its agents there"
-        description="Each command puts the files back, schedules the agent, and makes the new machine its writer. The paths are where the files were: change any that should differ."
-        actions={
-          <CopyButton label="Copy all" text={restores.map(({ command }) => command).join("\n")} />
-        }
+        description="Each command first answers with the folders that the files came from, for you to check. Run that answer, and it puts the files back, schedules the agent, and makes the new machine its writer."
+        actions={<CopyButton label="Copy all" text={agents.map(takeOverCommand).join("\n")} />}
       >
-        <Card flush>
-          {restores.map(({ agent, command }) => (
-            <CardRow key={agent.id}>
-              <h3 className="font-medium">{printable(agent.name)}</h3>
-              <Command>{command}</Command>
-            </CardRow>
+        <Card className="space-y-2!">
+          {agents.map((agent) => (
+            <Command key={agent.id}>{takeOverCommand(agent)}</Command>
           ))}
-          <p className="px-4 py-3 text-muted">
-            If the old machine took its deploy keys with it, <code>memkeep restore --help</code>{" "}
-            tells how a one-off GitHub token gets new ones.
-          </p>
         </Card>
+        {owners.size > 0 && (
+          <Card className="space-y-2!">
+            <p className="text-muted">
+              If the old machine took its deploy keys with it, start here instead. This asks for a
+              one-off GitHub token, lists the backups, and issues new keys.
+            </p>
+            {[...owners].map((owner) => (
+              <Command key={owner}>{findBackupsCommand(owner, machine.name)}</Command>
+            ))}
+          </Card>
+        )}
       </Section>
       <Section title="3. Revoke the old one">
         <p className="text-muted">

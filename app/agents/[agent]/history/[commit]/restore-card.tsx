@@ -1,5 +1,4 @@
 import { placeOf } from "memkeep/protocol/layout";
-import { printable } from "memkeep/protocol/text";
 import type { FleetAgent } from "../../../../_server/store/fleet.ts";
 import { Remedy } from "../../../../_ui/remedy.tsx";
 import { restoreCommand } from "../../../../_ui/runner-commands.ts";
@@ -19,9 +18,9 @@ export function RestoreCard({ agent, commit, path }: RestoreCardProps) {
   return (
     <Card>
       <Remedy
-        advice={`Put ${what} back as in this snapshot.${isRegistered ? "" : " Fill in the folders to restore to."}`}
+        advice={`Put ${what} back as in this snapshot.${isRegistered ? "" : " It answers with the folders to name."}`}
         command={restoreCommand(agent, { commit, path, isRegistered })}
-        machine={isRegistered ? printable(agent.machine?.name ?? "") : null}
+        machine={isRegistered ? agent.machine?.name : null}
       />
     </Card>
   );
