@@ -6,6 +6,8 @@ import { useEffect, useState } from "react";
 import { localTime } from "./time-text.ts";
 
 const REFRESH_MS = 15_000;
+// Over two minutes, because a tab in the background gets one timer a minute.
+const STALLED_MS = 150_000;
 // An action such as "check now" hands its work to the worker, which is done a moment later.
 const AFTER_ACTION_MS = [2000, 6000];
 
@@ -21,6 +23,13 @@ async function isReachable(): Promise<boolean> {
 export function AutoRefresh({ renderedAt }: { renderedAt: number }) {
   const router = useRouter();
   const [isCutOff, setCutOff] = useState(false);
+  const [stalledAt, setStalledAt] = useState<number | null>(null);
+
+  // A server can answer and still never finish a page.
+  useEffect(() => {
+    const timer = setTimeout(() => setStalledAt(renderedAt), STALLED_MS);
+    return () => clearTimeout(timer);
+  }, [renderedAt]);
 
   useEffect(() => {
     // Asks first, because a refresh that fails makes Next leave for the browser's error page.
@@ -44,7 +53,7 @@ export function AutoRefresh({ renderedAt }: { renderedAt: number }) {
     };
   }, [router]);
 
-  if (!isCutOff) return null;
+  if (!isCutOff && stalledAt !== renderedAt) return null;
   return (
     <div
       role="alert"

@@ -7,7 +7,6 @@ import { useInBrowser } from "./use-in-browser.ts";
 
 const COLUMN = 24;
 const ROW = 26;
-const HOURS = Array.from({ length: 24 }, (_, hour) => hour);
 
 interface DayGridProps {
   /** When the first cell begins. Each is an hour. */
@@ -17,12 +16,19 @@ interface DayGridProps {
 
 /** Newest first, without the oldest if only its end is known. */
 function byDay({ from, cells }: DayGridProps, timeZone: string | undefined) {
-  const dayOf = new Intl.DateTimeFormat("en-GB", { timeZone, weekday: "short", day: "numeric" });
-  const hourOf = new Intl.DateTimeFormat("en-GB", { timeZone, hour: "numeric", hourCycle: "h23" });
+  const format = new Intl.DateTimeFormat("en-US", {
+    timeZone,
+    weekday: "short",
+    day: "numeric",
+    hour: "numeric",
+    hourCycle: "h23",
+  });
   const days = new Map<string, Map<number, Cell>>();
   cells.forEach((cell, index) => {
-    const at = from + index * HOUR;
-    const [day, hour] = [dayOf.format(at), Number(hourOf.format(at))];
+    // By parts, because browsers and Node differ in how they join them.
+    const parts = format.formatToParts(from + index * HOUR);
+    const part = (name: string) => parts.find(({ type }) => type === name)?.value;
+    const [day, hour] = [`${part("weekday")} ${part("day")}`, Number(part("hour"))];
     const hours = days.get(day) ?? new Map<number, Cell>();
     // When the clocks go back an hour comes twice, and the worse one shows.
     const twin = hours.get(hour);
@@ -60,7 +66,7 @@ export function DayGrid(props: DayGridProps) {
         </div>
       ))}
       <div aria-hidden className="col-start-2 mt-1.5 grid grid-cols-4">
-        {HOURS.filter((hour) => hour % 6 === 0).map((hour) => (
+        {[0, 6, 12, 18].map((hour) => (
           <span key={hour}>{hour}:00</span>
         ))}
       </div>
