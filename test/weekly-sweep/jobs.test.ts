@@ -1,6 +1,6 @@
 /** The sweep and tracker jobs over a real database, real mirrors and the stand-in for GitHub. */
 import fs from "node:fs";
-import { afterEach, beforeEach, describe, expect, it } from "vitest";
+import { afterEach, beforeAll, beforeEach, describe, expect, it } from "vitest";
 import { DAY, HOUR, MINUTE } from "../../app/_health/time.ts";
 import { syncMirror } from "../../app/_server/remotes/mirror.ts";
 import { adoptEnvironmentToken } from "../../app/_server/remotes/tokens.ts";
@@ -18,17 +18,19 @@ import { sweepJob } from "../../app/_server/worker/sweep.ts";
 import { trackersJob } from "../../app/_server/worker/trackers.ts";
 import { PLAIN_GIT_ENV, TestRemote } from "../support/git.ts";
 import { startGitHub } from "../support/github/index.ts";
+import { startPostgres } from "../support/postgres.ts";
 import { openStore } from "../support/store.ts";
 
 const ID = "agent-0001";
 const WEDNESDAY = Date.UTC(2027, 0, 6, 12);
 const [EXPORTER, IMPORTER] = ["TODO: port the exporter.", "TODO: port the importer."];
-let github, store, remote, now;
+let github, postgres, store, remote, now;
 
 beforeEach(async () => {
   now = WEDNESDAY;
   github = await startGitHub();
   store = await openStore({
+    MEMKEEP_DATABASE_URL: await postgres?.createDatabase(),
     MEMKEEP_GITHUB_API_URL: github.apiUrl,
     MEMKEEP_GITHUB_TOKEN: github.token,
   });
@@ -80,7 +82,15 @@ async function sweepNow() {
   return work();
 }
 
-describe("the sweep", () => {
+describe.each(["SQLite", "PostgreSQL"])("the sweep on %s", (database) => {
+  beforeAll(async () => {
+    if (database === "PostgreSQL") postgres = await startPostgres();
+    return async () => {
+      await postgres?.stop();
+      postgres = undefined;
+    };
+  });
+
   it("takes a new agent at once, and then waits for its time or to be asked", async () => {
     expect(await work()).toMatchObject({ week: null, agents: [], unswept: [{ name: "atlas" }] });
     await commit({ "memory/a.md": EXPORTER, "board.md": IMPORTER });
