@@ -13,6 +13,11 @@ import { memoryFiles, trackerFiles } from "./files.ts";
 /** Long, so that a day of history takes few runs. */
 const INTERVAL_MINUTES = 240;
 
+function hasReportsWaiting(machine: TestMachine): boolean {
+  const state = fs.readdirSync(machine.statePath(), { recursive: true, encoding: "utf8" });
+  return state.some((file) => file.includes("/outbox/"));
+}
+
 export class DemoFleet {
   readonly github: GitHubStandIn;
   readonly dashboard: TestDashboard;
@@ -127,6 +132,7 @@ export class DemoFleet {
   private async deliver(name: string, machine: TestMachine): Promise<void> {
     const { url, enrollToken } = this.dashboard;
     let output = "";
+    if (this.silent.has(name) && !hasReportsWaiting(machine)) return;
     const isDelivered = async () => {
       const run = await this.run(machine, [
         "connect",
@@ -137,8 +143,7 @@ export class DemoFleet {
         "--no-schedule",
       ]);
       output = run.output;
-      const state = fs.readdirSync(machine.statePath(), { recursive: true, encoding: "utf8" });
-      return run.status === 0 && !state.some((file) => file.includes("/outbox/"));
+      return run.status === 0 && !hasReportsWaiting(machine);
     };
     await until(isDelivered, () => `${name} to deliver its reports.\n${output}`);
   }

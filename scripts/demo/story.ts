@@ -11,7 +11,7 @@ interface Moment {
   happens?: (fleet: DemoFleet) => void;
   /** The dashboard is up, and sweeps. At other times reports wait in the outboxes. */
   isWatched?: boolean;
-  /** Part of the shortest story that still ends in the same states. */
+  /** Its runs are part of the shortest story that still ends in the same states. */
   isEssential?: boolean;
 }
 
@@ -27,6 +27,9 @@ function breakThings(fleet: DemoFleet): void {
   writeFiles(fleet.memoryDir("workshop", "scribe"), {
     "deploying.md": `# Deploying\n\nThe site is published with the token ${madeUpToken()}.\n`,
   });
+}
+
+function mergePullRequest(fleet: DemoFleet): void {
   const closedAt = fleet.startedAt - 4 * DAY;
   fleet.repo("atlas", "code").tickets.set(31, { kind: "pull", state: "merged", closedAt });
 }
@@ -43,10 +46,10 @@ const STORY: Moment[] = [
   { daysAgo: 23, happens: openTickets, isEssential: true },
   { daysAgo: 14, isWatched: true },
   { daysAgo: 7, isWatched: true },
-  { daysAgo: 25 / 24 },
+  { daysAgo: 25 / 24, happens: mergePullRequest },
   { daysAgo: 20 / 24 },
   { daysAgo: 16 / 24 },
-  { daysAgo: 12 / 24 },
+  { daysAgo: 12 / 24, isWatched: true },
   { daysAgo: 8 / 24, happens: breakThings, isEssential: true },
   { daysAgo: 4 / 24 },
   { daysAgo: 0, happens: slipUp, isWatched: true, isEssential: true },
@@ -62,12 +65,12 @@ export async function play(
   fleet: DemoFleet,
   { history = true, onProgress }: DemoOptions,
 ): Promise<void> {
-  const story = STORY.filter(({ isEssential }) => history || isEssential);
-  for (const [index, { daysAgo, happens, isWatched }] of story.entries()) {
-    onProgress?.(index, story.length);
+  for (const [index, { daysAgo, happens, isWatched, isEssential }] of STORY.entries()) {
+    onProgress?.(index, STORY.length);
     await fleet.dashboard.stop();
     fleet.travelTo(daysAgo);
     happens?.(fleet);
+    if (!history && !isEssential) continue;
     fleet.work();
     if (index === 0) await fleet.addAgents();
     await fleet.backUp();
