@@ -177,6 +177,11 @@ describe("a backup that cannot be restored", () => {
     expect(userFiles(fresh)).toEqual({});
   });
 
+  it("offers a way in that needs no registered agent when the repo is not found", async () => {
+    const { stderr } = await new TestMachine().run(["restore", "scout", "--remote=~/typo.git"]);
+    expect(stderr).toMatch(/\[remote-not-found\][^]*--owner OWNER/);
+  });
+
   it("leaves out a file over the size limit", async () => {
     const fresh = new TestMachine();
     const remote = craft([

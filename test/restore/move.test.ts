@@ -220,6 +220,17 @@ describe("a renamed project", () => {
     expect(filesIn(machine, "tracker")).toEqual({ ...TRACKER, "board.md": "newer\n" });
   });
 
+  it("does not push stale files when a displaced machine takes the agent back", async () => {
+    const { machine, remote } = await projectAgent();
+    const second = new TestMachine();
+    await restoreFrom(remote, second, ...TARGETS, ...TAKE_OVER);
+    second.write({ "tracker/board.md": "newer\n" });
+    await second.must(["backup", "scout"]);
+    fs.renameSync(machine.path("work/app"), machine.path("work/shop"));
+    await machine.must(["restore", "scout", "--project", "work/shop", ...TAKE_OVER]);
+    expect(remote.files()["board.md"]).toBe("newer\n");
+  });
+
   it("leaves the config alone while the old project is still there", async () => {
     const { machine } = await projectAgent();
     machine.write({ "drill/main.c": "" });

@@ -93,8 +93,8 @@ async function restoreAndPrint(home: Home, request: RestoreRequest, triggers: Tr
     printChecks(await refusePublicRepo(chooseRemote(request, findConfig(home, request.agent))));
   }
   const progress = startProgress();
-  const surroundings = { now: new Date(), onProgress: progress.show };
-  const done = await restore(home, request, surroundings).finally(progress.clear);
+  const circumstances = { now: new Date(), onProgress: progress.show };
+  const done = await restore(home, request, circumstances).finally(progress.clear);
   printRestoration(done);
   if (done.unwritten.length > 0) {
     throw new Failure("restore-incomplete", {

@@ -9,7 +9,7 @@ import { isGone } from "../machine/discovery/look.ts";
 import { resolvePath, type Home } from "../machine/home.ts";
 import { withAgentLock } from "../machine/lock.ts";
 import { remoteOf } from "../machine/transport.ts";
-import { Failure } from "../protocol/failure.ts";
+import { asFailure, Failure } from "../protocol/failure.ts";
 import { withoutCredentials } from "../protocol/remote-url.ts";
 import { shortCommit } from "../protocol/text.ts";
 import { applyPlan } from "./apply.ts";
@@ -134,39 +134,59 @@ async function saveConfig({ situation, contents, config, unwritten }: Restoratio
   return saved;
 }
 
-export async function restore(
-  home: Home,
-  request: RestoreRequest,
-  { now, onProgress }: { now: Date; onProgress: (text: string) => void },
-): Promise<Restoration> {
+/** The usual remedies mend a registered agent, which this machine may not have yet. */
+function withAccessRemedy(error: unknown): never {
+  const { code, message } = asFailure(error);
+  if (!/^remote-(auth|not-found|host-key|unreachable|timeout)$/.test(code)) throw error;
+  throw new Failure(code, {
+    message,
+    remedy:
+      "Check the address, the network and this machine's access to the repo, then run this again. On GitHub, --owner OWNER in place of --remote gets this machine a key.",
+    cause: error,
+  });
+}
+
+interface Circumstances {
+  now: Date;
+  onProgress: (text: string) => void;
+}
+
+async function fetchAndRestore(home: Home, request: RestoreRequest, circumstances: Circumstances) {
+  const { now, onProgress } = circumstances;
   const { agent, at, dryRun } = request;
   const moment = at === undefined ? null : parseMoment(at, now);
-  const work = () => {
-    const config = findConfig(home, agent);
-    const remote = chooseRemote(request, config);
-    const transport = { ...remoteOf(home, { name: agent, remote }), onProgress };
-    return withFreshClone(home, transport, async (repo, { commit: tip }) => {
-      if (tip === null) {
-        throw new Failure("restore-not-found", {
-          message: `${withoutCredentials(remote)} is empty.`,
-          remedy: "Check the remote's address.",
-        });
-      }
-      // The tip's manifest says whose backup this is, and in which format, whatever the moment.
-      const manifest = await repo.readManifest(tip);
-      const local = findOwnConfig(home, request, { config, remote, manifest });
-      const commit = moment ? await findCommit(repo, tip, moment) : tip;
-      const contents = await readContents(repo, commit);
-      const planned = await prepare(home, request, local, { repo, remote, contents });
-      if (dryRun) return planned;
-      const safety = new SafetyCopy(home, agent, now);
-      const applied = await applyPlan({ repo, commit }, planned, safety, onProgress);
-      const done = { ...planned, ...applied, safetyCopy: safety.dir };
-      return { ...done, config: await saveConfig(done) };
-    });
-  };
+  const config = findConfig(home, agent);
+  const remote = chooseRemote(request, config);
+  const transport = { ...remoteOf(home, { name: agent, remote }), onProgress };
+  return withFreshClone(home, transport, async (repo, { commit: tip }) => {
+    if (tip === null) {
+      throw new Failure("restore-not-found", {
+        message: `${withoutCredentials(remote)} is empty.`,
+        remedy: "Check the remote's address.",
+      });
+    }
+    // The tip's manifest says whose backup this is, and in which format, whatever the moment.
+    const manifest = await repo.readManifest(tip);
+    const local = findOwnConfig(home, request, { config, remote, manifest });
+    const commit = moment ? await findCommit(repo, tip, moment) : tip;
+    const contents = await readContents(repo, commit);
+    const planned = await prepare(home, request, local, { repo, remote, contents });
+    if (dryRun) return planned;
+    const safety = new SafetyCopy(home, agent, now);
+    const applied = await applyPlan({ repo, commit }, planned, safety, onProgress);
+    const done = { ...planned, ...applied, safetyCopy: safety.dir };
+    return { ...done, config: await saveConfig(done) };
+  });
+}
+
+export function restore(
+  home: Home,
+  request: RestoreRequest,
+  circumstances: Circumstances,
+): Promise<Restoration> {
+  const work = () => fetchAndRestore(home, request, circumstances).catch(withAccessRemedy);
   // Under the lock, no backup can take half-restored sources for the truth.
-  return dryRun ? work() : withAgentLock(home, agent, work);
+  return request.dryRun ? work() : withAgentLock(home, request.agent, work);
 }
 
 /** Paths of the backup that a take-over must not miss, since no restore can bring them back as they were. */

@@ -18,7 +18,7 @@ export interface Target {
   /** A folder, or for a source that is one file, that file. */
   path: string;
   origin: "flag" | "config" | "project";
-  /** The agent went on writing here when its project moved, so a file that differs is newer. */
+  /** The agent writes here wherever its project is, so a file that differs is the newer one. */
   isInUse?: boolean;
 }
 
@@ -107,13 +107,16 @@ export function findTarget(situation: Situation, source: StoredSource): Target |
   const own = findCounterpart(situation, source);
   if (own) {
     const now = relocate(situation, own);
+    const isOtherProject =
+      !!request.project && !!local?.project && request.project !== local.project;
     const hasMovedAlong = isWithin(own.path, local?.project ?? "") && isGone(own.path);
     const isSameFolder = hasMovedAlong || realPath(own.path) === realPath(now);
     return {
       source,
       path: kindOnDisk(now) === "folder" ? fitToSource(source, now) : now,
       origin: "config",
-      isInUse: isProjectMove(situation) && isSameFolder,
+      // A machine that takes over may hold older files than the backup.
+      isInUse: isOtherProject && isSameFolder && !request.takeOver,
     };
   }
   const derived = request.project && deriveTarget(home, source, oldProject, request.project);
