@@ -47,7 +47,7 @@ const parseOnImport = {
 };
 
 const code = await bundle({
-  entryPoints: ["src/cli.ts"],
+  entryPoints: ["src/main.ts"],
   plugins: [parseOnImport],
   banner: { js: "#!/usr/bin/env node" },
   define: {
