@@ -64,6 +64,18 @@ it.each([
   expect(fs.existsSync(agent.statePath("outbox-refused"))).toBe(left === 0);
 });
 
+it("delivers a report that waited under the machine's name of today", async () => {
+  const agent = await TestAgent.backedUp();
+  const file = agent.machine.statePath("machine.json");
+  fs.writeFileSync(
+    file,
+    JSON.stringify({ ...JSON.parse(fs.readFileSync(file, "utf8")), name: "renamed" }),
+  );
+  const receiver = await receiverFor(agent);
+  await agent.backup();
+  expect(receiver.reports().map(({ machine }) => machine.name)).toEqual(["renamed", "renamed"]);
+});
+
 it("cuts long lists to fit a report, with a count", async () => {
   const images = Array.from({ length: 2000 }, (_, n) => [`memory/${"é".repeat(100)}${n}.png`, ""]);
   const agent = new TestAgent({ ...BOARD, ...LESSON, ...Object.fromEntries(images) });

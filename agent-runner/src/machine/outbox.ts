@@ -17,6 +17,7 @@ import {
   writeState,
 } from "./files.ts";
 import { agentStateDir, type Home } from "./home.ts";
+import { describeMachine, readMachine, RUNNER } from "./identity.ts";
 
 /** About ten days at the default interval. Older reports are dropped; the log still has their runs. */
 const MOST_WAITING = 1000;
@@ -100,6 +101,9 @@ async function sendWaiting(
     const json = {
       ...(parseJson(stored.toString("utf8")) as object),
       sentAt: new Date().toISOString(),
+      // These say what the machine is, so a report that waited must not bring back what it was.
+      machine: describeMachine(readMachine(home)),
+      runner: RUNNER,
     };
     const answer = await callDashboard(connection, ROUTES.reports, { json });
     try {
