@@ -82,7 +82,7 @@ describe("installing hooks", () => {
       box.must(["add", agent, "--memory", memory, "--remote", new TestRemote().dir]);
     expect((await add("codex", ".codex/memories")).stdout).toContain("/hooks");
     await add("gemini", ".gemini/GEMINI.md");
-    const line = /run: (.*)"$/m.exec((await add("plain", "notes")).stdout)![1]!;
+    const line = /each task, run: (.*)$/m.exec((await add("plain", "notes")).stdout)![1]!;
     expect(parse(box.read(".gemini/settings.json")).hooks.AfterAgent[0].hooks[0].timeout).toBe(
       10_000,
     );

@@ -6,6 +6,7 @@ import { listAgents, readConfig, writeConfig, type AgentConfig } from "./config.
 import { readConnection } from "./dashboard.ts";
 import { readState, writeState } from "./files.ts";
 import { agentStateDir, type Home } from "./home.ts";
+import { hooksOf } from "./hooks/hook-record.ts";
 import { addHooks, refreshHooks } from "./hooks/hooks.ts";
 import { ensureLauncher } from "./install/install.ts";
 import { backupJob, checkInJob } from "./schedule/job.ts";
@@ -21,9 +22,13 @@ export const ALL_TRIGGERS: Triggers = { schedule: true, hook: true };
 const triggersPath = (home: Home, agent: string) =>
   path.join(agentStateDir(home, agent), "triggers.json");
 
-/** What the agent was last registered with. An agent whose config was written by hand gets both. */
+/** What the agent has, or was last registered with. One whose config was written by hand gets both. */
 export function chosenTriggers(home: Home, agent: string): Triggers {
-  return readState(triggersPath(home, agent), triggersSchema) ?? ALL_TRIGGERS;
+  const { schedule, hook } = readState(triggersPath(home, agent), triggersSchema) ?? ALL_TRIGGERS;
+  return {
+    schedule: schedule || kindOf(backupJob(home, agent)) !== "none",
+    hook: hook || hooksOf(home, agent).length > 0,
+  };
 }
 
 /** A connected machine checks in by itself for as long as it has no agent to report. */

@@ -129,8 +129,7 @@ function checkMacPrivacy(home: Home, { sources }: AgentConfig): Check[] {
 
 async function checkSchedule(home: Home, { name, intervalMinutes }: AgentConfig): Promise<Check[]> {
   const job = backupJob(home, name, intervalMinutes);
-  const isDeclined = !chosenTriggers(home, name).schedule && kindOf(job) === "none";
-  if (!isDeclined || (await isInCrontab(job))) return inspectJob(job);
+  if (chosenTriggers(home, name).schedule || (await isInCrontab(job))) return inspectJob(job);
   return [warning("schedule", "It was added without one.", `Run: ${job.repair}`)];
 }
 

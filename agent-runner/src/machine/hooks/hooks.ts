@@ -77,7 +77,7 @@ function record(home: Home, agent: string, hooks: Hook[]): void {
 
 function instruction(home: Home, agent: string): Check {
   const command = hookPrefix(home) + shellCommand("end", agent);
-  return fine("hook", `Add this to the agent's instructions: "After each task, run: ${command}"`);
+  return fine("hook", `Add to the agent's instructions: After each task, run: ${command}`);
 }
 
 /** Needs the launcher. Throws `hook-failed`. */
