@@ -11,6 +11,7 @@ export default defineConfig({
   timeout: 180_000,
   expect: { timeout: 45_000 },
   use: {
+    actionTimeout: 45_000,
     viewport: { width: 1280, height: 900 },
     trace: { mode: "retain-on-failure", screenshots: false },
     launchOptions: {

@@ -13,7 +13,7 @@ export function Filters({ filter, machines }: { filter: FleetFilter; machines: F
   const chosen = machines.find(({ id, name }) => filter.machine === id || filter.machine === name);
   const listed = machines.filter((machine, index) => index < LISTED_MACHINES || machine === chosen);
   return (
-    <FilterForm label="Filter the agents" path="/" query={filter}>
+    <FilterForm label="Filter the agents" path="/" query={{ ...filter, machine: chosen?.id }}>
       <Field
         label="Filter by text"
         hideLabel

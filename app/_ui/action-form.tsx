@@ -38,8 +38,12 @@ export function ActionForm({ action, values = {}, confirm, className, children }
   const [feedback, dispatch, isPending] = useActionState(action, null);
   const form = useRef<HTMLFormElement>(null);
 
+  // Not by `reset()`, which would also turn a select back to its choice from before the save.
   useEffect(() => {
-    if (feedback?.ok) form.current?.reset();
+    if (!feedback?.ok) return;
+    for (const input of form.current?.querySelectorAll("input") ?? []) {
+      if (input.type !== "checkbox" && input.type !== "radio") input.value = input.defaultValue;
+    }
   }, [feedback]);
 
   // Left to itself, React would also clear the fields after a refusal.

@@ -23,7 +23,11 @@ export function FilterForm({ label, path, query, children }: FilterFormProps) {
 
   // A link or the back button changed the URL: follow it, but never under the typist's hands.
   useEffect(() => {
-    if (!form.current?.contains(document.activeElement)) form.current?.reset();
+    if (!form.current || form.current.contains(document.activeElement)) return;
+    const values = new URLSearchParams(address.split("?")[1]);
+    for (const field of form.current.querySelectorAll<HTMLInputElement>("[name]")) {
+      field.value = values.get(field.name) ?? "";
+    }
   }, [address]);
   useEffect(() => () => clearTimeout(timer.current), []);
 
