@@ -14,6 +14,7 @@ import {
 import { latestSweepSchema, readLatestSweepReply } from "../../app/_server/sweep/latest-sweep.ts";
 import { morningSummary, readMorningReport } from "../../app/_server/sweep/morning-report.ts";
 import { readSweepReport, sweepSummary } from "../../app/_server/sweep/sweep-report.ts";
+import { eraseRewoundQuotes } from "../../app/_server/sweep/rewound.ts";
 import { sweepJob } from "../../app/_server/worker/sweep.ts";
 import { trackersJob } from "../../app/_server/worker/trackers.ts";
 import { PLAIN_GIT_ENV, TestRemote } from "../support/git.ts";
@@ -67,11 +68,12 @@ function manifest(fields) {
   return { ".memkeep/manifest.json": JSON.stringify({ ...required, ...fields }) };
 }
 
+const run = (job) => job.run({ now: () => now, signal: new AbortController().signal });
+
 /** Runs both jobs, and gives the API's reply with the one agent's fields spread into it. */
 async function work() {
-  for (const job of [trackersJob, sweepJob]) {
-    await job.run({ now: () => now, signal: new AbortController().signal });
-  }
+  await run(trackersJob);
+  await run(sweepJob);
   const reply = latestSweepSchema.parse(await readLatestSweepReply(now));
   const [agent] = reply.agents;
   return { ...reply, ...agent, claims: agent?.findings.filter(({ kind }) => kind === "status") };
@@ -177,7 +179,11 @@ describe.each(["SQLite", "PostgreSQL"])("the sweep on %s", (database) => {
     expect((await work()).claims).toHaveLength(1);
   });
 
-  it("keeps no word of history that was rewound", async () => {
+  it.each([
+    ["the tracker's job", () => run(trackersJob)],
+    ["a sweep", () => requestSweep((now += MINUTE)).then(() => run(sweepJob))],
+    ["forget", () => eraseRewoundQuotes(ID)],
+  ])("keeps no word of rewound history when %s meets it first", async (_name, meet) => {
     await commit({ "memory/a.md": EXPORTER });
     const kept = remote.head();
     await commit({ "memory/b.md": "TODO: purge xyzzy.", "board.md": "- xyzzy" });
@@ -187,6 +193,8 @@ describe.each(["SQLite", "PostgreSQL"])("the sweep on %s", (database) => {
     expect(await stored()).toContain("xyzzy");
     remote.rewind(kept);
     await check();
+    await meet();
+    expect(JSON.stringify(await db().agentSweep.findMany())).not.toContain("xyzzy");
     expect((await work()).claims).toMatchObject([{ text: EXPORTER }]);
     expect(await stored()).not.toContain("xyzzy");
   });

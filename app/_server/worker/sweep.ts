@@ -9,10 +9,16 @@ import { findUnswept, readLatestSweep, readSweepRequest } from "../store/sweeps.
 import { readSweepSchedule, readWeeks, saveSweep, SWEEP_JOB } from "../store/sweeps.ts";
 import { readMemory } from "../sweep/read-memory.ts";
 import { readBackup } from "../sweep/backup.ts";
+import { dropRewoundSweeps } from "../sweep/rewound.ts";
 import { type Job, type JobContext, wake } from "./job.ts";
 
 async function read(agentId: string, mirror: Mirror, context: JobContext): Promise<Reading> {
   const backup = await readBackup(mirror.repo, mirror.head);
+  const lastCommit = (await readLatestSweep(agentId))?.commit;
+  // Otherwise what was purged would be listed as fixed.
+  if (lastCommit && !(await mirror.repo.descendsFrom(mirror.head, lastCommit))) {
+    await dropRewoundSweeps(agentId, mirror);
+  }
   const last = (await readLatestSweep(agentId))?.detail;
   const known = last ? [...last.findings, ...last.unseen] : [];
   return readMemory(backup, {

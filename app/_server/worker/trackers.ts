@@ -1,25 +1,16 @@
 import { messageOf } from "memkeep/protocol/failure";
 import { redact } from "memkeep/protocol/redact";
 import { SECOND } from "../../_health/time.ts";
-import { type Mirror, openMirror } from "../remotes/mirror.ts";
-import { deleteSweepsOf, readSweptCommits } from "../store/sweeps.ts";
+import { openMirror } from "../remotes/mirror.ts";
 import { deleteTracker, findMoved, MOVED_A_TURN, saveTracker } from "../store/trackers.ts";
 import { readTracker } from "../sweep/read-tracker.ts";
 import { readBackup } from "../sweep/backup.ts";
+import { dropRewoundSweeps } from "../sweep/rewound.ts";
 import { type Job, wake } from "./job.ts";
 
 const NAME = "trackers";
 
 type Moved = Awaited<ReturnType<typeof findMoved>>[number];
-
-/** History that the owner rewound is never shown again, and a sweep quotes what it read. */
-async function dropRewoundSweeps(agentId: string, mirror: Mirror | null): Promise<void> {
-  const rewound = [];
-  for (const commit of await readSweptCommits(agentId)) {
-    if (!(await mirror?.repo.descendsFrom(mirror.head, commit))) rewound.push(commit);
-  }
-  await deleteSweepsOf(agentId, rewound);
-}
 
 async function follow({ id, head, readCommit }: Moved, readAt: number): Promise<void> {
   if (head === null) {
