@@ -264,6 +264,15 @@ describe.each(["SQLite", "PostgreSQL"])("on %s", (database) => {
       expect(monitor.requests).toMatchObject(Array(2).fill({ method: "GET", url: "/ping" }));
     });
 
+    it("fails when the monitor says OK about a check that it does not know", async () => {
+      monitor.answerWith(() => ({ status: 200, body: "OK (not found)" }));
+      await beat(now, now);
+      expect((await describeHeartbeat()).lastAttempt.error).toContain("no longer exists");
+      monitor.answerWith(() => ({ status: 200, body: "OK" }));
+      await beat(now + MINUTE, now);
+      expect((await describeHeartbeat()).lastAttempt.error).toBeNull();
+    });
+
     it("stops when the checks, the alerts or another job stand still", async () => {
       await beat(now + 3 * MINUTE, now + 3 * MINUTE);
       await beat(now, now - 6 * MINUTE);

@@ -19,6 +19,8 @@ const ID = "heartbeat";
 const BEAT_MS = MINUTE;
 const JOB_SILENCE_MS = 5 * MINUTE;
 const UNHEARD_MS = 30 * MINUTE;
+/** Healthchecks may say OK to a ping for a check that was deleted, and then nobody is watching. */
+const PING = { method: "GET", unknownAddressReply: /^OK \(not found\)/ } as const;
 
 async function readTarget() {
   const { heartbeatUrl: url } = settings();
@@ -52,6 +54,6 @@ export async function beat(now: number, alertsWorkedAt: number): Promise<void> {
 
   const failure = (await hasUnheardAlert(await listChannelIds(), now - UNHEARD_MS))
     ? new Error("It is withheld, because an alert has reached no channel for 30 minutes.")
-    : await failureOf(() => callReceiver(target.url(), { method: "GET" }));
+    : await failureOf(() => callReceiver(target.url(), PING));
   await recordAttempt(ID, "The heartbeat failed", failure, now);
 }

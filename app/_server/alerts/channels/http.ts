@@ -15,6 +15,8 @@ interface Call {
   advice?: Record<number, string>;
   /** Statuses with which this service asks not to be called again. */
   finalStatuses?: number[];
+  /** The text with which this service answers 200 for an address that it does not know. */
+  unknownAddressReply?: RegExp;
 }
 
 const FINAL_STATUSES = [410, 413];
@@ -30,7 +32,11 @@ export async function callReceiver(address: string, call: Call): Promise<void> {
   const response = await request(address, call);
   const { status } = response;
   const retryAfterMs = status === 429 || status === 503 ? await readRetryAfterMs(response) : 0;
+  const isUnknown = response.ok && call.unknownAddressReply?.test(await readStart(response));
   await response.body?.cancel().catch(() => undefined);
+  if (isUnknown) {
+    throw new DeliveryFailure(`${new URL(address).host} answered "not found". ${adviceFor(404)}`);
+  }
   if (response.ok) return;
   throw new DeliveryFailure(
     `${new URL(address).host} answered ${status}. ${call.advice?.[status] ?? adviceFor(status)}`,
@@ -94,9 +100,17 @@ async function readRetryAfterMs(response: Response): Promise<number> {
   return 1000 * Math.max(header || 0, body?.retry_after ?? body?.parameters?.retry_after ?? 0);
 }
 
-async function readSmallJson({ body }: Response): Promise<unknown> {
+async function readSmallJson(response: Response): Promise<unknown> {
+  try {
+    return JSON.parse(await readStart(response));
+  } catch {
+    return undefined;
+  }
+}
+
+async function readStart({ body }: Response): Promise<string> {
   const reader = body?.getReader();
-  if (!reader) return undefined;
+  if (!reader) return "";
   let bytes = Buffer.alloc(0);
   try {
     while (bytes.length < MAX_REPLY_BYTES) {
@@ -104,9 +118,9 @@ async function readSmallJson({ body }: Response): Promise<unknown> {
       if (!value) break;
       bytes = Buffer.concat([bytes, value]);
     }
-    return JSON.parse(bytes.toString());
+    return bytes.toString();
   } catch {
-    return undefined;
+    return "";
   } finally {
     reader.releaseLock();
   }
