@@ -17,11 +17,15 @@ export interface Remedy {
 
 type Recipe = (subject: RemedySubject) => Remedy;
 
+function commandFor(verb: string, { agent }: RemedySubject, flags: string[] = []): string {
+  return shellCommand(...["memkeep", verb, agent, ...flags].map(printable));
+}
+
 const recipe =
   (advice: string, verb: string, flags: (subject: RemedySubject) => string[] = () => []): Recipe =>
   (subject) => ({
     advice,
-    command: shellCommand(...["memkeep", verb, subject.agent, ...flags(subject)].map(printable)),
+    command: commandFor(verb, subject, flags(subject)),
   });
 
 const thenBackup = (advice: string) => recipe(advice, "backup");
@@ -107,11 +111,10 @@ const RECIPES: Record<RunFailureCode | HoldReason | NoticeCode, Recipe> = {
     "allow",
     ({ path }) => ["--", path ?? "PATH"],
   ),
-  loss: recipe(
-    "If the files were lost, bring them back with `memkeep restore`. If you meant it, accept the loss.",
-    "backup",
-    () => ["--accept-loss"],
-  ),
+  loss: (subject) => ({
+    advice: `If the files were lost, bring them back with \`${commandFor("restore", subject)}\`. If you meant it, accept the loss.`,
+    command: commandFor("backup", subject, ["--accept-loss"]),
+  }),
   unreadable: thenBackup("Make it readable by your user, or add it to `exclude` in the config."),
   "too-large": thenBackup("Split the file, or add it to `exclude` in the agent's config."),
   "outside-link": thenBackup("Add the link to `follow` or to `exclude` in the agent's config."),
