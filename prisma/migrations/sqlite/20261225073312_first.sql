@@ -1,4 +1,80 @@
 -- CreateTable
+CREATE TABLE "Password" (
+    "id" TEXT NOT NULL PRIMARY KEY,
+    "hash" TEXT NOT NULL
+);
+
+-- CreateTable
+CREATE TABLE "Session" (
+    "tokenHash" TEXT NOT NULL PRIMARY KEY,
+    "expiresAt" REAL NOT NULL
+);
+
+-- CreateTable
+CREATE TABLE "SignInAttempt" (
+    "id" TEXT NOT NULL PRIMARY KEY,
+    "source" TEXT NOT NULL,
+    "at" REAL NOT NULL
+);
+
+-- CreateTable
+CREATE TABLE "Standing" (
+    "agentId" TEXT NOT NULL PRIMARY KEY,
+    "state" TEXT NOT NULL,
+    "waitingSince" REAL,
+    "incidentId" TEXT
+);
+
+-- CreateTable
+CREATE TABLE "Incident" (
+    "id" TEXT NOT NULL PRIMARY KEY,
+    "cause" TEXT NOT NULL,
+    "title" TEXT NOT NULL,
+    "openedAt" REAL NOT NULL,
+    "remindedAt" REAL NOT NULL,
+    "recoveredIds" TEXT NOT NULL
+);
+
+-- CreateTable
+CREATE TABLE "AgentEvent" (
+    "id" INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT,
+    "agentId" TEXT NOT NULL,
+    "at" REAL NOT NULL,
+    "fromState" TEXT,
+    "state" TEXT NOT NULL,
+    "text" TEXT NOT NULL,
+    "alertId" TEXT
+);
+
+-- CreateTable
+CREATE TABLE "Alert" (
+    "id" TEXT NOT NULL PRIMARY KEY,
+    "key" TEXT,
+    "createdAt" REAL NOT NULL,
+    "message" TEXT NOT NULL
+);
+
+-- CreateTable
+CREATE TABLE "Delivery" (
+    "id" INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT,
+    "alertId" TEXT NOT NULL,
+    "channelId" TEXT NOT NULL,
+    "attempts" INTEGER NOT NULL DEFAULT 0,
+    "nextAttemptAt" REAL,
+    "sentAt" REAL,
+    CONSTRAINT "Delivery_alertId_fkey" FOREIGN KEY ("alertId") REFERENCES "Alert" ("id") ON DELETE CASCADE ON UPDATE CASCADE
+);
+
+-- CreateTable
+CREATE TABLE "AlertChannel" (
+    "id" TEXT NOT NULL PRIMARY KEY,
+    "kind" TEXT NOT NULL,
+    "destination" TEXT NOT NULL,
+    "sealed" TEXT NOT NULL,
+    "createdAt" REAL NOT NULL
+);
+
+-- CreateTable
 CREATE TABLE "Machine" (
     "id" TEXT NOT NULL PRIMARY KEY,
     "name" TEXT NOT NULL,
@@ -145,6 +221,61 @@ CREATE TABLE "Setting" (
     "value" TEXT NOT NULL
 );
 
+-- CreateTable
+CREATE TABLE "AgentSweep" (
+    "agentId" TEXT NOT NULL,
+    "week" TEXT NOT NULL,
+    "isLatest" BOOLEAN NOT NULL,
+    "sweptAt" REAL NOT NULL,
+    "commit" TEXT NOT NULL,
+    "problem" TEXT,
+    "notes" INTEGER NOT NULL,
+    "claims" INTEGER NOT NULL,
+    "claimNotes" INTEGER NOT NULL,
+    "disproved" INTEGER NOT NULL,
+    "added" INTEGER NOT NULL,
+    "fixed" INTEGER NOT NULL,
+    "unreadable" INTEGER NOT NULL,
+    "detail" TEXT NOT NULL,
+
+    PRIMARY KEY ("agentId", "week")
+);
+
+-- CreateTable
+CREATE TABLE "Dismissal" (
+    "agentId" TEXT NOT NULL,
+    "findingId" TEXT NOT NULL,
+
+    PRIMARY KEY ("agentId", "findingId")
+);
+
+-- CreateTable
+CREATE TABLE "TrackerReading" (
+    "agentId" TEXT NOT NULL PRIMARY KEY,
+    "commit" TEXT NOT NULL,
+    "readAt" REAL NOT NULL,
+    "problem" TEXT,
+    "detail" TEXT NOT NULL
+);
+
+-- CreateIndex
+CREATE INDEX "AgentEvent_agentId_at_idx" ON "AgentEvent"("agentId", "at");
+
+-- CreateIndex
+CREATE INDEX "AgentEvent_at_idx" ON "AgentEvent"("at");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "Alert_key_key" ON "Alert"("key");
+
+-- CreateIndex
+CREATE INDEX "Alert_createdAt_idx" ON "Alert"("createdAt");
+
+-- CreateIndex
+CREATE INDEX "Delivery_alertId_idx" ON "Delivery"("alertId");
+
+-- CreateIndex
+CREATE INDEX "Delivery_channelId_nextAttemptAt_idx" ON "Delivery"("channelId", "nextAttemptAt");
+
 -- CreateIndex
 CREATE UNIQUE INDEX "Token_hash_key" ON "Token"("hash");
 
@@ -158,7 +289,7 @@ CREATE INDEX "Agent_name_idx" ON "Agent"("name");
 CREATE INDEX "Agent_machineId_idx" ON "Agent"("machineId");
 
 -- CreateIndex
-CREATE INDEX "Agent_nextCheckAt_idx" ON "Agent"("nextCheckAt");
+CREATE INDEX "Agent_urgent_nextCheckAt_idx" ON "Agent"("urgent", "nextCheckAt");
 
 -- CreateIndex
 CREATE INDEX "Agent_nextDrillAt_idx" ON "Agent"("nextDrillAt");
@@ -171,3 +302,9 @@ CREATE INDEX "Run_at_idx" ON "Run"("at");
 
 -- CreateIndex
 CREATE INDEX "Drill_agentId_at_idx" ON "Drill"("agentId", "at");
+
+-- CreateIndex
+CREATE INDEX "AgentSweep_week_idx" ON "AgentSweep"("week");
+
+-- CreateIndex
+CREATE INDEX "AgentSweep_isLatest_idx" ON "AgentSweep"("isLatest");

@@ -11,6 +11,99 @@ CREATE TYPE "RetiredBy" AS ENUM ('owner', 'runner');
 CREATE TYPE "Outcome" AS ENUM ('verified', 'partial', 'failed');
 
 -- CreateTable
+CREATE TABLE "Password" (
+    "id" TEXT NOT NULL,
+    "hash" TEXT NOT NULL,
+
+    CONSTRAINT "Password_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "Session" (
+    "tokenHash" TEXT NOT NULL,
+    "expiresAt" DOUBLE PRECISION NOT NULL,
+
+    CONSTRAINT "Session_pkey" PRIMARY KEY ("tokenHash")
+);
+
+-- CreateTable
+CREATE TABLE "SignInAttempt" (
+    "id" TEXT NOT NULL,
+    "source" TEXT NOT NULL,
+    "at" DOUBLE PRECISION NOT NULL,
+
+    CONSTRAINT "SignInAttempt_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "Standing" (
+    "agentId" TEXT NOT NULL,
+    "state" TEXT NOT NULL,
+    "waitingSince" DOUBLE PRECISION,
+    "incidentId" TEXT,
+
+    CONSTRAINT "Standing_pkey" PRIMARY KEY ("agentId")
+);
+
+-- CreateTable
+CREATE TABLE "Incident" (
+    "id" TEXT NOT NULL,
+    "cause" TEXT NOT NULL,
+    "title" TEXT NOT NULL,
+    "openedAt" DOUBLE PRECISION NOT NULL,
+    "remindedAt" DOUBLE PRECISION NOT NULL,
+    "recoveredIds" TEXT NOT NULL,
+
+    CONSTRAINT "Incident_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "AgentEvent" (
+    "id" SERIAL NOT NULL,
+    "agentId" TEXT NOT NULL,
+    "at" DOUBLE PRECISION NOT NULL,
+    "fromState" TEXT,
+    "state" TEXT NOT NULL,
+    "text" TEXT NOT NULL,
+    "alertId" TEXT,
+
+    CONSTRAINT "AgentEvent_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "Alert" (
+    "id" TEXT NOT NULL,
+    "key" TEXT,
+    "createdAt" DOUBLE PRECISION NOT NULL,
+    "message" TEXT NOT NULL,
+
+    CONSTRAINT "Alert_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "Delivery" (
+    "id" SERIAL NOT NULL,
+    "alertId" TEXT NOT NULL,
+    "channelId" TEXT NOT NULL,
+    "attempts" INTEGER NOT NULL DEFAULT 0,
+    "nextAttemptAt" DOUBLE PRECISION,
+    "sentAt" DOUBLE PRECISION,
+
+    CONSTRAINT "Delivery_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "AlertChannel" (
+    "id" TEXT NOT NULL,
+    "kind" TEXT NOT NULL,
+    "destination" TEXT NOT NULL,
+    "sealed" TEXT NOT NULL,
+    "createdAt" DOUBLE PRECISION NOT NULL,
+
+    CONSTRAINT "AlertChannel_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
 CREATE TABLE "Machine" (
     "id" TEXT NOT NULL,
     "name" TEXT NOT NULL,
@@ -162,6 +255,63 @@ CREATE TABLE "Setting" (
     CONSTRAINT "Setting_pkey" PRIMARY KEY ("key")
 );
 
+-- CreateTable
+CREATE TABLE "AgentSweep" (
+    "agentId" TEXT NOT NULL,
+    "week" TEXT NOT NULL,
+    "isLatest" BOOLEAN NOT NULL,
+    "sweptAt" DOUBLE PRECISION NOT NULL,
+    "commit" TEXT NOT NULL,
+    "problem" TEXT,
+    "notes" INTEGER NOT NULL,
+    "claims" INTEGER NOT NULL,
+    "claimNotes" INTEGER NOT NULL,
+    "disproved" INTEGER NOT NULL,
+    "added" INTEGER NOT NULL,
+    "fixed" INTEGER NOT NULL,
+    "unreadable" INTEGER NOT NULL,
+    "detail" TEXT NOT NULL,
+
+    CONSTRAINT "AgentSweep_pkey" PRIMARY KEY ("agentId","week")
+);
+
+-- CreateTable
+CREATE TABLE "Dismissal" (
+    "agentId" TEXT NOT NULL,
+    "findingId" TEXT NOT NULL,
+
+    CONSTRAINT "Dismissal_pkey" PRIMARY KEY ("agentId","findingId")
+);
+
+-- CreateTable
+CREATE TABLE "TrackerReading" (
+    "agentId" TEXT NOT NULL,
+    "commit" TEXT NOT NULL,
+    "readAt" DOUBLE PRECISION NOT NULL,
+    "problem" TEXT,
+    "detail" TEXT NOT NULL,
+
+    CONSTRAINT "TrackerReading_pkey" PRIMARY KEY ("agentId")
+);
+
+-- CreateIndex
+CREATE INDEX "AgentEvent_agentId_at_idx" ON "AgentEvent"("agentId", "at");
+
+-- CreateIndex
+CREATE INDEX "AgentEvent_at_idx" ON "AgentEvent"("at");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "Alert_key_key" ON "Alert"("key");
+
+-- CreateIndex
+CREATE INDEX "Alert_createdAt_idx" ON "Alert"("createdAt");
+
+-- CreateIndex
+CREATE INDEX "Delivery_alertId_idx" ON "Delivery"("alertId");
+
+-- CreateIndex
+CREATE INDEX "Delivery_channelId_nextAttemptAt_idx" ON "Delivery"("channelId", "nextAttemptAt");
+
 -- CreateIndex
 CREATE UNIQUE INDEX "Token_hash_key" ON "Token"("hash");
 
@@ -175,7 +325,7 @@ CREATE INDEX "Agent_name_idx" ON "Agent"("name");
 CREATE INDEX "Agent_machineId_idx" ON "Agent"("machineId");
 
 -- CreateIndex
-CREATE INDEX "Agent_nextCheckAt_idx" ON "Agent"("nextCheckAt");
+CREATE INDEX "Agent_urgent_nextCheckAt_idx" ON "Agent"("urgent", "nextCheckAt");
 
 -- CreateIndex
 CREATE INDEX "Agent_nextDrillAt_idx" ON "Agent"("nextDrillAt");
@@ -188,6 +338,15 @@ CREATE INDEX "Run_at_idx" ON "Run"("at");
 
 -- CreateIndex
 CREATE INDEX "Drill_agentId_at_idx" ON "Drill"("agentId", "at");
+
+-- CreateIndex
+CREATE INDEX "AgentSweep_week_idx" ON "AgentSweep"("week");
+
+-- CreateIndex
+CREATE INDEX "AgentSweep_isLatest_idx" ON "AgentSweep"("isLatest");
+
+-- AddForeignKey
+ALTER TABLE "Delivery" ADD CONSTRAINT "Delivery_alertId_fkey" FOREIGN KEY ("alertId") REFERENCES "Alert"("id") ON DELETE CASCADE ON UPDATE CASCADE;
 
 -- AddForeignKey
 ALTER TABLE "Token" ADD CONSTRAINT "Token_machineId_fkey" FOREIGN KEY ("machineId") REFERENCES "Machine"("id") ON DELETE CASCADE ON UPDATE CASCADE;
