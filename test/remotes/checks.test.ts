@@ -113,6 +113,11 @@ describe("GitHub", () => {
     expect(github.requests).toHaveLength(1);
   });
 
+  it("says to upgrade once GitHub has retired its API version", async () => {
+    github.outage(410);
+    expect((await check()).reason).toContain("Upgrade memkeep");
+  });
+
   it("stays exposed when the rest of the check fails", async () => {
     repo.visibility = "public";
     github.outage(503, { only: "git" });

@@ -20,11 +20,12 @@ function numberIn(headers: ReplyHeaders, name: string): number | undefined {
   return Number.isFinite(value) ? value : undefined;
 }
 
-/** A reset is by GitHub's clock, so it is measured from the reply's own date. */
+/** Resets and expiries are by GitHub's clock, which the reply's date tells. */
+const theirNow = (headers: ReplyHeaders, now: number) => Date.parse(String(headers.date)) || now;
+
 function resetAt(headers: ReplyHeaders, now: number): number | undefined {
   const reset = numberIn(headers, "x-ratelimit-reset");
-  const theirNow = Date.parse(String(headers.date)) || now;
-  return reset === undefined ? undefined : now + reset * SECOND - theirNow;
+  return reset === undefined ? undefined : now + reset * SECOND - theirNow(headers, now);
 }
 
 /** GitHub has been seen to put the current time here, which is no expiry. */
@@ -33,7 +34,7 @@ function expiryOf(headers: ReplyHeaders, now: number): number | null {
   const [, day, time, zone] = /^(\S+) (\S+) (UTC|[+-]\d{4})$/.exec(text) ?? [];
   const offset = zone === "UTC" ? "Z" : zone?.replace(/\d\d$/, ":$&");
   const at = Date.parse(`${day}T${time}${offset}`);
-  return at > now + 5 * MINUTE ? at : null;
+  return at > theirNow(headers, now) + 5 * MINUTE ? at : null;
 }
 
 export function quotaOf({ headers }: RawReply, now: number): Partial<TokenStatus> {
@@ -52,7 +53,9 @@ function limitWaitMs({ status, headers, message }: RawReply, lastWaitMs: number,
   const reset =
     numberIn(headers, "x-ratelimit-remaining") === 0 ? resetAt(headers, now) : undefined;
   if (reset !== undefined) return reset - now + SECOND;
-  return status === 429 || /rate limit/i.test(message) ? Math.max(MINUTE, 2 * lastWaitMs) : null;
+  // After repeated 401s, GitHub locks out that user's good tokens too.
+  const isLimit = status === 429 || /rate limit|login attempts/i.test(message);
+  return isLimit ? Math.max(MINUTE, 2 * lastWaitMs) : null;
 }
 
 /**

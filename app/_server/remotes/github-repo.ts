@@ -36,6 +36,10 @@ export async function readRepo({ owner, name }: GitHubRepo, cache: GitHubCache) 
     const message = `GitHub cannot find ${owner}/${name} (404): it is gone, or the token may not see it.`;
     throw new RemoteProblem("repo-not-found", message);
   }
+  if (answer.status === 410) {
+    const message = "GitHub has retired the API version that memkeep uses (410). Upgrade memkeep.";
+    throw new RemoteProblem("github-down", message);
+  }
   cache.repo = refreshed(answer, repoSchema, cache.repo);
   if (!cache.repo) {
     const message = "The answer is not GitHub's. Check MEMKEEP_GITHUB_API_URL.";
