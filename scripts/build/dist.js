@@ -1,6 +1,7 @@
 // dist/ is the whole package. It holds no symlink, which `npm pack` would drop, and no native code.
 import { chmodSync, cpSync, existsSync, rmSync } from "node:fs";
 import path from "node:path";
+import { packagesInsideNext, writeNotices } from "./notices.js";
 import { inRoot, ROOT, runNode } from "./run.js";
 
 const LEFT_OUT = /(^|\/)(node_modules\/(sharp|@img|typescript)|\.env[^/]*)$/;
@@ -21,6 +22,7 @@ function replaceFolder(from, to) {
 
 export function buildRunner() {
   runNode("agent-runner/build.js");
+  writeNotices("agent-runner/dist/NOTICES.txt", ["agent-runner/src"]);
   replaceFolder("agent-runner/dist", "dist/runner");
 }
 
@@ -59,4 +61,6 @@ export async function buildServer() {
   });
   chmodSync(inRoot("dist/memkeep-dashboard.js"), 0o755);
   replaceFolder("prisma/migrations", "dist/migrations");
+  const sources = ["app", "prisma/generated", "agent-runner/src/sweep"];
+  writeNotices("dist/NOTICES.txt", sources, packagesInsideNext());
 }

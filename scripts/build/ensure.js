@@ -4,7 +4,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { buildPages, buildRunner, buildServer } from "./dist.js";
 import { generateClients } from "./prisma.js";
-import { inRoot, run } from "./run.js";
+import { inRoot, npmIn, ROOT } from "./run.js";
 
 const SHARED_SOURCES = ["protocol", "git", "sweep"].map((name) => `agent-runner/src/${name}`);
 const COMMON_INPUTS = ["package-lock.json", "scripts/build"];
@@ -20,12 +20,12 @@ const STEPS = [
   {
     name: "runner",
     inputs: ["agent-runner/src", "agent-runner/build.js", "agent-runner/package.json"],
-    outputs: ["agent-runner/dist/memkeep.cjs", "dist/runner/memkeep.cjs"],
+    outputs: ["agent-runner/dist/memkeep.cjs", "agent-runner/dist/NOTICES.txt", "dist/runner"],
     build: buildRunner,
   },
   {
     name: "server",
-    inputs: ["app", "prisma/schema", "prisma/migrations", "package.json", ...SHARED_SOURCES],
+    inputs: ["app", "prisma/schema", "prisma/migrations", ...SHARED_SOURCES],
     outputs: ["dist/memkeep-dashboard.js", "dist/migrations"],
     build: buildServer,
   },
@@ -62,7 +62,7 @@ function isInstalled() {
 export function ensureInstalled() {
   if (isInstalled()) return;
   console.error("Installing packages...");
-  run("npm", "ci", "--include=dev", "--ignore-scripts");
+  npmIn(ROOT, "ci", "--include=dev");
 }
 
 /**

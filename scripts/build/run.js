@@ -23,6 +23,15 @@ export function run(command, ...args) {
 }
 
 /**
+ * An npm that started this script has put its own flags in the environment, so they are undone here.
+ * @param {string} folder
+ * @param {string[]} args
+ */
+export function npmIn(folder, ...args) {
+  run("npm", ...args, "--prefix", folder, "--ignore-scripts", "--global=false", "--dry-run=false");
+}
+
+/**
  * @param {string} script From the project's root.
  * @param {string[]} args
  */

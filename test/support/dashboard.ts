@@ -31,7 +31,10 @@ export class TestDashboard {
   output = "";
   private child: ChildProcess | undefined;
 
-  constructor(env: Environment = {}) {
+  constructor(
+    env: Environment = {},
+    private readonly launch: { bin?: string; uid?: number } = {},
+  ) {
     const home = scratchDir();
     this.env = {
       PATH: process.env.PATH,
@@ -66,9 +69,15 @@ export class TestDashboard {
   }
 
   private spawn(args: string[], onOutput: (text: string) => void): ChildProcess {
-    if (!fs.existsSync(DASHBOARD_BIN)) throw new Error("Run `npm run build` first.");
+    const { bin = DASHBOARD_BIN, uid } = this.launch;
+    if (!fs.existsSync(bin)) throw new Error("Run `npm run build` first.");
     const env = this.env as NodeJS.ProcessEnv;
-    const child = spawn(process.execPath, [DASHBOARD_BIN, ...args], { env, cwd: this.env.HOME });
+    const child = spawn(process.execPath, [bin, ...args], {
+      env,
+      cwd: this.env.HOME,
+      uid,
+      gid: uid,
+    });
     child.stdout.setEncoding("utf8").on("data", onOutput);
     child.stderr.setEncoding("utf8").on("data", onOutput);
     const kill = () => child.kill("SIGKILL");

@@ -1,12 +1,12 @@
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
 import fs from "node:fs";
-import net from "node:net";
 import path from "node:path";
 import { promisify } from "node:util";
 import pg from "pg";
 import { testPath } from "../../scripts/test-programs.js";
 import { until } from "./dashboard.ts";
+import { freePort } from "./port.ts";
 import { scratchDir } from "./scratch.ts";
 
 const NOBODY = 65_534;
@@ -15,14 +15,6 @@ export interface TestPostgres {
   /** Makes an empty database, and returns its URL. */
   createDatabase(): Promise<string>;
   stop(): Promise<void>;
-}
-
-async function freePort(): Promise<number> {
-  const server = net.createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address() as net.AddressInfo;
-  await once(server.close(), "close");
-  return port;
 }
 
 export async function query(url: string, sql: string): Promise<Record<string, unknown>[]> {
