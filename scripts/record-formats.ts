@@ -1,0 +1,86 @@
+/**
+ * Records what today's build stores, as a sample for test/formats. Run it when a format changes.
+ * Usage: npx tsx scripts/record-formats.ts NAME
+ */
+import assert from "node:assert/strict";
+import fs from "node:fs";
+import path from "node:path";
+import { addChannel } from "../app/_server/alerts/channel-list.ts";
+import { readMigrations } from "../app/_server/store/migrations.ts";
+import { issueToken } from "../app/_server/store/tokens.ts";
+import { CHANNEL_URL, FILES, packSample, PASSWORD, SAMPLES_DIR } from "../test/formats/sample.ts";
+import { startDashboard, until } from "../test/support/dashboard.ts";
+import { TestRemote } from "../test/support/git.ts";
+import { TestMachine } from "../test/support/machine.ts";
+import { MIGRATIONS_DIR, openStore } from "../test/support/store.ts";
+import { ensureBuilt } from "./build/ensure.js";
+
+const [name = ""] = process.argv.slice(2);
+assert.match(name, /^[\w.-]+$/, "Name the sample, such as after the release.");
+assert.ok(!fs.existsSync(path.join(SAMPLES_DIR, name)), "A sample is never recorded again.");
+await ensureBuilt();
+
+const machine = new TestMachine();
+const remote = new TestRemote({ dir: machine.path("backup.git") });
+const dashboard = await startDashboard({
+  MEMKEEP_PASSWORD: PASSWORD,
+  MEMKEEP_GIT_REMOTES: machine.home,
+});
+machine.write({
+  ...FILES,
+  "app/memory/lesson.md": "An earlier version.\n",
+  "app/memory/gone.md": "Deleted later.\n",
+});
+await machine.must([
+  "connect",
+  dashboard.url,
+  dashboard.enrollToken,
+  "--name",
+  "box",
+  "--no-schedule",
+]);
+const sources = [
+  "--tracker",
+  "app/tracker",
+  "--memory",
+  "app/memory",
+  "--memory",
+  "reviewer=app/reviewer",
+];
+await machine.add(
+  "scout",
+  ...sources,
+  "--project",
+  "app",
+  "--exclude",
+  "drafts/",
+  "--remote",
+  remote.dir,
+);
+await machine.must(["backup", "scout"]);
+machine.write({ ...FILES, "app/memory/gone.md": null });
+await machine.must(["backup", "scout"]);
+await dashboard.agent("scout", ({ remoteHead }) => remoteHead === remote.head());
+await until(async () =>
+  (await (await dashboard.call("/api/v1/sweeps/latest", dashboard.apiToken)).text()).includes(
+    "PR #31",
+  ),
+);
+await dashboard.stop();
+// With the dashboard down, this run's report stays in the outbox.
+await machine.must(["backup", "scout"]);
+
+const store = await openStore(dashboard.env);
+await addChannel({ kind: "slack", url: CHANNEL_URL }, Date.now());
+const { token } = await issueToken({ kind: "api", label: "sample" }, Date.now());
+await store.close();
+
+const ledger = readMigrations(MIGRATIONS_DIR, "postgresql").map(({ name, checksum }) => ({
+  name,
+  checksum,
+}));
+packSample(name, machine.home, dashboard.dataDir, {
+  "api-token.txt": token,
+  "postgresql-ledger.json": JSON.stringify(ledger, null, 2),
+});
+console.log(`Recorded test/fixtures/formats/${name}`);

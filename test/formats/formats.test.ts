@@ -1,0 +1,98 @@
+/** What any release stored must open whole in this one. */
+import fs from "node:fs";
+import { describe, expect, it, onTestFinished } from "vitest";
+import { listChannels } from "../../app/_server/alerts/channel-list.ts";
+import { matchesHash } from "../../app/_server/auth/password-hash.ts";
+import { readPasswordHash } from "../../app/_server/store/access.ts";
+import { db } from "../../app/_server/store/db.ts";
+import { pendingMigrations, readMigrations } from "../../app/_server/store/migrations.ts";
+import { startDashboard } from "../support/dashboard.ts";
+import { git } from "../support/git.ts";
+import { TestMachine } from "../support/machine.ts";
+import { readFiles } from "../support/scratch.ts";
+import { MIGRATIONS_DIR, openStore } from "../support/store.ts";
+import { CHANNEL_URL, FILES, PASSWORD, SAMPLES_DIR, unpackSample } from "./sample.ts";
+
+describe.each(fs.readdirSync(SAMPLES_DIR))("the sample of %s", (name) => {
+  it("restores from its backup repo on a new machine, which goes on with its history and rules", async () => {
+    const remote = `${unpackSample(name).home}/backup.git`;
+    const tip = git(remote, "rev-parse", "HEAD");
+    const machine = new TestMachine();
+    fs.mkdirSync(machine.path("app"));
+    await machine.must([
+      "restore",
+      "scout",
+      "--remote",
+      remote,
+      "--project",
+      "app",
+      "--take-over",
+      "--no-schedule",
+      "--no-hook",
+    ]);
+    expect(readFiles(machine.path("app"), "app/")).toEqual(FILES);
+    expect(git(remote, "rev-parse", "HEAD^")).toBe(tip);
+    expect(fs.readFileSync(machine.configPath("scout"), "utf8")).toContain("drafts/");
+  });
+
+  it("opens its config, state and database, and delivers the report that waited", async () => {
+    const { home, dataDir, read } = unpackSample(name);
+    const dashboard = await startDashboard({
+      MEMKEEP_DATA_DIR: dataDir,
+      MEMKEEP_GIT_REMOTES: home,
+      MEMKEEP_PASSWORD: undefined,
+    });
+    onTestFinished(() => dashboard.stop());
+    const get = async (route: string) =>
+      (await dashboard.call(route, read("api-token.txt"))).json();
+    const { agents } = await get("/api/v1/agents");
+    expect(agents).toMatchObject([
+      { name: "scout", machine: "box", commit: git(`${home}/backup.git`, "rev-parse", "HEAD") },
+    ]);
+
+    const machine = new TestMachine(home);
+    machine.write(FILES);
+    const connection = { ...JSON.parse(read("state/dashboard.json")), url: dashboard.url };
+    fs.writeFileSync(machine.statePath("dashboard.json"), JSON.stringify(connection));
+    expect(await machine.backup("scout")).toMatchObject({ status: 0, notices: [], stderr: "" });
+    expect((await machine.must(["log", "scout", "--json"])).stdout.trim().split("\n")).toHaveLength(
+      4,
+    );
+    expect((await dashboard.agent("scout", "verified")).id).toBe(agents[0].id);
+    await dashboard.stop();
+
+    const store = await openStore(dashboard.env);
+    onTestFinished(() => store.close());
+    // Runs are folded into days as they age, so only the one just made is sure to be there.
+    expect(await db().run.count()).toBeGreaterThan(0);
+    expect(fs.readdirSync(machine.statePath("agents/scout"))).not.toContain("outbox-refused");
+    expect(fs.readdirSync(machine.statePath("agents/scout/outbox"))).toEqual([]);
+    expect(await matchesHash(PASSWORD, (await readPasswordHash())!)).toBe(true);
+    const channels = await listChannels();
+    expect(channels.map((channel) => channel.open().destination)).toEqual([
+      new URL(CHANNEL_URL).host,
+    ]);
+  });
+
+  it("knows the migrations of its PostgreSQL database, unedited", () => {
+    const applied = JSON.parse(unpackSample(name).read("postgresql-ledger.json"));
+    const known = readMigrations(MIGRATIONS_DIR, "postgresql");
+    expect(pendingMigrations(known, applied)).toHaveLength(known.length - applied.length);
+  });
+});
+
+it.each([
+  ".config/memkeep/agents/scout.toml",
+  ".local/state/memkeep/machine.json",
+  ".local/state/memkeep/agents/scout/state.json",
+])("refuses %s in a newer format, and leaves it untouched", async (file) => {
+  const machine = new TestMachine(unpackSample(fs.readdirSync(SAMPLES_DIR)[0]).home);
+  const newer = fs.readFileSync(machine.path(file), "utf8").replace(/(format"? ?[=:] ?)1/, "$1999");
+  // The sample's dashboard is long gone, and its port may be another's by now.
+  machine.write({ ...FILES, [file]: newer, ".local/state/memkeep/dashboard.json": null });
+  expect((await machine.backup("scout")).failure).toMatchObject({
+    code: "format-too-new",
+    message: expect.stringContaining(file),
+  });
+  expect(fs.readFileSync(machine.path(file), "utf8")).toBe(newer);
+});
