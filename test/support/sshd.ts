@@ -1,11 +1,10 @@
 /** A real OpenSSH server on loopback that, like GitHub's, lets each deploy key into one repo. */
 import { execFileSync, spawn } from "node:child_process";
-import { once } from "node:events";
 import fs from "node:fs";
-import net, { type AddressInfo } from "node:net";
 import os from "node:os";
 import path from "node:path";
 import { startGitHub } from "./github/index.ts";
+import { freePort } from "./port.ts";
 import { scratchDir, writeFiles } from "./scratch.ts";
 
 const GATE = `#!/bin/sh
@@ -20,14 +19,6 @@ exit 1
 export function makeKey(file = path.join(scratchDir(), "key")): string {
   execFileSync("ssh-keygen", ["-q", "-t", "ed25519", "-N", "", "-C", "", "-f", file]);
   return fs.readFileSync(`${file}.pub`, "utf8").trim();
-}
-
-async function freePort(): Promise<number> {
-  const server = net.createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address() as AddressInfo;
-  await once(server.close(), "close");
-  return port;
 }
 
 /** sshd insists on being started by its full path. */

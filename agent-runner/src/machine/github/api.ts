@@ -67,9 +67,21 @@ function statusOf(error: unknown): number | null {
   return hasAnswer && "status" in error ? Number(error.status) : null;
 }
 
+/** After repeated 401s, GitHub locks out that user's good tokens too. */
+const isLimit = (status: number, said: string) =>
+  status === 429 || /rate limit|login attempts/i.test(said);
+
+/** Whether every further request would be refused too, and would only prolong a lock-out. */
+export function barsToken({ cause }: Failure): boolean {
+  const status = statusOf(cause);
+  return status !== null && (status === 401 || isLimit(status, messageOf(cause)));
+}
+
 function remedyFor(status: number, said: string): string {
   if (status === 401) return "The token is wrong or has expired. Use another.";
-  if (status === 429 || /rate limit/i.test(said)) return "Wait a while, then run this again.";
+  if (isLimit(status, said)) return "Wait a while, then run this again.";
+  if (status === 410)
+    return "GitHub has retired the API version that memkeep uses. Upgrade memkeep.";
   if (/deploy keys are disabled/i.test(said)) {
     return "Allow deploy keys in the organisation's settings, then run this again. Or use --remote with credentials of your own.";
   }

@@ -1,7 +1,7 @@
 /** Finding an owner's backups with nothing but a token, for when the dashboard is gone too. */
 import { MANIFEST_PATH, parseManifest, type Manifest } from "../../protocol/manifest.ts";
 import { Failure } from "../../protocol/failure.ts";
-import { ask, askIfThere, type GitHub } from "./api.ts";
+import { ask, askIfThere, barsToken, type GitHub } from "./api.ts";
 import { fullNameOf, isOrganisation, toRepo, type GitHubRepo } from "./repos.ts";
 
 /** Well under GitHub's limit on concurrent requests. */
@@ -48,7 +48,10 @@ export async function listBackups(github: GitHub, owner: string): Promise<OwnerB
         const manifest = await readManifest(github, repo);
         if (manifest) found.push({ repo, manifest });
       } catch (error) {
-        if (!(error instanceof Failure)) throw error;
+        if (!(error instanceof Failure) || barsToken(error)) {
+          waiting.length = 0;
+          throw error;
+        }
         unreadable.push({ repo, cause: error.message });
       }
     }

@@ -80,11 +80,22 @@ async function createRepo(github: GitHub, name: RepoName): Promise<RepoAnswer> {
   return (await ask(purpose, github.repos.createForAuthenticatedUser(wanted))).data;
 }
 
+/** GitHub forwards a former name without a word, even to a repo that now has another owner. */
+function requireName(name: RepoName, answer: RepoAnswer): void {
+  const [asked, found] = [fullNameOf(name), fullNameOf(toRepo(answer))];
+  if (asked.toLowerCase() === found.toLowerCase()) return;
+  throw new Failure("github-refused", {
+    message: `${asked} is a former name of ${found}.`,
+    remedy: `To back up there, use --create ${found}. Otherwise name a new repo with --create OWNER/REPO.`,
+  });
+}
+
 /** Creates the repo unless it exists, so that a second attempt finishes the first. */
 export async function ensurePrivateRepo(
   github: GitHub,
   name: RepoName,
 ): Promise<{ repo: GitHubRepo; isNew: boolean }> {
   const found = await askIfThere(`show ${fullNameOf(name)}`, github.repos.get({ ...name }));
+  if (found) requireName(name, found.data);
   return { repo: requirePrivate(found?.data ?? (await createRepo(github, name))), isNew: !found };
 }
