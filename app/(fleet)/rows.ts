@@ -6,6 +6,7 @@ import type { FleetAgent } from "../_server/store/fleet.ts";
 import { readClaimCounts } from "../_server/store/sweeps.ts";
 import { agentPath } from "../_ui/addresses.ts";
 import type { AgentRow } from "../_ui/agent-table.tsx";
+import { packCells } from "../_ui/cells.ts";
 import { splitReason } from "../_ui/reason-text.ts";
 
 // The agent's page has the whole of it.
@@ -40,7 +41,7 @@ export async function readRows(agents: FleetAgent[], now: number): Promise<Agent
       nameClash,
       state: retiredAt === null ? verdict.state : "retired",
       verifiedAt: verifiedAtOf(agent),
-      cells: evidence.run && stripCells(agent, now),
+      cells: evidence.run && packCells(stripCells(agent, now)),
       commit: evidence.run?.commit ?? evidence.check?.head ?? null,
       claims: claimsOf(agent, claimCounts.get(agent.id)),
       isProblem,

@@ -4,8 +4,8 @@
 
 import { ScanSearch } from "lucide-react";
 import { shortCommit } from "memkeep/protocol/text";
-import type { Cell } from "../_health/strip.ts";
 import { Badge } from "./badge.tsx";
+import { unpackCells } from "./cells.ts";
 import { Link } from "./link.tsx";
 import { Remedy } from "./remedy.tsx";
 import { type ShownState, STATE_LOOKS, StateBadge } from "./state-badge.tsx";
@@ -20,8 +20,8 @@ export interface AgentRow {
   nameClash: boolean;
   state: ShownState;
   verifiedAt: number | null;
-  /** Null where no runner reports. */
-  cells: Cell[] | null;
+  /** From `packCells`. Null where no runner reports. */
+  cells: string | null;
   commit: string | null;
   claims: { count: number; href: string } | "not swept" | "unreadable";
   isProblem: boolean;
@@ -74,7 +74,11 @@ function Row({ row, now }: { row: AgentRow; now: number }) {
           )}
         </td>
         <td>
-          {row.cells ? <Strip cells={row.cells} /> : <span className="text-muted">no runner</span>}
+          {row.cells ? (
+            <Strip cells={unpackCells(row.cells)} />
+          ) : (
+            <span className="text-muted">no runner</span>
+          )}
         </td>
         <td>{row.commit && <code className="text-muted">{shortCommit(row.commit)}</code>}</td>
         <td>

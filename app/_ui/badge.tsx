@@ -10,10 +10,7 @@ interface BadgeProps {
 
 export function Badge({ tone, icon: Icon = TONE_ICONS[tone], children }: BadgeProps) {
   return (
-    <span
-      data-tone={tone}
-      className="inline-flex items-center gap-1 rounded-full bg-tone-wash py-0.5 pr-2 pl-1.5 align-middle text-xs font-medium whitespace-nowrap text-tone"
-    >
+    <span data-tone={tone} className="badge">
       <Icon className="size-3.5" />
       {children}
     </span>

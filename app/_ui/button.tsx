@@ -14,11 +14,7 @@ export interface ButtonLook {
 }
 
 export function buttonClass(variant: ButtonLook["variant"] = "secondary", extra?: string): string {
-  return clsx(
-    "inline-flex h-8 shrink-0 items-center justify-center gap-1.5 rounded-lg border px-3 font-medium whitespace-nowrap disabled:opacity-50 aria-disabled:opacity-60",
-    VARIANTS[variant],
-    extra,
-  );
+  return clsx("button", VARIANTS[variant], extra);
 }
 
 export function Button({ variant, className, ...props }: ButtonLook & ComponentProps<"button">) {

@@ -15,6 +15,15 @@ export const CELL_LOOKS: Record<Cell, { label: string; height: number; className
 
 export const CELLS = Object.keys(CELL_LOOKS) as Cell[];
 
+/** A digit for each cell, to send a page of strips to the browser in few bytes. */
+export function packCells(cells: Cell[]): string {
+  return cells.map((cell) => CELLS.indexOf(cell)).join("");
+}
+
+export function unpackCells(packed: string): Cell[] {
+  return Array.from(packed, (digit) => CELLS[Number(digit)] ?? "idle");
+}
+
 /** "44 verified, 2 failed": what a screen reader says in place of the drawing. */
 export function describeCells(cells: Cell[]): string {
   return CELLS.flatMap((kind) => {

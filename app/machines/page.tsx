@@ -14,7 +14,7 @@ import { MachineCard, type MachineCardProps } from "./machine-card.tsx";
 
 export const metadata = { title: "Machines" };
 
-const PAGE_SIZE = 20;
+const PAGE_SIZE = 10;
 
 /** Lower comes first. */
 function urgency({ machine, agents, currentBuild }: MachineCardProps): number {

@@ -108,7 +108,7 @@ test("when GitHub is down there is one banner, not one an agent", async ({
 });
 
 test("a long fleet is paged, and namesakes both show", async ({ page, startDashboard }) => {
-  const dashboard = await startDashboard();
+  const dashboard = await startDashboard({ MEMKEEP_CHECK_SECONDS: "300" });
   const [box, other] = [await enrollMachine(dashboard), await enrollMachine(dashboard, "other")];
   await Promise.all(Array.from({ length: 55 }, (_, n) => box.send({ agent: `agent-${n + 1}` })));
   await box.send({ agent: "twin", ...failedWith("push-rejected") });
