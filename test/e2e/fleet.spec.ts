@@ -37,9 +37,9 @@ test("filters live in the URL, and survive a refresh with the focus", async ({
   await page.getByRole("searchbox").fill("HARB");
   await expect(page).toHaveURL(/\?q=HARB&state=attention&machine=/);
 
-  const refreshed = page.waitForResponse((response) => response.url().includes("_rsc"));
-  await page.evaluate(() => window.dispatchEvent(new Event("online")));
-  await (await refreshed).finished();
+  const lastChecked = page.getByText("GitHub was last checked").locator("time");
+  const before = (await lastChecked.getAttribute("datetime"))!;
+  await refreshUntil(page, () => glance(lastChecked).not.toHaveAttribute("datetime", before));
   await expect(page.getByRole("searchbox")).toBeFocused();
   await expect(page.getByRole("searchbox")).toHaveValue("HARB");
 
