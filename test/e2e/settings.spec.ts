@@ -60,7 +60,7 @@ test("a repo is watched by its URL, with a token whose health shows", async ({
   await visit(page, "/settings");
   expect(await page.content()).not.toContain(token);
   await visit(page, "/");
-  await expect(page.getByText("The GitHub token for acme expires within 14 days")).toBeVisible();
+  await expect(page.getByText("The GitHub token for acme expires within 10 days")).toBeVisible();
 
   await visit(page, "/agents/notes");
   await expect(page.locator("h1")).toHaveText("notes Watched");
