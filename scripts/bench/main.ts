@@ -1,9 +1,16 @@
 /** Usage: npm run bench [-- PART...]. The figures are recorded in docs/performance.md. */
 import os from "node:os";
+import { benchHook } from "./hook.ts";
 import type { Figure } from "./measure.ts";
 import { benchRunner } from "./runner.ts";
 
-const PARTS: Record<string, () => AsyncIterable<Figure>> = { runner: benchRunner };
+import { benchSweep } from "./sweep.ts";
+
+const PARTS: Record<string, () => AsyncIterable<Figure> | Iterable<Figure>> = {
+  runner: benchRunner,
+  hook: benchHook,
+  sweep: benchSweep,
+};
 
 const asked = process.argv.slice(2);
 const unknown = asked.find((name) => !Object.hasOwn(PARTS, name));

@@ -24,3 +24,14 @@ export function atMost(limit: number, value: number, unit = ""): Figure["target"
 export function atLeast(limit: number, value: number, unit = ""): Figure["target"] {
   return { text: `at least ${limit.toLocaleString("en-US")}${unit}`, isMet: value >= limit };
 }
+
+export function ratioFigure(
+  what: string,
+  ms: number,
+  [yardstick, yardstickMs]: [string, number],
+  limit: number,
+): Figure {
+  const ratio = ms / yardstickMs;
+  const measured = `${ratio.toFixed(2)} (${Math.round(ms)} ms; ${yardstick} ${Math.round(yardstickMs)} ms)`;
+  return { what, measured, target: atMost(limit, ratio) };
+}

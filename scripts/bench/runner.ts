@@ -6,7 +6,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { TestAgent } from "../../test/support/agent.ts";
 import { TestRemote } from "../../test/support/git.ts";
 import { RUNNER_BUNDLE } from "../../test/support/machine.ts";
-import { atMost, median, timeMs, type Figure } from "./measure.ts";
+import { atMost, median, ratioFigure, timeMs, type Figure } from "./measure.ts";
 
 const LATENCY_SECONDS = 0.15;
 const ROUNDS = 21;
@@ -91,17 +91,6 @@ class Contest {
     }
     return { runnerMs: median(runner), scriptMs: median(script), connections };
   }
-}
-
-function ratioFigure(
-  what: string,
-  ms: number,
-  [yardstick, yardstickMs]: [string, number],
-  limit: number,
-): Figure {
-  const ratio = ms / yardstickMs;
-  const measured = `${ratio.toFixed(2)} (${Math.round(ms)} ms; ${yardstick} ${Math.round(yardstickMs)} ms)`;
-  return { what, measured, target: atMost(limit, ratio) };
 }
 
 async function* raceFigures(

@@ -1,13 +1,7 @@
 // How long the sweep takes on invented notes of about 2 KB, the size of a typical real one.
 import { isStatusClaim } from "memkeep/sweep/findings";
 import { type Note, sweepNotes } from "memkeep/sweep/sweep";
-
-export interface SweepTiming {
-  notes: number;
-  bytes: number;
-  claims: number;
-  seconds: number;
-}
+import { atMost, ratioFigure, type Figure } from "./measure.ts";
 
 function inventNote(number: number): Note {
   const lesson = (topic: string) => [
@@ -30,16 +24,25 @@ function inventNote(number: number): Note {
   return { path: `memory/service-${number}.md`, bytes: Buffer.from(text) };
 }
 
-export function benchSweep(counts = [1_000, 10_000]): SweepTiming[] {
-  return counts.map((count) => {
-    const notes = Array.from({ length: count }, (_, index) => inventNote(index + 1));
-    const started = performance.now();
-    const result = sweepNotes(notes);
-    return {
-      notes: result.notes,
-      bytes: notes.reduce((sum, { bytes }) => sum + bytes.length, 0),
-      claims: result.findings.filter(isStatusClaim).length,
-      seconds: (performance.now() - started) / 1000,
-    };
-  });
+function timeSweep(count: number) {
+  const notes = Array.from({ length: count }, (_, index) => inventNote(index + 1));
+  const startedAt = performance.now();
+  const claims = sweepNotes(notes).findings.filter(isStatusClaim).length;
+  const megabytes = notes.reduce((sum, { bytes }) => sum + bytes.length, 0) / 1e6;
+  return { ms: performance.now() - startedAt, claims, megabytes };
+}
+
+export function* benchSweep(): Generator<Figure> {
+  // The first pass pays for compiling the rules, which would flatter the ratio.
+  timeSweep(1000);
+  const [tenth, { ms, claims, megabytes }] = [timeSweep(1000), timeSweep(10_000)];
+  yield {
+    what: `10,000 notes (${Math.round(megabytes)} MB, ${claims} claims)`,
+    measured: `${(ms / 1000).toFixed(1)} s`,
+    target: atMost(20, ms / 1000, " s"),
+  };
+  yield {
+    ...ratioFigure("Ten times the notes", ms, ["1,000 notes", tenth.ms], 10),
+    target: undefined,
+  };
 }
