@@ -61,7 +61,7 @@ describe.runIf(process.platform === "linux")("systemd", () => {
       "OnCalendar=*:0/15 UTC",
       "OnStartupSec=3min",
     ]);
-    expect(settings("service")).toMatch(/^TimeoutStartSec=10min$/m);
+    expect(settings("service")).toMatch(/^TimeoutStartSec=2h$/m);
     expect(settings("service")).not.toMatch(/SuccessExitStatus|RemainAfterExit/);
     expect(box.read(".scheduler/calls")).toMatch(
       /enable --now memkeep-atlas.timer[^]*enable-linger/,

@@ -13,8 +13,8 @@ import { agentsOf } from "./callers.ts";
 import { refreshClaims } from "./claims.ts";
 import { gatherRequests } from "./cycle-queue.ts";
 
-/** Longer than a run may take, so that the last edit is not lost to a slow run before it. */
-const QUEUE_SECONDS = 15 * 60;
+/** As long as a timer gives a run, so that the last edit is not lost to a slow run before it. */
+const QUEUE_SECONDS = 2 * 60 * 60;
 
 const callerSchema = z.union([
   z.object({ agent: z.string() }),

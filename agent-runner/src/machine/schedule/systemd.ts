@@ -32,12 +32,13 @@ function render({ title, slug, command, intervalMinutes }: Job): Record<string, 
   const [program, ...args] = command;
   const unit = `${HEADER}\n[Unit]\nDescription=memkeep ${title.replaceAll("%", "%%")}\n`;
   return {
-    // A oneshot has no time-out by default, and one hung run would block every later one.
+    // A oneshot has no time-out by default, and one hung run would block every later one. It is
+    // long, because a large first push on a slow link must get to its end.
     [serviceOf(slug)]: `${unit}
 [Service]
 Type=oneshot
 ExecStart=${program} ${args.map(execWord).join(" ")}
-TimeoutStartSec=10min
+TimeoutStartSec=2h
 `,
     // The calendar always supplies a next run. A timer counted from the last run can be left with
     // none, and Persistent= would make systemd drop the start-up trigger.
