@@ -1,0 +1,79 @@
+/**
+ * Reports over 16 connections for 10 seconds, from every machine of the fleet with its own token.
+ * Every tenth agent has pushed, so the dashboard checks and fetches meanwhile. It is then killed, and
+ * each acknowledged report is looked for in its database.
+ */
+import http from "node:http";
+import { text } from "node:stream/consumers";
+import { ROUTES, type Report } from "memkeep/protocol/report";
+import { db } from "../../app/_server/store/db.ts";
+import type { BenchAgent } from "./dashboard-agents.ts";
+import type { BenchFleet } from "./dashboard-fleet.ts";
+import { atLeast, atMost, type Figure, median, timeMs } from "./measure.ts";
+
+const CONNECTIONS = 16;
+const LOAD_MS = 10_000;
+const MOST_REPORTS = 50_000;
+
+/** By node:http, because fetch would take much of the processor from the dashboard. */
+function post(fleet: BenchFleet, agent: http.Agent, report: Report): Promise<void> {
+  const headers = { authorization: `Bearer ${fleet.tokens.get(report.machineId)}` };
+  const options = { method: "POST", agent, headers, timeout: LOAD_MS };
+  return new Promise<http.IncomingMessage>((resolve, reject) => {
+    const request = http.request(fleet.dashboard.url + ROUTES.reports, options, resolve);
+    request.on("timeout", () => request.destroy(new Error("A report got no answer.")));
+    request.on("error", reject).end(JSON.stringify(report));
+  }).then(async (reply) => {
+    const body = await text(reply);
+    if (reply.statusCode !== 200) throw new Error(`A report got ${reply.statusCode}: ${body}`);
+  });
+}
+
+async function pushFromSome(fleet: BenchFleet): Promise<Set<BenchAgent>> {
+  const head = fleet.backup.remote.commit({ "memory/new-lesson.md": "Quote every path.\n" });
+  const pushers = fleet.agents.filter((_, index) => index % 10 === 5);
+  for (const repo of pushers.map((agent) => fleet.repoOf(agent))) {
+    repo.virtualHead = head;
+    await repo.notePush();
+  }
+  return new Set(pushers);
+}
+
+export async function* reportFigures(fleet: BenchFleet): AsyncGenerator<Figure> {
+  const pushers = await pushFromSome(fleet);
+  const connections = new http.Agent({ keepAlive: true, maxSockets: CONNECTIONS });
+  const acknowledged: string[] = [];
+  const times: number[] = [];
+  const startedAt = Date.now();
+  let sent = 0;
+
+  async function keepSending(): Promise<void> {
+    while (sent < MOST_REPORTS && Date.now() < startedAt + LOAD_MS) {
+      // A stride, so that reports which share a commit come from different machines.
+      const agent = fleet.agents[(sent++ * 37) % fleet.agents.length] as BenchAgent;
+      const report = fleet.reportOf(agent, { changed: pushers.has(agent) });
+      times.push(await timeMs(() => post(fleet, connections, report)));
+      acknowledged.push(report.runId);
+    }
+  }
+
+  const ms = await timeMs(() => Promise.all(Array.from({ length: CONNECTIONS }, keepSending)));
+  await fleet.dashboard.stop("SIGKILL");
+  connections.destroy();
+
+  const rate = Math.round((acknowledged.length / ms) * 1000);
+  yield {
+    what: `Durable reports a second, ${CONNECTIONS} connections`,
+    measured: `${rate} (median ${Math.round(median(times))} ms each)`,
+    target: atLeast(250, rate),
+  };
+  const where = { at: { gte: startedAt } };
+  const rows = await db().run.findMany({ where, select: { runId: true } });
+  const stored = new Set(rows.map(({ runId }) => runId));
+  const lost = acknowledged.filter((runId) => !stored.has(runId)).length;
+  yield {
+    what: "Acknowledged reports missing after SIGKILL",
+    measured: `${lost} of ${acknowledged.length.toLocaleString("en-US")}`,
+    target: atMost(0, lost),
+  };
+}
