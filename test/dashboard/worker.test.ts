@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, expect, it, vi } from "vitest";
 import { HOUR } from "../../app/_health/time.ts";
-import { groupCommits } from "../../app/_server/api/group-commit.ts";
+import { batched } from "../../app/_server/api/batch.ts";
 import type { Store } from "../../app/_server/store/db.ts";
 import {
   CHECKS_JOB,
@@ -74,7 +74,7 @@ it("lets one agent's remote hang without holding up the others", async () => {
 
 it("commits what arrives together as one, and fails a bad item alone", async () => {
   const groups: string[][] = [];
-  const commit = groupCommits(async (items: string[]) => {
+  const commit = batched(async (items: string[]) => {
     groups.push(items);
     if (items.includes("bad")) throw new Error("no");
     return items.map((item) => item.toUpperCase());

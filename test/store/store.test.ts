@@ -177,6 +177,8 @@ describe.each(["sqlite", "postgresql"])("%s", (dialect) => {
     await check();
     await send({ agent: "birch" }, NOW + HOUR);
     expect(await findDueChecks(NOW + HOUR, 9)).toEqual(["agent-id-birch", ATLAS]);
+    expect((await readFleet(NOW + 6 * MINUTE)).checksBehindMs).toBeNull();
+    expect((await readFleet(NOW + 8 * MINUTE)).checksBehindMs).toBe(3 * MINUTE);
     expect((await readFleet(NOW + HOUR)).checksBehindMs).toBe(55 * MINUTE);
   });
 

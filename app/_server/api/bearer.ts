@@ -1,6 +1,7 @@
 import { timingSafeEqual } from "node:crypto";
 import { settings } from "../settings.ts";
-import { findToken, hashToken, noteTokenUse, type TokenKind } from "../store/tokens.ts";
+import { findTokens, hashToken, noteTokenUse, type TokenKind } from "../store/tokens.ts";
+import { batched } from "./batch.ts";
 import { ApiRefusal, type ApiRequest } from "./http.ts";
 
 export interface Caller {
@@ -15,6 +16,8 @@ const NAMES: Record<TokenKind, string> = {
   enroll: "an enrolment token",
   api: "an API token",
 };
+
+const findToken = batched(findTokens);
 
 export function unauthorized(message: string): ApiRefusal {
   return new ApiRefusal(401, "unauthorized", message, { "www-authenticate": "Bearer" });

@@ -6,11 +6,11 @@ import { settings } from "../settings.ts";
 import { storeReports } from "../store/reports.ts";
 import { TokenBucket } from "../token-bucket.ts";
 import { CHECKS_JOB, wake } from "../worker/job.ts";
+import { batched } from "./batch.ts";
 import { authorize, requireOwnMachine, type Caller } from "./bearer.ts";
-import { groupCommits } from "./group-commit.ts";
 import { ApiRefusal, apiRoute, jsonReply, readBody, type ApiRequest } from "./http.ts";
 
-const storeReport = groupCommits(storeReports);
+const storeReport = batched(storeReports);
 const buckets = new Map<Caller["machineId"], TokenBucket>();
 
 function limitRate({ machineId }: Caller, now: number): void {

@@ -1,32 +1,82 @@
 /**
- * Writes to many rows, passed as one JSON text. An outage changes every agent at once, and Prisma's
- * value for each cell would hold the database for seconds.
+ * Many rows in or out, as one JSON text. Prisma and the drivers spend far longer on a value for each
+ * cell, and on a query for each row, than the database does. Names come from the code, and values are
+ * bound.
  */
 import type { Prisma } from "../../../prisma/generated/sqlite/client.ts";
-import { store, type Transaction } from "./db.ts";
+import { fromJson, store, type Transaction } from "./db.ts";
+
+type Table = Prisma.ModelName;
+
+const isSqlite = () => store().dialect === "sqlite";
+
+type Stored = "plain" | "boolean" | "json";
+
+/** The columns to read, each with how it is stored. */
+export type Columns<Row> = Record<keyof Row, Stored>;
+
+function asJson(name: string, kind: Stored): string {
+  if (kind === "json") return `COALESCE("${name}", 'null')`;
+  if (kind === "boolean") return `CASE WHEN "${name}" THEN 'true' ELSE 'false' END`;
+  return isSqlite() ? `json_quote("${name}")` : `COALESCE(to_json("${name}")::text, 'null')`;
+}
+
+/** Write each of the condition's placeholders as `?`. */
+export async function selectRows<Row>(
+  tx: Transaction,
+  table: Table,
+  columns: Columns<Row>,
+  condition = "TRUE",
+  ...values: string[]
+): Promise<Row[]> {
+  // Joined as text, because the JSON functions would parse each stored JSON column again.
+  const fields = Object.entries<Stored>(columns).map(
+    ([name, kind], index) => `'${index > 0 ? "," : "{"}"${name}":', ${asJson(name, kind)}`,
+  );
+  let count = 0;
+  const where = isSqlite() ? condition : condition.replaceAll("?", () => `$${++count}`);
+  const all = `'[' || string_agg(concat(${fields.join()}, '}'), ',') || ']'`;
+  const sql = `SELECT ${all} AS "rows" FROM "${table}" WHERE ${where}`;
+  const [result] = await tx.$queryRawUnsafe<{ rows: string | null }[]>(sql, ...values);
+  return fromJson<Row[]>(result?.rows ?? null) ?? [];
+}
+
+/** For a condition: `"id" IN ${listed()}`, with the list bound as JSON. */
+export function listed(): string {
+  return `(SELECT value FROM ${isSqlite() ? "json_each(?)" : "json_array_elements_text($1::text::json)"})`;
+}
+
+/** A query that gives these columns of the rows that are bound as JSON. */
+function givenRows(table: Table, names: string[]): string {
+  return isSqlite()
+    ? `SELECT ${names.map((name) => `value ->> '${name}' AS "${name}"`).join()} FROM json_each(?)`
+    : `SELECT ${quoted(names)} FROM json_populate_recordset(NULL::"${table}", $1::text::json)`;
+}
+
+const quoted = (names: string[]) => names.map((name) => `"${name}"`).join();
 
 /** The first row's keys name the columns. */
-export async function insertRows(tx: Transaction, table: Prisma.ModelName, rows: object[]) {
+export async function insertRows(tx: Transaction, table: Table, rows: object[]) {
   if (!rows[0]) return;
   const names = Object.keys(rows[0]);
-  const columns = names.map((name) => `"${name}"`).join(", ");
-  const source =
-    store().dialect === "sqlite"
-      ? `${names.map((name) => `value ->> '${name}'`).join(", ")} FROM json_each(?)`
-      : `${columns} FROM json_populate_recordset(NULL::"${table}", $1::text::json)`;
-  const sql = `INSERT INTO "${table}" (${columns}) SELECT ${source}`;
+  const sql = `INSERT INTO "${table}" (${quoted(names)}) ${givenRows(table, names)}`;
   await tx.$executeRawUnsafe(sql, JSON.stringify(rows));
 }
 
-export async function deleteRows(
-  tx: Transaction,
-  table: Prisma.ModelName,
-  column: string,
-  keys: string[],
-) {
+/** Sets the columns that each row names. Rows that name the same ones share a statement. */
+export async function updateRows(tx: Transaction, table: Table, rows: { id: string }[]) {
+  const namesOf = (row: object) => Object.keys(row).sort().join();
+  for (const shape of new Set(rows.map(namesOf))) {
+    const names = shape.split(",");
+    const changes = names.flatMap((name) => (name === "id" ? [] : `"${name}" = given."${name}"`));
+    const sql = `UPDATE "${table}" SET ${changes.join()} FROM (${givenRows(table, names)}) AS given
+      WHERE "${table}"."id" = given."id"`;
+    await tx.$executeRawUnsafe(sql, JSON.stringify(rows.filter((row) => namesOf(row) === shape)));
+  }
+}
+
+export async function deleteRows(tx: Transaction, table: Table, column: string, keys: string[]) {
   if (keys.length === 0) return;
-  const list =
-    store().dialect === "sqlite" ? "json_each(?)" : "json_array_elements_text($1::text::json)";
-  const sql = `DELETE FROM "${table}" WHERE "${column}" IN (SELECT value FROM ${list})`;
+  const sql = `DELETE FROM "${table}" WHERE "${column}" IN ${listed()}`;
   await tx.$executeRawUnsafe(sql, JSON.stringify(keys));
 }

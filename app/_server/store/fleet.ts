@@ -3,9 +3,10 @@ import type { Report } from "memkeep/protocol/report";
 import type { Evidence } from "../../_health/evidence.ts";
 import { judge, STATES, type Verdict } from "../../_health/state.ts";
 import type { Strip } from "../../_health/strip.ts";
+import { MINUTE } from "../../_health/time.ts";
 import { settings } from "../settings.ts";
-import { db, fromJson, storable, store } from "./db.ts";
-import { inDialect } from "./plain-sql.ts";
+import { type Columns, listed, selectRows } from "./bulk.ts";
+import { db, fromJson, storable } from "./db.ts";
 
 export interface FleetMachine {
   id: string;
@@ -52,37 +53,40 @@ type Row = Omit<Evidence, "machine" | "checkIntervalMs"> &
     nextCheckAt: number;
   };
 
-const PLAIN_COLUMNS: (keyof Row)[] = [
-  "id",
-  "name",
-  "kind",
-  "machineId",
-  "remote",
-  "createdAt",
-  "pausedAt",
-  "pausedUntil",
-  "retiredAt",
-  "maxHeadAgeMinutes",
-  "differsSince",
-  "mirrorHead",
-  "nextCheckAt",
-];
-const JSON_COLUMNS: (keyof Row)[] = ["run", "check", "drill", "strip"];
+const AGENT_COLUMNS: Columns<Row> = {
+  id: "plain",
+  name: "plain",
+  kind: "plain",
+  machineId: "plain",
+  remote: "plain",
+  createdAt: "plain",
+  pausedAt: "plain",
+  pausedUntil: "plain",
+  retiredAt: "plain",
+  maxHeadAgeMinutes: "plain",
+  differsSince: "plain",
+  mirrorHead: "plain",
+  nextCheckAt: "plain",
+  run: "json",
+  check: "json",
+  drill: "json",
+  strip: "json",
+};
 
-/** The database builds one JSON text, because drivers spend far longer on a value for each cell. */
-async function selectRows(condition: string, ...values: string[]): Promise<Row[]> {
-  const isSqlite = store().dialect === "sqlite";
-  const fields = [
-    ...PLAIN_COLUMNS.map((name) => `'${name}', "${name}"`),
-    ...JSON_COLUMNS.map((name) => `'${name}', ${isSqlite ? `json("${name}")` : `"${name}"::json`}`),
-  ].join(", ");
-  const all = isSqlite
-    ? `json_group_array(json_object(${fields}))`
-    : `json_agg(json_build_object(${fields}))::text`;
-  const sql = inDialect(`SELECT ${all} AS agents FROM "Agent" WHERE ${condition}`);
-  const [result] = await db().$queryRawUnsafe<{ agents: string | null }[]>(sql, ...values);
-  return fromJson<Row[]>(result?.agents ?? null) ?? [];
-}
+const MACHINE_COLUMNS: Columns<FleetMachine> = {
+  id: "plain",
+  name: "plain",
+  system: "plain",
+  runnerVersion: "plain",
+  runnerBuild: "plain",
+  lastSeenAt: "plain",
+  awayUntil: "plain",
+  revokedAt: "plain",
+  sleeps: "boolean",
+};
+
+/** Checks fall this far behind only when more are due than the pace allows. */
+const BEHIND_AFTER_MS = 2 * MINUTE;
 
 const byName = new Intl.Collator("en", { numeric: true }).compare;
 
@@ -116,29 +120,37 @@ function toAgents(rows: Row[], machines: FleetMachine[], now: number): FleetAgen
   return agents.sort((a, b) => rank(a) - rank(b) || byName(a.name, b.name) || byName(a.id, b.id));
 }
 
-async function readMachines(ids?: string[]): Promise<FleetMachine[]> {
-  const where = ids ? { id: { in: ids } } : {};
-  const machines = await db().machine.findMany({ where, omit: { foldersHash: true } });
-  return machines.sort((a, b) => byName(a.name, b.name));
-}
-
 export async function readFleet(now: number): Promise<Fleet> {
-  const rows = await selectRows(`"retiredAt" IS NULL`);
-  const machines = await readMachines();
+  const rows = await selectRows<Row>(db(), "Agent", AGENT_COLUMNS, `"retiredAt" IS NULL`);
+  const machines = await selectRows<FleetMachine>(db(), "Machine", MACHINE_COLUMNS);
+  machines.sort((a, b) => byName(a.name, b.name));
   const lastCheckedAt = rows.reduce((last, row) => Math.max(last, row.check?.checkedAt ?? 0), 0);
   const behindMs = rows.reduce((most, row) => Math.max(most, now - row.nextCheckAt), 0);
   return {
     agents: toAgents(rows, machines, now),
     machines,
     lastCheckedAt: lastCheckedAt || null,
-    checksBehindMs: behindMs > Math.max(settings().checkIntervalMs, 60_000) ? behindMs : null,
+    checksBehindMs: behindMs > BEHIND_AFTER_MS ? behindMs : null,
   };
 }
 
 async function readSome(now: number, condition: string, ...values: string[]) {
-  const rows = await selectRows(condition, ...values.map(storable));
-  const machineIds = new Set(rows.flatMap((row) => row.machineId ?? []));
-  return toAgents(rows, await readMachines([...machineIds]), now);
+  const rows = await selectRows<Row>(
+    db(),
+    "Agent",
+    AGENT_COLUMNS,
+    condition,
+    ...values.map(storable),
+  );
+  const ids = JSON.stringify(rows.map((row) => row.machineId));
+  const machines = await selectRows<FleetMachine>(
+    db(),
+    "Machine",
+    MACHINE_COLUMNS,
+    `"id" IN ${listed()}`,
+    ids,
+  );
+  return toAgents(rows, machines, now);
 }
 
 export function readRetiredAgents(now: number): Promise<FleetAgent[]> {

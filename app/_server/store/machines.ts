@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import type { CheckIn, Folder } from "memkeep/protocol/report";
 import { truncate } from "memkeep/protocol/text";
 import { Refusal } from "../refusal.ts";
+import { updateRows } from "./bulk.ts";
 import { db, lockRows, storable, transaction, type Transaction } from "./db.ts";
 import { issueToken } from "./tokens.ts";
 
@@ -33,20 +34,36 @@ async function replaceFolders(tx: Transaction, machineId: string, folders: Folde
   });
 }
 
-/** `foldersAt` is when the list of folders was made, which for a report may be long ago. */
-export async function recordContact(tx: Transaction, said: CheckIn, now: number, foldersAt = now) {
-  const { machineId: id, folders } = said;
-  await tx.machine.updateMany({ where: { id }, data: describe(said, now) });
-  if (!folders) return;
-  const stored = await tx.machine.findUniqueOrThrow({ where: { id } });
-  if (foldersAt < (stored.foldersAt ?? 0)) return;
-  const foldersHash = createHash("sha256").update(JSON.stringify(folders)).digest("hex");
-  if (foldersHash !== stored.foldersHash) await replaceFolders(tx, id, folders, foldersAt);
-  await tx.machine.updateMany({ where: { id }, data: { foldersHash, foldersAt } });
+export interface Contact {
+  said: CheckIn;
+  at: number;
+  /** When the list of folders was made, which for a report may be long ago. */
+  foldersAt: number;
+}
+
+/** At most one for each machine. */
+export async function recordContacts(tx: Transaction, contacts: Contact[]): Promise<void> {
+  const ids = contacts.map(({ said }) => said.machineId);
+  await lockRows(tx, "Machine", ids);
+  const select = { id: true, foldersAt: true, foldersHash: true };
+  const stored = await tx.machine.findMany({ where: { id: { in: ids } }, select });
+  const rows = [];
+  for (const { said, at, foldersAt } of contacts) {
+    const { machineId: id, folders } = said;
+    const known = stored.find((machine) => machine.id === id);
+    if (!folders || foldersAt < (known?.foldersAt ?? 0)) {
+      rows.push({ id, ...describe(said, at) });
+      continue;
+    }
+    const foldersHash = createHash("sha256").update(JSON.stringify(folders)).digest("hex");
+    if (foldersHash !== known?.foldersHash) await replaceFolders(tx, id, folders, foldersAt);
+    rows.push({ id, ...describe(said, at), foldersHash, foldersAt });
+  }
+  await updateRows(tx, "Machine", rows);
 }
 
 export function checkInMachine(said: CheckIn, now: number): Promise<void> {
-  return transaction((tx) => recordContact(tx, said, now));
+  return transaction((tx) => recordContacts(tx, [{ said, at: now, foldersAt: now }]));
 }
 
 export type Enrolment = { token: string } | { refused: "token-spent" | "connected" | "revoked" };
@@ -73,7 +90,7 @@ export function enrollMachine(
     }
     if (known) await tx.machine.update({ where: { id }, data: { revokedAt: null } });
     else await tx.machine.create({ data: { id, enrolledAt: now, ...describe(said, now) } });
-    await recordContact(tx, said, now);
+    await recordContacts(tx, [{ said, at: now, foldersAt: now }]);
     const label = said.machine.name;
     return { token: (await issueToken({ kind: "machine", label, machineId: id }, now, tx)).token };
   });

@@ -4,10 +4,10 @@ import type { Agent, Run } from "../../../prisma/generated/sqlite/client.ts";
 import type { CheckEvidence, RunEvidence } from "../../_health/evidence.ts";
 import { dateRun, detailOf, nextRunEvidence } from "../../_health/intake.ts";
 import { markRun, type Strip } from "../../_health/strip.ts";
+import { insertRows, updateRows } from "./bulk.ts";
 import { fromJson, lockRows, transaction, type Transaction } from "./db.ts";
 import { RUNS_KEPT_MS } from "./history.ts";
-import { recordContact } from "./machines.ts";
-import { insertRows, updateRow } from "./plain-sql.ts";
+import { type Contact, recordContacts } from "./machines.ts";
 
 export interface Arrival {
   report: Report;
@@ -62,7 +62,8 @@ function newestRun(agent: Standing, arrival: Arrival, at: number): Changes {
     sequence: report.sequence,
     run: JSON.stringify(run),
     differsSince,
-    lastReport: JSON.stringify(report),
+    // The folders are the machine's, and are kept with it.
+    lastReport: JSON.stringify({ ...report, folders: undefined }),
   };
 }
 
@@ -153,25 +154,29 @@ export async function applyReports(tx: Transaction, arrivals: Arrival[]): Promis
     receipts.push({ counted, exposed, wantsCheck: changes?.urgent === true });
   }
   await insertRows(tx, "Run", rows);
-  for (const [id, data] of updates) await updateRow(tx, "Agent", id, data);
+  await updateRows(
+    tx,
+    "Agent",
+    [...updates].map(([id, changes]) => ({ id, ...changes })),
+  );
   return receipts;
 }
 
-async function recordSenders(tx: Transaction, arrivals: Arrival[]): Promise<void> {
-  for (const id of new Set(arrivals.map(({ report }) => report.machineId).sort())) {
+function contactsOf(arrivals: Arrival[]): Contact[] {
+  return [...new Set(arrivals.map(({ report }) => report.machineId))].map((id) => {
     const own = arrivals.filter(({ report }) => report.machineId === id);
     const last = own.at(-1) as Arrival;
     const { report, receivedAt } = own.findLast((arrival) => arrival.report.folders) ?? last;
     const said = { ...last.report, folders: report.folders };
-    await recordContact(tx, said, last.receivedAt, dateRun(report, receivedAt, null));
-  }
+    return { said, at: last.receivedAt, foldersAt: dateRun(report, receivedAt, null) };
+  });
 }
 
 /** Once this resolves they are on disk. A receipt for each, in order. */
 export function storeReports(arrivals: Arrival[]): Promise<Receipt[]> {
   return transaction(async (tx) => {
     const receipts = await applyReports(tx, arrivals);
-    await recordSenders(tx, arrivals);
+    await recordContacts(tx, contactsOf(arrivals));
     return receipts;
   });
 }

@@ -34,9 +34,11 @@ export async function issueToken(
   return { id, token, expiresAt };
 }
 
-export function findToken(token: string) {
-  // Prisma would merge concurrent findUnique calls into a query that it plans anew each time.
-  return db().token.findFirst({ where: { hash: hashToken(token) } });
+/** In the order given, with undefined for one that is not known. */
+export async function findTokens(tokens: string[]) {
+  const hashes = tokens.map(hashToken);
+  const rows = await db().token.findMany({ where: { hash: { in: hashes } } });
+  return hashes.map((hash) => rows.find((row) => row.hash === hash));
 }
 
 /** Written at most once a minute, so that reading the API is not a stream of writes. */

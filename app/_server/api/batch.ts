@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 
-const LARGEST_GROUP = 100;
+const LARGEST_BATCH = 100;
 
 interface Waiting<Item, Result> {
   item: Item;
@@ -9,20 +9,20 @@ interface Waiting<Item, Result> {
 }
 
 /**
- * Turns a function that commits many items into one that takes a single item. Whatever arrives
- * during one commit goes into the next, so a lone item never waits for company.
+ * Turns a function that handles many items into one that takes a single item. Whatever arrives
+ * during one call goes into the next, so a lone item never waits for company.
  */
-export function groupCommits<Item, Result>(commit: (items: Item[]) => Promise<Result[]>) {
+export function batched<Item, Result>(handle: (items: Item[]) => Promise<Result[]>) {
   const queue: Waiting<Item, Result>[] = [];
   let isDraining = false;
 
-  async function settle(group: Waiting<Item, Result>[], isRetry: boolean): Promise<void> {
+  async function settle(batch: Waiting<Item, Result>[], isRetry: boolean): Promise<void> {
     try {
-      const results = await commit(group.map(({ item }) => item));
-      results.forEach((result, index) => group[index]?.resolve(result));
+      const results = await handle(batch.map(({ item }) => item));
+      results.forEach((result, index) => batch[index]?.resolve(result));
     } catch (error) {
       // One at a time, so that a bad item fails alone, and one that lost a race succeeds.
-      for (const one of group) {
+      for (const one of batch) {
         if (isRetry) one.reject(error);
         else await settle([one], true);
       }
@@ -33,7 +33,7 @@ export function groupCommits<Item, Result>(commit: (items: Item[]) => Promise<Re
     isDraining = true;
     while (queue.length > 0) {
       await nextTurn();
-      await settle(queue.splice(0, LARGEST_GROUP), false);
+      await settle(queue.splice(0, LARGEST_BATCH), false);
     }
     isDraining = false;
   }
