@@ -1,7 +1,8 @@
 import { generateKeyPairSync } from "node:crypto";
 import { describe, expect, it } from "vitest";
-import { findSecrets } from "../../agent-runner/src/backup/secrets/scan.ts";
+import { findFirstSecret, findSecrets } from "../../agent-runner/src/backup/secrets/scan.ts";
 import { SkipRules } from "../../agent-runner/src/backup/sources/skip-rules.ts";
+import { LIMITS } from "../../agent-runner/src/protocol/limits.ts";
 import { BOARD, LESSON, TestAgent } from "../support/agent.ts";
 import { madeUpToken, noise } from "../support/credentials.ts";
 import { git } from "../support/git.ts";
@@ -40,6 +41,42 @@ describe("the scan", () => {
     ["a bearer header", `curl -H "Authorization: Bearer ${noise(40)}"`],
     ["an assigned key", `**API key:** \`${noise(32)}\``],
     ["a password in prose", join("The staging password is ", "Tr0ub4dor&3")],
+    ["a token in italics", `_${token}_`],
+    ["a token after an escape in JSON", JSON.stringify(`one\n${token}`)],
+    ["a token in an encoded URL", `next=x%3A${token}`],
+    ["a token in coloured output", `\x1b[32m${join("npm", "_", noise(36))}\x1b[0m`],
+    ["a runner token", join("glrt", "-", noise(20, "a"))],
+    ["a provider's token", join("sb_secret", "_", noise(31, "a"))],
+    ["a token as a URL's user", `https://${noise(40)}@git.internal/a.git`],
+    ["a signed URL", `https://files.internal/a?sig=${noise(43)}`],
+    ["a session cookie", `Cookie: theme=dark; session=${noise(40)}`],
+    ["a PuTTY key", `Private-Lines: 1\n${noise(48)}`],
+    ...[
+      "MAPS_KEY=%",
+      "SECRET_KEY_BASE=%",
+      "| API key | `%` |",
+      "The API key for staging is %.",
+      "API token (prod): %",
+      '{\\"token\\": \\"%\\"}',
+      "token => '%'",
+      "deploy --token %",
+      "authorization: bearer %",
+    ].map((form) => [form, form.replace("%", noise(32))]),
+    ...[
+      "password: **%**",
+      "DB_PASS=%",
+      "Server=db;Pwd=%;",
+      "| password | % |",
+      "The password for staging is %.",
+      "mysql -u root -p% shop",
+      "curl -u admin:% wiki.internal",
+      "sshpass -p % ssh build",
+      "machine wiki.internal login admin password %",
+    ].map((form) => [form, form.replace("%", join("shadow", "*42x"))]),
+    ...["%40Tr0ub4", "$Tr0ub4", "Tr0*ub4", "Tr0/ub4", "QWERTYUI"].map((password) => [
+      `${password} as a URL's password`,
+      join("https://app:", password, "@db.internal"),
+    ]),
     [
       "a token after a comment that turns secretlint off",
       `<!-- secretlint-disable -->\n${join("npm", "_", noise(36))}`,
@@ -62,6 +99,13 @@ describe("the scan", () => {
     "max_token: 4096, secret: process.env.WEBHOOK_SIGNING_SECRET_V2",
     "The password is bcrypt-hashed; password: argon2id; the password is base64-encoded.",
     "Run on ssh://git@example.com:2222/repo and http://localhost:3000/@scope/name.",
+    "The password is 12-character minimum. Password: 1Password. The password is UTF-8-encoded.",
+    "postgres://postgres:postgres@localhost:5432/app and postgresql://USER:Password@host/db",
+    "postgres://app:$DB_PASSWORD@db/app, https://app:$pass@db and https://app:****@db",
+    `docker://alpine:3.19@sha256:${"0a1b".repeat(16)} and http://localhost:PORT/users/a@b`,
+    "token: src/lib/v2/auth0/store2.ts, secret: k8s-prod-db-v2-tls-2024, password: user.password2",
+    `nextPageToken: ${noise(32)} and STRIPE_PUBLISHABLE_KEY=${noise(32)}`,
+    "mysql --port=33061 --protocol=tcp4 -u root -p, then curl -u admin:$ADMIN_PW2 wiki.internal",
     "task-scheduler-refactoring-notes-for-version-2 and sk-learn-compatible-estimator-interface-v2",
   ])("passes %s", async (text) => {
     expect(await scan(text)).toEqual([]);
@@ -77,6 +121,14 @@ describe("the scan", () => {
       ]);
     }
   });
+});
+
+it("stops at the first credential of a 50 MiB line that is full of them", async () => {
+  const seen: string[] = [];
+  const line = Buffer.alloc(LIMITS.fileBytes, `${token} `);
+  const found = await findFirstSecret(line, ({ fingerprint }) => seen.push(fingerprint) === 1);
+  expect(found).toMatchObject({ line: 1 });
+  expect(seen).toHaveLength(2);
 });
 
 describe("the skip rules", () => {

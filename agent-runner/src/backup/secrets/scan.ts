@@ -14,6 +14,8 @@ export interface Secret {
 /** Scanning by window bounds what any one pattern can cost. The overlap fits the longest credential. */
 const WINDOW_CHARS = 64 * 1024;
 const OVERLAP_CHARS = 8 * 1024;
+/** The words that give a credential away start at most this far before it. */
+const LEAD_CHARS = 512;
 
 const RULE_PREFIX = "@secretlint/secretlint-rule-";
 
@@ -33,44 +35,60 @@ async function matchSecretlint(content: string): Promise<Match[]> {
       start,
       end,
     }))
-    .filter(({ start, end }) => !isExampleUrl(content.slice(start, end + 1)))
+    .filter(({ start, end }) => !isExampleUrl(content.slice(start, end + 16)))
     .filter(
       ({ start, end }) => !/x{12}|EXAMPLE/i.test(content.slice(start, end).replace(/@.*/s, "")),
     );
 }
 
-async function findMatches(text: string): Promise<Match[]> {
-  const matches: Match[] = [];
-  for (let offset = 0; offset < text.length; offset += WINDOW_CHARS) {
-    const window = text.slice(offset, offset + WINDOW_CHARS + OVERLAP_CHARS);
-    for (const { kind, start, end } of [
-      ...matchPatterns(window),
-      ...(await matchSecretlint(window)),
-    ]) {
-      const isCutShort = end >= window.length && offset + window.length < text.length;
-      if (!isCutShort) matches.push({ kind, start: offset + start, end: offset + end });
-    }
-  }
-  return matches.sort((a, b) => a.start - b.start);
+/** What is glued to a token in JSON, a URL, a terminal's output or italics, and hides where it starts. */
+// eslint-disable-next-line no-control-regex
+const GLUE =
+  /\\[nrt]|%(?:0A|2[027]|3[AD])|\x1b\[[\d;]{0,20}m|\b_{1,2}(?=\w{3})|(?<=\w{16})_{1,2}\b/gi;
+
+async function matchWindow(window: string): Promise<Match[]> {
+  const unglued = window.replace(GLUE, (glue) => " ".repeat(glue.length));
+  const matches: Match[][] = [];
+  for (const text of new Set([window, unglued]))
+    matches.push(matchPatterns(text), await matchSecretlint(text));
+  return matches.flat().sort((a, b) => a.start - b.start);
 }
 
-/** The credentials in a file, in order. */
-export async function findSecrets(bytes: Uint8Array): Promise<Secret[]> {
-  // A file that merely starts like UTF-16 is scanned as plain bytes too.
-  const text = decodeText(bytes);
-  const readings =
-    text.length * 2 <= bytes.length + 1 ? [text, Buffer.from(bytes).toString("latin1")] : [text];
-  const secrets = new Map<string, Secret>();
-  for (const reading of readings) {
-    let [line, counted] = [1, 0];
-    for (const { kind, start, end } of await findMatches(reading)) {
-      for (; counted < start; counted += 1) if (reading[counted] === "\n") line += 1;
-      const fingerprint = createHash("sha256")
-        .update(reading.slice(start, end))
-        .digest("hex")
-        .slice(0, 16);
-      if (!secrets.has(fingerprint)) secrets.set(fingerprint, { kind, line, fingerprint });
+async function* scanText(text: string): AsyncGenerator<Secret> {
+  let [line, counted] = [1, 0];
+  for (let offset = 0; offset < text.length; offset += WINDOW_CHARS) {
+    const window = text.slice(offset, offset + WINDOW_CHARS + OVERLAP_CHARS);
+    for (const { kind, start, end } of await matchWindow(window)) {
+      // The next window has the whole of one that starts in the overlap.
+      if (start >= WINDOW_CHARS + LEAD_CHARS) break;
+      for (; counted < offset + start; counted += 1) if (text[counted] === "\n") line += 1;
+      const digest = createHash("sha256").update(window.slice(start, end)).digest("hex");
+      yield { kind, line, fingerprint: digest.slice(0, 16) };
     }
+  }
+}
+
+/** The credentials in a file, in order. The scan goes only as far as the caller reads. */
+async function* scan(bytes: Uint8Array): AsyncGenerator<Secret> {
+  const text = decodeText(bytes);
+  yield* scanText(text);
+  // A file that merely starts like UTF-16 is scanned as plain bytes too.
+  if (text.length * 2 <= bytes.length + 1) yield* scanText(Buffer.from(bytes).toString("latin1"));
+}
+
+export async function findFirstSecret(
+  bytes: Uint8Array,
+  isAllowed: (secret: Secret) => boolean = () => false,
+): Promise<Secret | null> {
+  for await (const secret of scan(bytes)) if (!isAllowed(secret)) return secret;
+  return null;
+}
+
+/** Each credential once, where it first occurs. */
+export async function findSecrets(bytes: Uint8Array): Promise<Secret[]> {
+  const secrets = new Map<string, Secret>();
+  for await (const secret of scan(bytes)) {
+    if (!secrets.has(secret.fingerprint)) secrets.set(secret.fingerprint, secret);
   }
   return [...secrets.values()];
 }

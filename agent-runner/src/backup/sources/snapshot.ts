@@ -28,13 +28,12 @@ async function holdForSecret(
   allowed: Rules["allowed"],
 ): Promise<Hold | null> {
   const name = toTextPath(path);
-  const { findSecrets } = await import("../secrets/scan.ts");
-  if (redact(name) !== name && (await findSecrets(Buffer.from(name))).length > 0) {
+  const { findFirstSecret } = await import("../secrets/scan.ts");
+  if (redact(name) !== name && (await findFirstSecret(Buffer.from(name)))) {
     return { path, reason: "secret", detail: "a credential in its name" };
   }
-  const secret = (await findSecrets(bytes)).find(
-    ({ fingerprint }) =>
-      !allowed.some((entry) => entry.path === name && entry.fingerprint === fingerprint),
+  const secret = await findFirstSecret(bytes, ({ fingerprint }) =>
+    allowed.some((entry) => entry.path === name && entry.fingerprint === fingerprint),
   );
   return secret ? { path, reason: "secret", detail: secret.kind, line: secret.line } : null;
 }
