@@ -6,7 +6,7 @@ import { describe, expect, it, onTestFinished } from "vitest";
 import { BOARD, LESSON, notes, TestAgent } from "../support/agent.ts";
 import { clockOffBy } from "../support/clock.ts";
 import { git } from "../support/git.ts";
-import { RUNNER_BUNDLE } from "../support/machine.ts";
+import { withoutRoot } from "../support/user.ts";
 
 describe("a source with nothing to back up", () => {
   it.each([
@@ -243,14 +243,8 @@ describe("changes that are easy to miss", () => {
 describe("what cannot be read", () => {
   it("is held with its last good version, and the rest is backed up", async () => {
     const agent = new TestAgent({ ...BOARD, ...LESSON, ...notes(6, "memory/locked") });
-    const { home } = agent.machine;
-    // Root reads everything, so then the runner runs as nobody.
-    const uid = process.getuid?.() === 0 ? 65534 : undefined;
-    const bundle = path.join(home, "memkeep.cjs");
-    fs.copyFileSync(RUNNER_BUNDLE, bundle);
-    if (uid) execFileSync("chown", ["-R", `${uid}:${uid}`, home, agent.remote.dir]);
-    agent.write({ ".gitconfig": "[safe]\ndirectory = *\n" });
-    const backup = () => agent.backup([], { uid, bundle });
+    const user = withoutRoot(agent.machine, agent.remote.dir);
+    const backup = () => agent.backup([], user);
     const stored = () => agent.remote.git("ls-tree", "-r", "HEAD", "memory");
     expect((await backup()).status).toBe(0);
     const before = stored();

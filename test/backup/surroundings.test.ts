@@ -1,13 +1,17 @@
 import { execFileSync } from "node:child_process";
+import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import fs from "node:fs";
 import http from "node:http";
 import type { AddressInfo } from "node:net";
 import { describe, expect, it, onTestFinished } from "vitest";
+import { fetchHead } from "../../agent-runner/src/git/remote.ts";
+import { BareRepo } from "../../agent-runner/src/git/repo.ts";
 import { BOARD, LESSON, TestAgent } from "../support/agent.ts";
 import { clockOffBy } from "../support/clock.ts";
-import { git, TestRemote } from "../support/git.ts";
-import { readFiles } from "../support/scratch.ts";
+import { git, PLAIN_GIT_ENV, TestRemote } from "../support/git.ts";
+import { readFiles, scratchDir } from "../support/scratch.ts";
+import { withoutRoot } from "../support/user.ts";
 
 const YEAR_MS = 365 * 86_400_000;
 
@@ -80,7 +84,7 @@ describe("the user's git", () => {
     agent.write({
       "hooks/pre-push": "#!/bin/sh\nexit 1\n",
       "hooks/pre-commit": "#!/bin/sh\nexit 1\n",
-      ".gitconfig": `[core]\nhooksPath = ~/hooks\n[commit]\ngpgSign = true\n[push]\ngpgSign = true\ndefault = nothing\n[user]\nuseConfigOnly = true\n[init]\ndefaultObjectFormat = sha256\n`,
+      ".gitconfig": `[core]\nhooksPath = ~/hooks\n[commit]\ngpgSign = true\n[push]\ngpgSign = true\ndefault = nothing\npushOption = ci.skip\n[user]\nuseConfigOnly = true\n[init]\ndefaultObjectFormat = sha256\n`,
     });
     for (const hook of ["pre-push", "pre-commit"])
       fs.chmodSync(agent.machine.path("hooks", hook), 0o755);
@@ -124,6 +128,18 @@ describe("the user's git", () => {
       code,
       message: expect.stringContaining(said),
     });
+  });
+
+  // Only root can make a repo that is another user's.
+  it.runIf(process.getuid?.() === 0)("says how to use a repo that another user owns", async () => {
+    const agent = new TestAgent();
+    const user = withoutRoot(agent.machine);
+    execFileSync("chmod", ["-R", "a+rwX", agent.remote.dir]);
+    const { failure } = await agent.backup([], user);
+    expect(failure?.code).toBe("remote-auth");
+    const env = { ...PLAIN_GIT_ENV, GIT_CONFIG_GLOBAL: agent.machine.path(".gitconfig") };
+    execFileSync("sh", ["-c", failure!.remedy.split("run: ")[1]], { env });
+    expect((await agent.backup([], user)).status).toBe(0);
   });
 
   it("says so when git is not installed", async () => {
@@ -201,6 +217,28 @@ describe("the way to the remote", () => {
     await expect.poll(() => isRunning(hook), { timeout: 60_000 }).toBe(false);
     agent.remote.hook("pre-receive", null);
     expect((await agent.backup()).status).toBe(0);
+  });
+});
+
+describe("a slow link", () => {
+  const large = () => ({
+    "memory/large.md": Buffer.from(randomBytes(4 << 20).map((n) => n | 128)),
+  });
+
+  it("may take longer than the idle limit over what a large push left in its buffers", async () => {
+    const agent = new TestAgent({ ...BOARD, ...large() });
+    agent.remote.hook("pre-receive", "sleep 6");
+    const run = await agent.backup([], { env: { MEMKEEP_TRANSFER_IDLE_SECONDS: "5" } });
+    expect(run.status, run.output).toBe(0);
+  });
+
+  it("shows progress in a fetch of a few large files, which keeps the idle limit off", async () => {
+    const remote = new TestRemote();
+    remote.commit(large());
+    const lines: string[] = [];
+    const onProgress = (line: string) => lines.push(line);
+    await fetchHead(await BareRepo.init(scratchDir()), { url: remote.dir, onProgress });
+    expect(lines.join()).toContain("Receiving objects");
   });
 });
 

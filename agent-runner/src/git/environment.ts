@@ -13,6 +13,9 @@ const FIXED_CONFIG = {
   "gc.auto": "0",
   "maintenance.auto": "false",
   "fetch.writeCommitGraph": "false",
+  // A fetch of few objects is otherwise unpacked without progress, however large they are.
+  "fetch.unpackLimit": "1",
+  "push.pushOption": "",
   "push.gpgSign": "false",
   "push.negotiate": "false",
   "protocol.ext.allow": "never",

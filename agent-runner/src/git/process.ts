@@ -14,6 +14,8 @@ const PROGRESS_LINE =
 export interface GitOptions extends GitSettings {
   /** Ends git and its children after this long without output. */
   idleTimeoutMs?: number;
+  /** How many times as long to wait, going by the end of what git has said so far. */
+  patience?: (stderr: string) => number;
   onProgress?: (line: string) => void;
 }
 
@@ -80,13 +82,20 @@ export function startGit(args: string[], options: GitOptions = {}): GitProcess {
     timedOut = true;
     kill();
   };
-  const idleTimer = options.idleTimeoutMs ? setTimeout(giveUp, options.idleTimeoutMs) : undefined;
+  let idleTimer: NodeJS.Timeout | undefined;
+  const awaitOutput = () => {
+    const { idleTimeoutMs, patience } = options;
+    clearTimeout(idleTimer);
+    if (idleTimeoutMs && pid !== undefined && runningGroups.has(pid))
+      idleTimer = setTimeout(giveUp, idleTimeoutMs * (patience?.(stderr) ?? 1));
+  };
+  awaitOutput();
 
   // When git ends early its exit status says why, which a broken pipe does not.
   child.stdin.on("error", () => undefined);
   child.stderr.setEncoding("utf8").on("data", (chunk: string) => {
-    idleTimer?.refresh();
     stderr = (stderr + chunk).slice(-KEPT_STDERR_CHARS);
+    awaitOutput();
     const latest = chunk.split(/[\r\n]+/).findLast((line) => line.includes("%"));
     if (latest) options.onProgress?.(latest.trim());
   });

@@ -1,6 +1,7 @@
 import type { RunFailureCode } from "../protocol/codes.ts";
 import { Failure } from "../protocol/failure.ts";
 import { withoutCredentials } from "../protocol/remote-url.ts";
+import { shellCommand } from "../protocol/text.ts";
 import { GitError, whatGitSaid, type GitExit } from "./process.ts";
 
 /** The first that matches wins: git ends most transport errors with the same general advice. */
@@ -22,7 +23,7 @@ const DIAGNOSES: [RunFailureCode, RegExp, string][] = [
   ],
   [
     "remote-auth",
-    /Permission denied \(|Permission to .* denied|Authentication failed|could not read (Username|Password)|unable to get password|returned error: 40[13]|Access denied|Too many authentication/i,
+    /Permission denied \(|Permission to .* denied|Authentication failed|could not read (Username|Password)|unable to get password|returned error: 40[13]|Access denied|dubious ownership|Too many authentication/i,
     "refused this machine's credentials, or wants a password",
   ],
   [
@@ -48,6 +49,12 @@ export function diagnose(command: string, url: string, exit: GitExit): Failure |
   if (exit.timedOut) {
     return new Failure("remote-timeout", {
       message: `The ${command} with ${remote} made no progress within the limit, and was ended.`,
+    });
+  }
+  if (remote.startsWith("/") && /dubious ownership|unsafe repository/.test(exit.stderr)) {
+    return new Failure("remote-auth", {
+      message: `${remote} belongs to another user, so git does not open it.`,
+      remedy: `Make it yours with chown. Or, if you trust its owner, run: ${shellCommand("git", "config", "--global", "--add", "safe.directory", remote)}`,
     });
   }
   const [code, , cause] = DIAGNOSES.find(([, pattern]) => pattern.test(exit.stderr)) ?? [];

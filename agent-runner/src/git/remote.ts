@@ -118,6 +118,18 @@ export async function listHead(
   };
 }
 
+const MIB_IN = { KiB: 1 / 1024, MiB: 1, GiB: 1024 };
+/** What the buffers of ssh or curl, and of the socket, can hold. */
+const BUFFERED_MIB = 4;
+const IDLE_LIMITS_PER_MIB = 2;
+
+/** Git counts bytes as written once a buffer has them, and is silent while a slow link drains it. */
+function patienceWithPush(stderr: string): number {
+  const [, amount, unit] = [...stderr.matchAll(/, ([\d.]+) ([KMG]iB) \|/g)].at(-1) ?? [];
+  const written = unit ? Number(amount) * MIB_IN[unit as keyof typeof MIB_IN] : 0;
+  return 1 + Math.min(written, BUFFERED_MIB) * IDLE_LIMITS_PER_MIB;
+}
+
 /**
  * Pushes a child of `head`, unless the branch has moved. Without the lease, a push would bring back
  * commits that the owner has purged.
@@ -132,7 +144,7 @@ export async function pushChild(
   const flags = ["--progress", "--no-verify", "--no-follow-tags", "--no-recurse-submodules"];
   const lease = `--force-with-lease=${ref}:${head.commit ?? ""}`;
   const args = ["push", ...flags, lease, REMOTE_NAME, `${commit}:${ref}`];
-  const result = await repo.run(args, transferOptions(remote));
+  const result = await repo.run(args, { ...transferOptions(remote), patience: patienceWithPush });
   const hasMoved =
     /\(stale info\)|is at \w+ but expected|reference already exists|incorrect old value/;
   if (result.status !== 0 && hasMoved.test(result.stderr)) return "moved";
