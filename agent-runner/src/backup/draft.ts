@@ -18,13 +18,13 @@ import { LIMITS } from "../protocol/limits.ts";
 import { formatManifest, MANIFEST_PATH, type Manifest } from "../protocol/manifest.ts";
 import type { Notice } from "../protocol/report.ts";
 import { findLosses, judgeLosses, TRACKER_GROUP } from "./loss.ts";
-import { manifestOf } from "./manifest.ts";
+import { fitToHolds, manifestOf } from "./manifest.ts";
 import { findGaps, findTwins } from "./notices.ts";
 import { compareWithTip, planTree, type Comparison, type Plan } from "./plan.ts";
 import { listSources, type SourceFile, type SourceListing } from "./sources/listing.ts";
 import { refuseClashes, refuseLackingSources } from "./sources/preconditions.ts";
 import { SkipRules } from "./sources/skip-rules.ts";
-import { takeSnapshot, type SnapshotOptions } from "./sources/snapshot.ts";
+import { takeSnapshot, withoutVanished, type SnapshotOptions } from "./sources/snapshot.ts";
 import { Stamps } from "./sources/stamps.ts";
 
 /** A commit of the remote, in a repo on this disk. */
@@ -98,7 +98,7 @@ async function guardAgainstLoss(
     : judged;
 }
 
-const entryOf = (bytes: Buffer) => ({ mode: MODE.file, id: blobId(bytes) });
+const entryOf = (text: string) => ({ mode: MODE.file, id: blobId(Buffer.from(text)) });
 
 export async function draftCommit(options: DraftOptions): Promise<Draft> {
   const { home, machine, config, base, stampsFile, now, onChanged, onProgress } = options;
@@ -110,13 +110,13 @@ export async function draftCommit(options: DraftOptions): Promise<Draft> {
   const tip: Tree = base ? await base.repo.readTree(base.commit) : new Map<never, never>();
 
   const manifest = manifestOf(home, machine, config, listings);
-  const manifestBytes = Buffer.from(formatManifest(manifest));
-  const isManifestSame = isSameEntry(tip.get(MANIFEST_PATH), entryOf(manifestBytes));
+  const isManifestSame = isSameEntry(tip.get(MANIFEST_PATH), entryOf(formatManifest(manifest)));
   const earlier: Manifest | null = isManifestSame
     ? manifest
     : base && (await base.repo.readManifest(base.commit));
   const label = (path: string) => abbreviatePath(path, home.userDir);
-  refuseLackingSources(listings, { tree: tip, manifest: earlier, label });
+  const backedUp = { tree: tip, manifest: earlier, label };
+  refuseLackingSources(listings, backedUp);
 
   const stamps = stampsFile ? Stamps.open(stampsFile, files, now) : null;
   const snapshot = await takeSnapshot(listings, {
@@ -127,20 +127,22 @@ export async function draftCommit(options: DraftOptions): Promise<Draft> {
     onProgress,
   });
   stamps?.save();
-
-  const ownFiles: Tree = new Map();
-  for (const [path, bytes] of [
-    [MANIFEST_PATH, manifestBytes],
-    [ATTRIBUTES_PATH, Buffer.from(ATTRIBUTES)],
-  ] as const) {
-    ownFiles.set(path, entryOf(bytes));
-    if (!isSameEntry(tip.get(path), ownFiles.get(path))) await onChanged?.(path, bytes);
-  }
+  // A source can go while it is read, and each of its files would pass for one that vanished.
+  refuseLackingSources(withoutVanished(listings, snapshot), backedUp);
 
   const layout = { sources: [...manifest.sources, ...(earlier?.sources ?? [])] };
   const comparison = compareWithTip({ tip, snapshot, listings, rules, layout });
   const losses = await guardAgainstLoss(options, comparison);
-  const plan = planTree(snapshot, comparison.kept, losses, ownFiles);
+  const plan = planTree(snapshot, comparison.kept, losses);
+  const fitted =
+    plan.holds.length === 0
+      ? manifest
+      : await fitToHolds(manifest, listings, plan.tree, { base, tip, earlier });
+  const ownFiles = { [MANIFEST_PATH]: formatManifest(fitted), [ATTRIBUTES_PATH]: ATTRIBUTES };
+  for (const [path, text] of Object.entries(ownFiles)) {
+    plan.tree.set(path, entryOf(text));
+    if (!isSameEntry(tip.get(path), entryOf(text))) await onChanged?.(path, Buffer.from(text));
+  }
   return {
     ...plan,
     listings,

@@ -1,12 +1,33 @@
+import { toTextPath, type RawPath } from "../git/repo-path.ts";
+import type { BareRepo } from "../git/repo.ts";
+import type { Tree } from "../git/tree.ts";
 import { abbreviatePath, type Home } from "../machine/home.ts";
 import type { AgentConfig } from "../machine/config.ts";
 import { agentIdOf, type Machine } from "../machine/identity.ts";
-import { MANIFEST_FORMAT, type Manifest } from "../protocol/manifest.ts";
+import { placeOf } from "../protocol/layout.ts";
+import { MANIFEST_FORMAT, type Manifest, type ManifestSource } from "../protocol/manifest.ts";
 import { withoutCredentials } from "../protocol/remote-url.ts";
 import type { SourceListing } from "./sources/listing.ts";
 import { hasContent } from "./sources/preconditions.ts";
-import { shareOf } from "./tracker-shares.ts";
+import { divideShares, isTrackerFolder, trackerFinder } from "./tracker-shares.ts";
 
+const pathsOf = (listing: SourceListing | undefined) =>
+  listing?.files.map(({ path }) => path) ?? [];
+
+/** `owned` has the files of each source. */
+function withShares(manifest: Manifest, owned: (index: number) => RawPath[]): Manifest {
+  const { sources, trackerFolder = "" } = manifest;
+  const folders = sources.filter((source) => isTrackerFolder(source) && !source.waiting);
+  if (folders.length < 2) return manifest;
+  const files = folders.map((source) => owned(sources.indexOf(source)));
+  const shares = divideShares(files, trackerFolder);
+  return {
+    ...manifest,
+    sources: sources.map((source) => ({ ...source, share: shares[folders.indexOf(source)] })),
+  };
+}
+
+/** The manifest of a run that holds nothing. */
 export function manifestOf(
   home: Home,
   machine: Machine,
@@ -14,7 +35,7 @@ export function manifestOf(
   listings: SourceListing[],
 ): Manifest {
   const label = (path: string) => abbreviatePath(path, home.userDir);
-  return {
+  const manifest: Manifest = {
     format: MANIFEST_FORMAT,
     agent: { id: agentIdOf(config, machine), name: config.name },
     machine: { id: machine.id, name: machine.name },
@@ -24,7 +45,6 @@ export function manifestOf(
       name: listing.source.name,
       path: label(listing.source.path),
       file: listing.found === "file" || undefined,
-      share: shareOf(listing, listings),
       waiting: !hasContent(listing) || undefined,
     })),
     trackerFolder: config.trackerFolder,
@@ -35,4 +55,54 @@ export function manifestOf(
     codeRepo: config.codeRepo && withoutCredentials(config.codeRepo),
     sweep: config.sweep,
   };
+  return withShares(manifest, (index) => pathsOf(listings[index]));
+}
+
+interface Past {
+  base: { repo: BareRepo; commit: string } | null;
+  tip: Tree;
+  earlier: Manifest | null;
+}
+
+/** The `path` of the tracker that each of these files came from. */
+async function traceOwners(paths: RawPath[], { base, tip, earlier }: Past) {
+  const owners = new Map<RawPath, string | undefined>();
+  const findInTip = trackerFinder(earlier?.sources ?? []);
+  for (const path of paths) {
+    // When the loss guard closes, files return that left the tip earlier that day.
+    const holder =
+      !tip.has(path) && (await base?.repo.findLastHolder(base.commit, toTextPath(path)));
+    const itsManifest = holder && (await base?.repo.readManifest(holder));
+    owners.set(path, (itsManifest ? trackerFinder(itsManifest.sources) : findInTip)(path)?.path);
+  }
+  return owners;
+}
+
+/**
+ * With holds, the commit has files that the sources do not show and lacks some that they do. A
+ * restore must still find each one's place, and a held name must not get in by the manifest.
+ */
+export async function fitToHolds(
+  manifest: Manifest,
+  listings: SourceListing[],
+  tree: Tree,
+  past: Past,
+): Promise<Manifest> {
+  const wasFile = ({ kind, path }: ManifestSource) =>
+    past.earlier?.sources.find((each) => each.kind === kind && each.path === path)?.file;
+  const sources = manifest.sources.map((source, index) => ({
+    ...source,
+    file: listings[index]?.found === "unreadable" ? wasFile(source) : source.file,
+    share: undefined,
+  }));
+  if (sources.filter(isTrackerFolder).length < 2) return { ...manifest, sources };
+  const listed = new Set(listings.flatMap(pathsOf));
+  const isUnseen = (path: RawPath) =>
+    !listed.has(path) && placeOf(path, manifest).kind === "tracker";
+  const unseen = [...tree.keys()].filter(isUnseen);
+  const owners = await traceOwners(unseen, past);
+  return withShares({ ...manifest, sources }, (index) => [
+    ...pathsOf(listings[index]).filter((path) => tree.has(path)),
+    ...unseen.filter((path) => owners.get(path) === sources[index]?.path),
+  ]);
 }

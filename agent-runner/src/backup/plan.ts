@@ -63,8 +63,8 @@ export interface Plan {
 }
 
 /** Every guard works the same way: the held path keeps its last good version. */
-export function planTree(snapshot: Snapshot, kept: Tree, losses: Loss[], ownFiles: Tree): Plan {
-  const tree: Tree = new Map([...snapshot.files, ...ownFiles]);
+export function planTree(snapshot: Snapshot, kept: Tree, losses: Loss[]): Plan {
+  const tree: Tree = new Map(snapshot.files);
   const heldLosses = losses.filter(({ isHeld }) => isHeld);
   const lastGood: Tree = new Map([
     ...kept,

@@ -1,20 +1,30 @@
 /** Tracker folders are mingled in the repo. The manifest says what is whose, for `restore`. Pure. */
-import { foldersOf, toTextPath } from "../git/repo-path.ts";
-import type { SourceListing } from "./sources/listing.ts";
+import { foldersOf, toTextPath, type RawPath } from "../git/repo-path.ts";
+import type { ManifestSource } from "../protocol/manifest.ts";
 
-const isTrackerFolder = ({ source, found }: SourceListing) =>
-  source.kind === "tracker" && found === "folder";
+type Described = Pick<ManifestSource, "kind" | "file" | "share" | "waiting">;
 
-const pathsOf = ({ files, holds }: SourceListing) => [...files, ...holds].map(({ path }) => path);
+export const isTrackerFolder = ({ kind, file }: Described) => kind === "tracker" && !file;
 
-/** The fewest paths that cover this tracker and no other. The first folder has all the rest. */
-export function shareOf(listing: SourceListing, all: SourceListing[]): string[] | undefined {
-  const folders = all.filter(isTrackerFolder);
-  if (folders.indexOf(listing) < 1) return undefined;
-  const others = folders.filter((other) => other !== listing).flatMap(pathsOf);
-  const shared = new Set([listing.folder, ...others.flatMap(foldersOf)]);
-  const tops = pathsOf(listing).map(
-    (path) => foldersOf(path).find((folder) => !shared.has(folder)) ?? path,
-  );
-  return [...new Set(tops)].sort().map(toTextPath);
+/** For each folder, given its files, the fewest paths that cover them and no other's. The first has all the rest. */
+export function divideShares(folders: RawPath[][], top: RawPath): (string[] | undefined)[] {
+  return folders.map((own, index) => {
+    if (index === 0) return undefined;
+    const others = folders.filter((other) => other !== own).flat();
+    const shared = new Set([top, ...others.flatMap(foldersOf)]);
+    const tops = own.map((path) => foldersOf(path).find((folder) => !shared.has(folder)) ?? path);
+    return [...new Set(tops)].sort().map(toTextPath);
+  });
+}
+
+/** Finds the tracker folder that a path of the repo came from. */
+export function trackerFinder<Source extends Described>(sources: Source[]) {
+  const folders = sources.filter(isTrackerFolder);
+  const sharers = new Map(folders.flatMap((each) => (each.share ?? []).map((at) => [at, each])));
+  const first = folders.find(({ waiting }) => !waiting) ?? folders[0];
+  return (stored: RawPath): Source | undefined => {
+    if (sharers.size === 0) return first;
+    const path = toTextPath(stored);
+    return [...foldersOf(path), path].map((at) => sharers.get(at)).find(Boolean) ?? first;
+  };
 }

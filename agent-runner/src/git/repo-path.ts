@@ -24,10 +24,10 @@ export function isWithin(path: string, folder: string): boolean {
   return path === folder || path.startsWith(folder.endsWith("/") ? folder : `${folder}/`);
 }
 
-/** `a/b/c` has `a` and `a/b`. */
+/** `a/b/c` has `a` and `a/b`, and `/a/b` has `/a`. */
 export function foldersOf(path: string): string[] {
   const folders: string[] = [];
-  for (let end = path.indexOf("/"); end > 0; end = path.indexOf("/", end + 1)) {
+  for (let end = path.indexOf("/", 1); end > 0; end = path.indexOf("/", end + 1)) {
     folders.push(path.slice(0, end));
   }
   return folders;

@@ -152,6 +152,14 @@ export class BareRepo {
     return parseManifest((await this.readBlob(`${holder}:${MANIFEST_PATH}`)).toString("utf8"));
   }
 
+  /** The last commit that had a path which is gone by `commit`, or null. */
+  async findLastHolder(commit: string, path: string): Promise<string | null> {
+    const flags = ["-1", "--first-parent", "--diff-filter=D", "--format=%P"];
+    // Git rejects a path outside the repo, which then has no holder either.
+    const { stdout } = await this.run(["log", ...flags, commit, "--", path]);
+    return /^\w+/.exec(stdout.toString("latin1"))?.[0] ?? null;
+  }
+
   /** Reads and hashes every object. Null when all are whole, else what git found. */
   async findDamage(): Promise<string | null> {
     const result = await this.run(["fsck", "--full", "--no-dangling", "--no-progress"]);

@@ -7,9 +7,9 @@ import { posix } from "node:path";
 import { foldersOf, toFsPath, type RawPath } from "../git/repo-path.ts";
 import type { BareRepo } from "../git/repo.ts";
 import { blobId, MODE } from "../git/tree.ts";
-import { asFailure, errnoOf, Failure } from "../protocol/failure.ts";
+import { asFailure, Failure } from "../protocol/failure.ts";
 import { readChangeTimes } from "./contents.ts";
-import type { Unwritten } from "./left-out.ts";
+import { describeRefusal, type Unwritten } from "./left-out.ts";
 import { STAGING_NAME, type Site } from "./placement.ts";
 import { isWrite, type Plan, type Step } from "./plan.ts";
 import type { SafetyCopy } from "./safety-copy.ts";
@@ -83,9 +83,8 @@ class Writer {
 
 function causeOf(error: unknown): string {
   if (error instanceof Obstacle) return error.message;
-  const errno = errnoOf(error);
-  if (errno === undefined || error instanceof Failure) throw error;
-  if (asFailure(error).code !== "disk-full") return errno;
+  if (error instanceof Failure) throw error;
+  if (asFailure(error).code !== "disk-full") return describeRefusal(error);
   throw new Failure("disk-full", {
     message: "The disk is full, so only some files were restored. None is half written.",
     remedy: "Free some disk space, then run this again.",

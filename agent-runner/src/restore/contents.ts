@@ -106,11 +106,3 @@ export async function readChangeTimes(
   }
   return times;
 }
-
-/** The last commit that had a path which is gone now, or null. */
-export async function findLastHolder(repo: BareRepo, commit: string, path: string) {
-  const flags = ["-1", "--first-parent", "--diff-filter=D", "--format=%P"];
-  // Git rejects a path outside the repo, which then has no holder either.
-  const { stdout } = await repo.run(["log", ...flags, commit, "--", path]);
-  return /^\w+/.exec(stdout.toString("latin1"))?.[0] ?? null;
-}

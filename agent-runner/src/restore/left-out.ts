@@ -1,3 +1,4 @@
+import { getSystemErrorMap } from "node:util";
 import type { RawPath } from "../git/repo-path.ts";
 import { LIMITS } from "../protocol/limits.ts";
 
@@ -21,4 +22,12 @@ export interface LeftOut {
 export interface Unwritten {
   location: RawPath;
   cause: string;
+}
+
+/** In the system's own words, such as "permission denied". Rethrows what is no system error. */
+export function describeRefusal(error: unknown): string {
+  const errno = error instanceof Error && "errno" in error ? Number(error.errno) : NaN;
+  const [, words] = getSystemErrorMap().get(errno) ?? [];
+  if (words === undefined) throw error;
+  return words;
 }

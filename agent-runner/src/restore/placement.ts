@@ -72,7 +72,7 @@ function settleRivals(candidates: Placed[], leftOut: LeftOut[]): Placed[] {
     taken.add(at);
   };
   for (const placed of candidates) {
-    for (const folder of foldersOf(placed.location.slice(1))) take(placed, `/${folder}`);
+    for (const folder of foldersOf(placed.location)) take(placed, folder);
   }
 
   return candidates.flatMap((wanted) => {

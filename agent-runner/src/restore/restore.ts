@@ -13,7 +13,7 @@ import { asFailure, Failure } from "../protocol/failure.ts";
 import { withoutCredentials } from "../protocol/remote-url.ts";
 import { shortCommit } from "../protocol/text.ts";
 import { applyPlan } from "./apply.ts";
-import { findLastHolder, readContents, type Contents } from "./contents.ts";
+import { readContents, type Contents } from "./contents.ts";
 import { findLeftBehind } from "./left-behind.ts";
 import type { LeftOut } from "./left-out.ts";
 import { findCommit, parseMoment } from "./moment.ts";
@@ -59,7 +59,7 @@ async function readSelection(situation: Situation, { repo, contents }: Backup) {
   const choices = { entries: contents.entries, sources, targets: chooseTargets(situation, []) };
   const selected = select(only, resolvePath(only, home.userDir), choices);
   if (selected.size > 0) return (stored: RawPath) => selected.has(stored);
-  const holder = await findLastHolder(repo, contents.commit, tidyPath(only));
+  const holder = await repo.findLastHolder(contents.commit, tidyPath(only));
   throw new Failure("restore-not-found", {
     message: `The backup has no ${only} in ${shortCommit(contents.commit)}.`,
     remedy: holder

@@ -1,6 +1,7 @@
 /** Sorts a commit's entries back into the sources that they came from. Pure. */
 import { posix } from "node:path";
-import { foldersOf, toRawPath, toTextPath, type RawPath } from "../git/repo-path.ts";
+import { trackerFinder } from "../backup/tracker-shares.ts";
+import { toRawPath, type RawPath } from "../git/repo-path.ts";
 import type { Source } from "../machine/config.ts";
 import { placeOf, unescapePath } from "../protocol/layout.ts";
 import type { ManifestSource } from "../protocol/manifest.ts";
@@ -52,9 +53,7 @@ export function sortIntoSources(
     sources: sources.map((source) => ({ ...source, path: "" })),
     trackerFolder: contents.manifest?.trackerFolder,
   };
-  const sharers = new Map(sources.flatMap((each) => (each.share ?? []).map((at) => [at, each])));
-  const findSharer = (stored: string) =>
-    [...foldersOf(stored), stored].map((at) => sharers.get(at)).find(Boolean);
+  const findTracker = trackerFinder(sources);
 
   const leftOut: LeftOut[] = [];
   for (const entry of contents.entries) {
@@ -62,12 +61,9 @@ export function sortIntoSources(
     if (place.kind === "memkeep" || isScriptsOwn(contents, entry)) continue;
     const path = contents.manifest ? unescapePath(place.path) : place.path;
     const candidates = sources.filter(isLike(place));
-    const sharer = sharers.size > 0 ? findSharer(toTextPath(entry.stored)) : undefined;
     const source =
       candidates.find((each) => each.file && toRawPath(posix.basename(each.path ?? "")) === path) ??
-      candidates.find((each) => each === sharer && !each.file) ??
-      candidates.find((each) => !each.file && !each.waiting) ??
-      candidates.find((each) => !each.file);
+      (place.kind === "tracker" ? findTracker(entry.stored) : candidates.find(({ file }) => !file));
     if (source) source.entries.push({ ...entry, path });
     else leftOut.push({ stored: entry.stored, reason: "no-source" });
   }

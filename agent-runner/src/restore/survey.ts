@@ -9,7 +9,8 @@ import { discoverFolders } from "../machine/discovery/discover.ts";
 import { attempt, realPath } from "../machine/discovery/look.ts";
 import { belongsToProject } from "../machine/discovery/project-memory.ts";
 import type { Home } from "../machine/home.ts";
-import { errnoOf, Failure } from "../protocol/failure.ts";
+import { Failure } from "../protocol/failure.ts";
+import { describeRefusal } from "./left-out.ts";
 import type { Placed, Site } from "./placement.ts";
 import { kindOnDisk, labelOf, type Situation, type Target } from "./targets.ts";
 
@@ -93,9 +94,7 @@ export function createSurveyor(isFollowed: (stored: RawPath) => boolean) {
     try {
       return inspect(placed);
     } catch (error) {
-      const cause = errnoOf(error);
-      if (!cause) throw error;
-      return isGone(error) ? { is: "nothing" } : { is: "immovable", cause };
+      return isGone(error) ? { is: "nothing" } : { is: "immovable", cause: describeRefusal(error) };
     }
   };
 }

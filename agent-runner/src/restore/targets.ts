@@ -3,7 +3,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { isWithin } from "../git/repo-path.ts";
 import type { AgentConfig, Source } from "../machine/config.ts";
-import { isGone, realPath } from "../machine/discovery/look.ts";
+import { attempt, isGone, realPath } from "../machine/discovery/look.ts";
 import { resolvePath, type Home } from "../machine/home.ts";
 import { Failure } from "../protocol/failure.ts";
 import { memoryFolder } from "../protocol/layout.ts";
@@ -34,9 +34,10 @@ export interface Situation {
   isProjectMissing: boolean;
 }
 
+/** Null also for what cannot be looked at, whose files are then reported one by one. */
 export function kindOnDisk(target: string): "folder" | "file" | null {
-  if (isGone(target)) return null;
-  return fs.statSync(target).isDirectory() ? "folder" : "file";
+  const stats = attempt(() => fs.statSync(target));
+  return stats && (stats.isDirectory() ? "folder" : "file");
 }
 
 export function labelOf({ kind, name }: Pick<Source, "kind" | "name">): string {

@@ -80,7 +80,8 @@ export function printRestoration(restoration: Restoration): void {
   const { situation, contents, targets, steps, safetyCopy, config } = restoration;
   const { agent, dryRun } = situation.request;
   const files = plural(steps.filter(isWrite).length, "file");
-  const verb: Span = dryRun ? ["cyan", "would restore"] : ["green", "restored"];
+  const colour = restoration.unwritten.length > 0 ? "yellow" : "green";
+  const verb: Span = dryRun ? ["cyan", "would restore"] : [colour, "restored"];
   print(["bold", agent], " ", verb, ` ${files} from ${shortCommit(contents.commit)}`);
   for (const target of targets) printTarget(restoration, target);
   printOmissions(restoration);

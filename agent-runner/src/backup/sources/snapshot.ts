@@ -72,3 +72,11 @@ export async function takeSnapshot(
   }
   return snapshot;
 }
+
+export function withoutVanished(listings: SourceListing[], snapshot: Snapshot): SourceListing[] {
+  const held = new Set(snapshot.holds.map(({ path }) => path));
+  return listings.map((listing) => ({
+    ...listing,
+    files: listing.files.filter(({ path }) => snapshot.files.has(path) || held.has(path)),
+  }));
+}
