@@ -150,6 +150,19 @@ describe("a second machine", () => {
     expect(first.remote.head()).toBe(tip);
   });
 
+  it("cannot take over while it lacks a file that the first machine had included", async () => {
+    const first = new TestAgent({ ...BOARD, ...LESSON, "memory/map.png": "pixels" });
+    first.configure({ include: ["*.png"] });
+    await first.backup();
+    const second = new TestAgent(undefined, first.remote);
+    expect((await second.backup(["--take-over"])).failure).toMatchObject({
+      code: "take-over-refused",
+      message: expect.stringContaining("memory/map.png"),
+    });
+    await second.machine.must(["restore", "scout", "--take-over", "--no-schedule", "--no-hook"]);
+    expect(first.remote.files()).toEqual(first.sources());
+  });
+
   it("takes over the same agent and history, and the first is told where it went", async () => {
     const first = await TestAgent.backedUp();
     const [tip, before] = [first.remote.head(), manifestOf(first.remote)];

@@ -294,16 +294,24 @@ describe("a run", () => {
     ["http://owner:%s@127.0.0.1:1/backup.git"],
     ["http://%s@127.0.0.1:1/backup.git"],
     ["http://owner:a@%s@127.0.0.1:1/backup.git"],
+    ["http://127.0.0.1:1/backup.git?private_token=%s"],
+    ["ssh://owner:%s@127.0.0.1:1/backup.git"],
+    ["ssh://owner:a%40%s@127.0.0.1:1/backup.git"],
     ["http://owner:%s#/@127.0.0.1:1/backup.git"],
   ])("never shows the password of the remote %s", async (form) => {
     const password = noise(16, "remote");
     const agent = new TestAgent();
     agent.configure({ remote: form.replace("%s", password) });
+    // As ssh does, this repeats the login that it was given.
+    agent.machine.env.GIT_SSH_COMMAND =
+      'f() { echo "$*: Permission denied (publickey)." >&2; false; }; f';
+    agent.machine.env.GIT_SSH_VARIANT = "ssh";
     const outputs = [
       await agent.backup(),
       await agent.run("status"),
       await agent.run("log"),
       await agent.run("verify"),
+      await agent.run("restore"),
     ];
     expect(outputs[0].status).toBe(1);
     expect(JSON.stringify([outputs, readFiles(agent.machine.statePath())])).not.toContain(password);

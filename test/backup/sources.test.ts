@@ -5,7 +5,7 @@ import path from "node:path";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { BOARD, LESSON, notes, TestAgent } from "../support/agent.ts";
 import { clockOffBy } from "../support/clock.ts";
-import { git } from "../support/git.ts";
+import { git, TestRemote } from "../support/git.ts";
 import { withoutRoot } from "../support/user.ts";
 
 describe("a source with nothing to back up", () => {
@@ -33,6 +33,19 @@ describe("a source with nothing to back up", () => {
     expect(await agent.backup()).toMatchObject({ status: 3, changed: false });
     agent.write(LESSON);
     expect(await agent.backup()).toMatchObject({ status: 0, notices: [] });
+  });
+
+  it("fails the run when it goes between being listed and being read", async () => {
+    const agent = await TestAgent.backedUp();
+    const head = agent.remote.head();
+    // The runner reads the tip's tree in between.
+    agent.write({
+      "bin/git": `#!/bin/sh\n[ "$2" != ls-tree ] || rm -rf "$HOME/memory"\nPATH=\${PATH#*:} exec git "$@"\n`,
+    });
+    fs.chmodSync(agent.machine.path("bin/git"), 0o755);
+    const env = { PATH: `${agent.machine.path("bin")}:${process.env.PATH}` };
+    expect((await agent.backup([], { env })).failure?.code).toBe("source-empty");
+    expect(agent.remote.head()).toBe(head);
   });
 
   it("fails a first run when no source has files", async () => {
@@ -347,6 +360,16 @@ describe("sources that overlap", () => {
     const agent = new TestAgent({ ...BOARD, ...LESSON, "other/board.md": "other" });
     agent.configure({ tracker: ["~/tracker", "~/other"] });
     expect((await agent.backup()).failure?.code).toBe("source-clash");
+  });
+
+  it("never backs up the backup repo, which would double it at each run", async () => {
+    const agent = new TestAgent();
+    const inside = new TestRemote({ dir: agent.machine.path("tracker/backup.git") });
+    agent.configure({ remote: inside.dir });
+    expect((await agent.backup()).skipped).toEqual([
+      { path: "backup.git", reason: "memkeep-home" },
+    ]);
+    expect(await agent.backup()).toMatchObject({ status: 0, changed: false });
   });
 
   it("never backs up memkeep's own token and keys", async () => {

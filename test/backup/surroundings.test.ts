@@ -116,6 +116,22 @@ describe("the user's git", () => {
     expect(offered).toContain(`Basic ${btoa("a:b")}`);
   });
 
+  it("goes through the proxy in git's config", async () => {
+    const asked: unknown[] = [];
+    const proxy = http.createServer((request, response) => {
+      asked.push(request.url);
+      response.writeHead(404).end();
+    });
+    onTestFinished(() => void proxy.close());
+    await once(proxy.listen(0, "127.0.0.1"), "listening");
+    const agent = new TestAgent();
+    agent.configure({ remote: "http://127.0.0.1:1/backup.git" });
+    const { port } = proxy.address() as AddressInfo;
+    agent.write({ ".gitconfig": `[http]\nproxy = http://127.0.0.1:${port}\n` });
+    await agent.backup();
+    expect(asked[0]).toContain("http://127.0.0.1:1/backup.git/");
+  });
+
   it.each([
     ["Host key verification failed.", "remote-host-key"],
     ["git@host: Permission denied (publickey,password).", "remote-auth"],

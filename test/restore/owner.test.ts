@@ -2,6 +2,7 @@ import { afterAll, beforeAll, expect, it } from "vitest";
 import { TestMachine } from "../support/machine.ts";
 import { readFiles } from "../support/scratch.ts";
 import { startGitHubWithSsh } from "../support/sshd.ts";
+import { HAS_TERMINAL, KEYS, runInTerminal } from "../support/terminal.ts";
 import { craft, filesIn, manifest, NO_TRIGGERS, paste, TAKE_OVER } from "./support.ts";
 
 let host: Awaited<ReturnType<typeof startGitHubWithSsh>>;
@@ -44,6 +45,21 @@ it("lists an owner's backups by machine, and issues keys for one machine's", asy
   expect(paste(fresh, keyed.stdout, NO_TRIGGERS)).toContain("birch verified");
   expect(filesIn(fresh, "birch's notes")).toEqual({ "a.md": "shop/b" });
   expect(JSON.stringify(readFiles(fresh.home))).not.toContain(host.github.token);
+});
+
+it.runIf(HAS_TERMINAL)("lets the owner pick backups in a terminal, or cancel", async () => {
+  const repos = [addBackup("pick/a", "atlas", "dead"), addBackup("pick/b", "birch", "dead")];
+  const fresh = new TestMachine();
+  fresh.env.MEMKEEP_GITHUB_API_URL = host.github.apiUrl;
+  fresh.env.MEMKEEP_GITHUB_TOKEN = host.github.token;
+  const answer = (keys: string) =>
+    runInTerminal(fresh, ["restore", "--owner=pick"], [["Which of them", keys]]);
+
+  expect((await answer(KEYS.ctrlC)).screen).toContain("Cancelled");
+  const { status, screen } = await answer(`${KEYS.down} ${KEYS.enter}`);
+  expect(status, screen).toBe(0);
+  expect(repos.map(({ keys }) => keys.length)).toEqual([0, 1]);
+  expect(paste(fresh, screen, NO_TRIGGERS)).toContain("birch verified");
 });
 
 it("brings one agent back with nothing but a token, and asks which of two namesakes", async () => {

@@ -53,8 +53,6 @@ export interface Draft extends Plan {
   tip: Tree;
   difference: TreeDifference;
   losses: Loss[];
-  /** Files of the tip that the sources should have, and do not. */
-  lacking: RawPath[];
   notices: Notice[];
 }
 
@@ -149,7 +147,6 @@ export async function draftCommit(options: DraftOptions): Promise<Draft> {
     tip,
     difference: compareTrees(tip, plan.tree),
     losses,
-    lacking: [...comparison.expected.keys()].filter((path) => !snapshot.files.has(path)),
     notices: [...findGaps(config, listings), ...findTwins(snapshot.files)],
   };
 }

@@ -57,6 +57,27 @@ export function compareWithTip({ tip, snapshot, listings, rules, layout }: Input
   };
 }
 
+/**
+ * The tip's files that these sources lack. Only `exclude` excuses one: what a default rule would skip
+ * may be there because the last writer included it.
+ */
+export function findLacking(tip: Tree, listings: SourceListing[], rules: SkipRules): RawPath[] {
+  const files = new Set(listings.flatMap(({ files }) => files.map(({ path }) => path)));
+  const unread = new Set(
+    listings
+      .flatMap(({ holds, skipped }) => [...holds, ...skipped])
+      .filter(({ reason }) => reason !== "dangling-link")
+      .map(({ path }) => path),
+  );
+  return [...tip.keys()].filter(
+    (path) =>
+      placeOf(path, null).kind !== "memkeep" &&
+      rules.forFile(path) !== "excluded" &&
+      !files.has(path) &&
+      ![...foldersOf(path), path].some((name) => unread.has(name)),
+  );
+}
+
 export interface Plan {
   tree: Tree;
   holds: Hold[];

@@ -13,7 +13,9 @@ import { draftCommit, type Draft } from "./draft.ts";
 import type { Findings, Job } from "./job.ts";
 import { extentOf, findShrunk, notice, type Extent } from "./notices.ts";
 import { committerEmail } from "./ownership.ts";
+import { findLacking } from "./plan.ts";
 import { RemoteHistory, type Tip } from "./remote-history.ts";
+import { SkipRules } from "./sources/skip-rules.ts";
 import { outlineOf } from "./sources/stamps.ts";
 
 const PLANS_PER_RUN = 3;
@@ -137,7 +139,9 @@ export class Publication {
   private claim(config: AgentConfig, draft: Draft): void {
     const { job } = this;
     const excused = new Set(job.excused);
-    const lacking = draft.lacking.filter((path) => !excused.has(path));
+    const lacking = findLacking(draft.tip, draft.listings, new SkipRules(config.rules)).filter(
+      (path) => !excused.has(path),
+    );
     const [first] = lacking;
     if (first !== undefined) {
       throw new Failure("take-over-refused", {

@@ -96,7 +96,7 @@ export function startGit(args: string[], options: GitOptions = {}): GitProcess {
   child.stderr.setEncoding("utf8").on("data", (chunk: string) => {
     stderr = (stderr + chunk).slice(-KEPT_STDERR_CHARS);
     awaitOutput();
-    const latest = chunk.split(/[\r\n]+/).findLast((line) => line.includes("%"));
+    const latest = chunk.split(/[\r\n]+/).findLast((line) => /\d% \(/.test(line));
     if (latest) options.onProgress?.(latest.trim());
   });
 

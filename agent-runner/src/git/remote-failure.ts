@@ -1,8 +1,12 @@
+import { unescape } from "node:querystring";
 import type { RunFailureCode } from "../protocol/codes.ts";
 import { Failure } from "../protocol/failure.ts";
 import { withoutCredentials } from "../protocol/remote-url.ts";
 import { shellCommand } from "../protocol/text.ts";
 import { GitError, whatGitSaid, type GitExit } from "./process.ts";
+
+/** Blanking anything shorter would garble git's words. */
+const SHORTEST_SECRET = 4;
 
 /** The first that matches wins: git ends most transport errors with the same general advice. */
 const DIAGNOSES: [RunFailureCode, RegExp, string][] = [
@@ -43,6 +47,17 @@ const DIAGNOSES: [RunFailureCode, RegExp, string][] = [
   ],
 ];
 
+/** Ssh repeats a login without its scheme, and a server may repeat anything that it was sent. */
+function withoutSecretsOf(url: string, text: string): string {
+  if (!URL.canParse(url)) return text;
+  const { protocol, username, password, search } = new URL(url);
+  const login = password || (protocol.startsWith("http") ? username : "");
+  return [login, search.slice(1)]
+    .flatMap((secret) => [secret, unescape(secret)])
+    .filter((secret) => secret.length >= SHORTEST_SECRET)
+    .reduce((rest, secret) => rest.replaceAll(secret, "[redacted]"), text);
+}
+
 /** Why a transfer failed. A plain GitError means that the fault may lie in the local repo. */
 export function diagnose(command: string, url: string, exit: GitExit): Failure | GitError {
   const remote = withoutCredentials(url);
@@ -58,8 +73,9 @@ export function diagnose(command: string, url: string, exit: GitExit): Failure |
     });
   }
   const [code, , cause] = DIAGNOSES.find(([, pattern]) => pattern.test(exit.stderr)) ?? [];
-  if (!code) return new GitError(command, exit);
+  const stderr = withoutSecretsOf(url, exit.stderr);
+  if (!code) return new GitError(command, { ...exit, stderr });
   return new Failure(code, {
-    message: `${remote} ${cause}. Git said: ${whatGitSaid(exit.stderr)}`,
+    message: `${remote} ${cause}. Git said: ${whatGitSaid(stderr)}`,
   });
 }

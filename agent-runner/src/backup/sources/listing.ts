@@ -8,6 +8,7 @@ import type { HoldReason, SkipReason } from "../../protocol/codes.ts";
 import { errnoOf, Failure } from "../../protocol/failure.ts";
 import { escapeName, memoryFolder } from "../../protocol/layout.ts";
 import { LIMITS } from "../../protocol/limits.ts";
+import { parseRemote } from "../../protocol/remote-url.ts";
 import { formatCount } from "../../protocol/text.ts";
 import type { SkipRules } from "./skip-rules.ts";
 
@@ -76,7 +77,7 @@ interface Surroundings {
   rules: SkipRules;
   /** The folder in the repo of each source, by its real path. */
   sourceFolders: Map<RawPath, RawPath>;
-  /** Memkeep's own folders, which hold its token and keys. */
+  /** Memkeep's own folders, which hold its token and keys, and a backup repo on this disk. */
   ownFolders: RawPath[];
   entriesSeen: number;
 }
@@ -203,6 +204,8 @@ class Walk {
 
 /** Throws past a limit. A source that is missing is listed as such. */
 export function listSources(home: Home, config: AgentConfig, rules: SkipRules): SourceListing[] {
+  const remote = parseRemote(config.remote);
+  const repo = remote?.protocol === "file" ? [remote.path] : [];
   const around: Surroundings = {
     rules,
     sourceFolders: new Map(
@@ -210,7 +213,7 @@ export function listSources(home: Home, config: AgentConfig, rules: SkipRules): 
         realPathIfAny(source.path).map((real) => [real, folderOf(source, config)] as const),
       ),
     ),
-    ownFolders: [home.stateDir, home.configDir].flatMap(realPathIfAny),
+    ownFolders: [home.stateDir, home.configDir, ...repo].flatMap(realPathIfAny),
     entriesSeen: 0,
   };
   return config.sources.map((source) => {

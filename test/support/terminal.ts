@@ -1,0 +1,34 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { stripVTControlCharacters } from "node:util";
+import { expect, onTestFinished } from "vitest";
+import { shellCommand } from "../../agent-runner/src/protocol/text.ts";
+import { RUNNER_BUNDLE, type TestMachine } from "./machine.ts";
+
+export const KEYS = { down: "\x1b[B", enter: "\r", ctrlC: "\x03" };
+
+/** The flags of `script` are those of util-linux. */
+export const HAS_TERMINAL = process.platform === "linux";
+
+/** Runs memkeep on a real terminal, typing each answer once its question is on the screen. */
+export async function runInTerminal(
+  machine: TestMachine,
+  args: string[],
+  dialogue: [question: string, keys: string][] = [],
+) {
+  const command = `stty cols 200 rows 50; exec ${shellCommand(process.execPath, RUNNER_BUNDLE, ...args)}`;
+  const env = { ...machine.env, TERM: "xterm" } as Partial<NodeJS.ProcessEnv> as NodeJS.ProcessEnv;
+  const terminal = spawn("script", ["-qefc", command, "/dev/null"], { env, cwd: machine.home });
+  onTestFinished(() => void terminal.kill());
+  const ended = once(terminal, "close");
+  let [raw, answeredAt] = ["", 0];
+  terminal.stdout.setEncoding("utf8").on("data", (chunk: string) => (raw += chunk));
+  for (const [question, keys] of dialogue) {
+    const shown = () => stripVTControlCharacters(raw.slice(answeredAt));
+    await expect.poll(shown, { timeout: 60_000 }).toContain(`◆  ${question}`);
+    answeredAt = raw.length;
+    terminal.stdin.write(keys);
+  }
+  const [status] = await ended;
+  return { status, raw, screen: stripVTControlCharacters(raw) };
+}
