@@ -45,6 +45,7 @@ describe("the scan", () => {
     ["a token after an escape in JSON", JSON.stringify(`one\n${token}`)],
     ["a token in an encoded URL", `next=x%3A${token}`],
     ["a token in coloured output", `\x1b[32m${join("npm", "_", noise(36))}\x1b[0m`],
+    ["a token of the dashboard", join("memkeep", "_machine_", "0a1b".repeat(16))],
     ["a runner token", join("glrt", "-", noise(20, "a"))],
     ["a provider's token", join("sb_secret", "_", noise(31, "a"))],
     ["a token as a URL's user", `https://${noise(40)}@git.internal/a.git`],
@@ -192,7 +193,7 @@ describe("a run", () => {
       "memory/lesson.md": `Quote every path.\nPush with ${token}.\n`,
       "memory/key.md": pem,
       "memory/url.md": `https://app:${password}@db.internal/`,
-      [`memory/${token}.md`]: "in the name",
+      [`memory/old_${token}.md`]: "in the name",
       "memory/fine.md": "fine",
     });
     const run = await agent.backup();
@@ -213,6 +214,12 @@ describe("a run", () => {
       agent.remote.git("cat-file", "--batch-all-objects", "--batch"),
     ].join();
     for (const value of [token, password, pem.split("\n")[1]]) expect(written).not.toContain(value);
+  });
+
+  it("names a held note in full although its name starts as a token does", async () => {
+    const path = "memory/npm_publishing_from_the_build_machine.md";
+    const agent = new TestAgent({ ...BOARD, ...LESSON, [path]: token });
+    expect((await agent.backup()).held).toMatchObject([{ path }]);
   });
 
   it("lists a secret-named note with the line that includes it", async () => {

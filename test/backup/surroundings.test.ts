@@ -5,6 +5,7 @@ import fs from "node:fs";
 import http from "node:http";
 import type { AddressInfo } from "node:net";
 import { describe, expect, it, onTestFinished } from "vitest";
+import { diagnose } from "../../agent-runner/src/git/remote-failure.ts";
 import { fetchHead } from "../../agent-runner/src/git/remote.ts";
 import { BareRepo } from "../../agent-runner/src/git/repo.ts";
 import { BOARD, LESSON, TestAgent } from "../support/agent.ts";
@@ -158,6 +159,17 @@ describe("the user's git", () => {
     expect((await agent.backup([], user)).status).toBe(0);
   });
 
+  it.each([
+    ["error: Repo: o/r is archived.", "push-rejected"],
+    ["remote: This repo is archived.\nThe requested URL returned error: 403", "push-rejected"],
+    ["error: Deploy Key: 2:reader is not authorized to write to o/r.", "remote-auth"],
+    ["remote: Push to create is not enabled for users.\nreturned error: 403", "remote-not-found"],
+  ])("explains Gitea's %s", (said, code) => {
+    const stderr = `${said}\nfatal: Could not read from remote repository.`;
+    const failure = diagnose("push", "git@host:o/r", { status: 128, stderr, timedOut: false });
+    expect(failure).toMatchObject({ code });
+  });
+
   it("says so when git is not installed", async () => {
     const run = await new TestAgent().backup([], { env: { PATH: "/nonexistent" } });
     expect(run.failure?.code).toBe("git-missing");
@@ -220,6 +232,9 @@ describe("the way to the remote", () => {
     agent.write({
       ".gitconfig": `[url "${new TestRemote().dir}"]\npushInsteadOf = ${agent.remote.dir}\n`,
     });
+    expect((await agent.backup()).failure?.code).toBe("push-lost");
+    // By now the other repo has a commit, and refuses the lease.
+    agent.write({ "memory/new.md": "new" });
     expect((await agent.backup()).failure?.code).toBe("push-lost");
   });
 

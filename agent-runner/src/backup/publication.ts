@@ -49,11 +49,12 @@ export class Publication {
     let wasDropped = false;
     try {
       for (let plan = 1; plan <= PLANS_PER_RUN; plan += 1) {
-        const { isPushed, ...expected } = await this.advance(tip);
+        const expected = await this.advance(tip);
         const head = await history.fetch();
         if (head.commit === expected.commit)
           return this.conclude({ ...expected, branch: head.branch }, head);
-        wasDropped = isPushed && head.commit === tip.commit;
+        // Also after a refused lease: the tip has not moved, so the push went to some other repo.
+        wasDropped = head.commit === tip.commit;
         tip = await history.accept(head);
       }
     } finally {
@@ -61,7 +62,7 @@ export class Publication {
     }
     const { remote } = history.state;
     const message = wasDropped
-      ? `${remote} accepted the push, but a fresh fetch does not show it.`
+      ? `${remote} was pushed to, but a fresh fetch does not show the push.`
       : `${remote} moved ${PLANS_PER_RUN} times during this run.`;
     throw new Failure(wasDropped ? "push-lost" : "remote-busy", { message });
   }
@@ -79,7 +80,7 @@ export class Publication {
       if (tip.commit !== null && countDifferences(draft.difference) === 0) {
         const { seen } = history.state;
         const tree = seen?.commit === tip.commit ? seen.tree : await repo.treeIdOf(tip.commit);
-        return { commit: tip.commit, tree, isPushed: false };
+        return { commit: tip.commit, tree };
       }
       await job.beforePush();
       const written = await this.commit(writer, tip, draft);
@@ -95,7 +96,7 @@ export class Publication {
         findings.pushed = draft.difference;
         findings.notices.push(...shrunk);
       }
-      return { ...written, isPushed: outcome === "pushed" };
+      return written;
     } finally {
       await writer.close();
     }

@@ -8,11 +8,13 @@ import { GitError, whatGitSaid, type GitExit } from "./process.ts";
 /** Blanking anything shorter would garble git's words. */
 const SHORTEST_SECRET = 4;
 
+const NOT_FOUND = "does not exist, or this machine may not see it";
+
 /** The first that matches wins: git ends most transport errors with the same general advice. */
 const DIAGNOSES: [RunFailureCode, RegExp, string][] = [
   [
     "push-rejected",
-    /\[remote rejected\]|was archived|marked as read only|GH0\d\d/i,
+    /\[remote rejected\]|(was|is) archived|marked as read only|GH0\d\d/i,
     "rejected the push",
   ],
   [
@@ -25,15 +27,16 @@ const DIAGNOSES: [RunFailureCode, RegExp, string][] = [
     /Host key verification failed|HOST IDENTIFICATION HAS CHANGED/i,
     "has a host key that is unknown or has changed",
   ],
+  ["remote-not-found", /Push to create is not enabled/, NOT_FOUND],
   [
     "remote-auth",
-    /Permission denied \(|Permission to .* denied|Authentication failed|could not read (Username|Password)|unable to get password|returned error: 40[13]|Access denied|dubious ownership|Too many authentication/i,
+    /Permission denied \(|Permission to .* denied|Authentication failed|could not read (Username|Password)|unable to get password|returned error: 40[13]|Access denied|not authorized to|dubious ownership|Too many authentication/i,
     "refused this machine's credentials, or wants a password",
   ],
   [
     "remote-not-found",
     /repository .*(not found|does not exist)|does not appear to be a git repo|returned error: 404|Cannot find repository/i,
-    "does not exist, or this machine may not see it",
+    NOT_FOUND,
   ],
   [
     "remote-damaged",
