@@ -107,6 +107,7 @@ describe("the scan", () => {
     "token: src/lib/v2/auth0/store2.ts, secret: k8s-prod-db-v2-tls-2024, password: user.password2",
     `nextPageToken: ${noise(32)} and STRIPE_PUBLISHABLE_KEY=${noise(32)}`,
     "mysql --port=33061 --protocol=tcp4 -u root -p, then curl -u admin:$ADMIN_PW2 wiki.internal",
+    "postgres://<user>:<password>@<host>:<port>/<database> and SLACK_TOKEN=xoxb-your-bot-token",
     "task-scheduler-refactoring-notes-for-version-2 and sk-learn-compatible-estimator-interface-v2",
   ])("passes %s", async (text) => {
     expect(await scan(text)).toEqual([]);

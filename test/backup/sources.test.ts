@@ -2,10 +2,12 @@ import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import fs from "node:fs";
 import path from "node:path";
-import { describe, expect, it, onTestFinished } from "vitest";
+import { describe, expect, it, onTestFinished, vi } from "vitest";
+import { readSourceFile } from "../../agent-runner/src/backup/sources/read-file.ts";
 import { BOARD, LESSON, notes, TestAgent } from "../support/agent.ts";
 import { clockOffBy } from "../support/clock.ts";
 import { git, TestRemote } from "../support/git.ts";
+import { scratchDir } from "../support/scratch.ts";
 import { withoutRoot } from "../support/user.ts";
 
 describe("a source with nothing to back up", () => {
@@ -205,7 +207,7 @@ describe("changes that are easy to miss", () => {
     expect(agent.remote.files()).toEqual(agent.sources());
   });
 
-  it("backs up whole versions of files that are being rewritten, and a log that never stops", async () => {
+  it("backs up a log that never stops growing, beside temp files that come and go", async () => {
     const agent = await TestAgent.backedUp();
     const writer = spawn(
       process.execPath,
@@ -219,11 +221,6 @@ describe("changes that are easy to miss", () => {
         fs.appendFileSync("log.md", "entry\\n");
         fs.writeFileSync("temp-" + n, "x");
         fs.rmSync("temp-" + (n - 1), { force: true });
-        if (n % 20 === 1) {
-          const file = fs.openSync("lesson.md", "w");
-          for (let part = 0; part < 50; part += 1) fs.writeSync(file, String(n % 7).repeat(1000));
-          fs.closeSync(file);
-        }
         if (n === 1) console.log("writing");
       }, 5);`,
       ],
@@ -231,12 +228,27 @@ describe("changes that are easy to miss", () => {
     );
     onTestFinished(() => void writer.kill());
     await once(writer.stdout, "data");
-    const run = await agent.backup();
-    const files = agent.remote.files();
-    expect(files["memory/log.md"]).toMatch(/^(entry\n)+$/);
-    const isHeld = run.held.some(({ path }) => path === "memory/lesson.md");
-    expect(files["memory/lesson.md"]).toMatch(isHeld ? /^Quote every path/ : /^(\d)\1{49999}$/);
-    expect(run.status).toBe(isHeld ? 3 : 0);
+    expect((await agent.backup()).status).toBe(0);
+    expect(agent.remote.files()["memory/log.md"]).toMatch(/^(entry\n)+$/);
+  });
+
+  it.each([
+    ["reads a file again until it holds still", 3, { bytes: Buffer.from("33") }],
+    ["holds a file that never does", Infinity, { reason: "unreadable" }],
+  ])("%s", async (_, rewrites, expected) => {
+    const location = `${scratchDir()}/note.md`;
+    fs.writeFileSync(location, "half");
+    const read = fs.readFileSync;
+    let count = 0;
+    const reading = vi.spyOn(fs, "readFileSync").mockImplementation((file) => {
+      const bytes = read(file);
+      if (++count <= rewrites) fs.writeFileSync(location, String(count).repeat(1 + (count % 2)));
+      return bytes;
+    });
+    onTestFinished(() => reading.mockRestore());
+    const stamp = { size: 0, modifiedAtMs: 0, changedAtMs: 0, inode: 0 };
+    const file = { path: "note.md", location, isLink: false, ...stamp };
+    expect(await readSourceFile(file)).toMatchObject(expected);
   });
 
   it("keeps the executable bit, and follows a file that becomes a folder and back", async () => {

@@ -27,7 +27,7 @@ const ASSIGNED = /[\\"'`*]{0,3}[ \t]{0,24}(?:=>|:=|[:=|]|\bis\b:?)[\\"'`* \t]{0,
 const KEY = /([\w+/=.~-]{20,250})/;
 const PASSWORD = /([^\s"'`,;]{7,127}[^\s"'`,;*\\.|])/;
 
-const URL_LOGIN = /:\/\/([^\s/:@'"`]{0,128}):([^\s@'"`]{1,256})@([\w[][\w.:\]-]{0,80})/;
+const URL_LOGIN = /:\/\/([^\s/:@'"`]{0,128}):([^\s@'"`]{1,256})@([\w.:[\]-]{0,80})/;
 const LOOPBACK = /^(localhost|127\.0\.0\.1|\[::1\])(:|$)/;
 
 /** Whether text is a URL that only shows where a password would go, or only looks as if it had one. */

@@ -17,6 +17,11 @@ const OVERLAP_CHARS = 8 * 1024;
 /** The words that give a credential away start at most this far before it. */
 const LEAD_CHARS = 512;
 
+/** Secretlint's match can end before a URL's host. */
+const HOST_CHARS = 16;
+/** A Slack token has numbers in it, which xoxb-your-bot-token lacks. */
+const MADE_UP = /x{12}|EXAMPLE|^x(ox.|app)-\D*$/i;
+
 const RULE_PREFIX = "@secretlint/secretlint-rule-";
 
 // With filter-comments, a comment in a note would be a way past the guard.
@@ -35,10 +40,8 @@ async function matchSecretlint(content: string): Promise<Match[]> {
       start,
       end,
     }))
-    .filter(({ start, end }) => !isExampleUrl(content.slice(start, end + 16)))
-    .filter(
-      ({ start, end }) => !/x{12}|EXAMPLE/i.test(content.slice(start, end).replace(/@.*/s, "")),
-    );
+    .filter(({ start, end }) => !isExampleUrl(content.slice(start, end + HOST_CHARS)))
+    .filter(({ start, end }) => !MADE_UP.test(content.slice(start, end).replace(/@.*/s, "")));
 }
 
 /** What is glued to a token in JSON, a URL, a terminal's output or italics, and hides where it starts. */
