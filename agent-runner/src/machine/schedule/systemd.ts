@@ -139,7 +139,11 @@ export const systemd: Scheduler = {
   async stop(slug, deleteFiles) {
     // Each may fail where no manager answers. Without its files, the timer is gone at its next start.
     await systemctl("disable", "--now", timerOf(slug));
+    const service = await show(serviceOf(slug), "ActiveState");
     deleteFiles();
+    // This may be the service's own run. Reloaded without its file, it would lose its time-out and
+    // be killed under the default one.
+    if (service.get("ActiveState") === "activating") return;
     await systemctl("daemon-reload");
     await systemctl("reset-failed", serviceOf(slug));
   },
