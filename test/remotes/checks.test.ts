@@ -104,6 +104,7 @@ describe("GitHub", () => {
   it.each([
     ["a rejected token", () => github.revokeToken(github.token), "token-rejected"],
     ["a spent quota", () => github.allowance().spend(5000), "rate-limited"],
+    ["a nearly spent quota", () => github.allowance().spend(4980), "rate-limited"],
     ["a 429", () => github.outage(429, { headers: { "retry-after": "600" } }), "rate-limited"],
   ])("sends nothing more after %s, even across a restart", async (_name, strike, cause) => {
     strike();

@@ -14,6 +14,8 @@ export interface RawReply {
 }
 
 const LONGEST_WAIT_MS = 61 * MINUTE;
+/** Enough for the requests that are under way when the quota is found to be low. */
+const QUOTA_RESERVE = 30;
 
 function numberIn(headers: ReplyHeaders, name: string): number | undefined {
   const value = Number(headers[name] ?? NaN);
@@ -74,9 +76,20 @@ export function tokenProblemOf(
   }
   const waitMs = limitWaitMs(reply, lastWaitMs, now);
   if (waitMs === null) return null;
-  const message = `GitHub's rate limit is used up (${reply.status}). Checks wait until it lifts.`;
+  return rateLimited(`GitHub's rate limit is used up (${reply.status}).`, waitMs, now);
+}
+
+function rateLimited(message: string, waitMs: number, now: number): RemoteProblem {
   const retryAt = now + Math.min(Math.max(waitMs, SECOND), LONGEST_WAIT_MS);
-  return new RemoteProblem("rate-limited", message, retryAt);
+  return new RemoteProblem("rate-limited", `${message} Checks wait until it lifts.`, retryAt);
+}
+
+/** Rests a token just before its quota runs out, so that GitHub never has to refuse it. */
+export function lowQuotaOf({ headers }: RawReply, now: number): RemoteProblem | null {
+  const reset = resetAt(headers, now);
+  const isLow = (numberIn(headers, "x-ratelimit-remaining") ?? Infinity) <= QUOTA_RESERVE;
+  if (!isLow || reset === undefined) return null;
+  return rateLimited("GitHub's rate limit is nearly used up.", reset - now + SECOND, now);
 }
 
 /** Null for an answer that the caller can use, which includes 304, 404, 409, 410 and 422. */

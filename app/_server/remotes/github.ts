@@ -4,7 +4,13 @@ import { processWide } from "../process-wide.ts";
 import { unseal } from "../seal.ts";
 import { settings } from "../settings.ts";
 import { findGitHubToken, saveTokenStatus, type StoredToken } from "../store/github-tokens.ts";
-import { quotaOf, replyProblemOf, tokenProblemOf, type RawReply } from "./github-reply.ts";
+import {
+  lowQuotaOf,
+  quotaOf,
+  replyProblemOf,
+  tokenProblemOf,
+  type RawReply,
+} from "./github-reply.ts";
 import { requestGitHub, type RouteParameters } from "./github-request.ts";
 import { RemoteProblem } from "./problem.ts";
 
@@ -42,12 +48,14 @@ function problemFor(token: StoredToken | null, reply: RawReply, now: number) {
 /** Stores what the reply says of its token, and throws if it is no answer. */
 export async function noteReply(token: StoredToken, reply: RawReply, now: number): Promise<void> {
   const problem = problemFor(token, reply, now);
+  const block = problem ?? lowQuotaOf(reply, now);
   const isSilent = reply.status === 0 || reply.status >= 500;
   // An idle fleet gets a 304 for each request, which is not worth a write each.
-  const isRoutine = reply.status === 304 && !token.problem && now - (token.usedAt ?? 0) < MINUTE;
+  const isRoutine =
+    reply.status === 304 && !block && !token.problem && now - (token.usedAt ?? 0) < MINUTE;
   // A reply that was under way when another set a block must not lift it.
-  const standing = problem
-    ? { problem: problem.code, problemMessage: problem.message, blockedUntil: problem.retryAt }
+  const standing = block
+    ? { problem: block.code, problemMessage: block.message, blockedUntil: block.retryAt }
     : token.problem && { problem: null, problemMessage: null, blockedUntil: null };
   if (!isSilent && !isRoutine) {
     await saveTokenStatus(token, { ...quotaOf(reply, now), ...standing, usedAt: now });
