@@ -1,7 +1,6 @@
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import fs from "node:fs";
-import path from "node:path";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { readSourceFile } from "../../agent-runner/src/backup/sources/read-file.ts";
 import { BOARD, LESSON, notes, TestAgent } from "../support/agent.ts";
