@@ -1,8 +1,9 @@
 /**
  * What checks cost on GitHub. The product's worker, checks job, pacing and store run in this process
  * against the stand-in, which has GitHub's documented limits. They run on a virtual clock, by which
- * each request takes 150 ms. The fleet is larger than one token can serve, so the number of agents
- * checked in 15 minutes is the limit.
+ * each request takes 150 ms. The fleet is larger than one token can serve in a round, so the number
+ * of agents that it gets through is the limit. Every limit but the quota is by the minute, so a round
+ * of 3 minutes is run, and its count is multiplied by five.
  */
 import { MINUTE, SECOND } from "../../app/_health/time.ts";
 import { db } from "../../app/_server/store/db.ts";
@@ -15,10 +16,11 @@ import { BenchFleet } from "./dashboard-fleet.ts";
 import { atMost, type Figure } from "./measure.ts";
 
 const LATENCY_MS = 150;
-const ROUND_MS = 15 * MINUTE;
+const ROUND_MS = 3 * MINUTE;
+const FLEET_SIZE = (ROUND_MS / MINUTE) * 500;
 /** The pace allows a burst at first, which a later round would not have. */
 const LEAD_IN_MS = 10 * SECOND;
-const QUOTA_LEFT = 200;
+const QUOTA_LEFT = 100;
 
 type Pass = (ms: number) => Promise<LoggedRequest[]>;
 
@@ -49,7 +51,7 @@ async function* idleRound(github: GitHubStandIn, pass: Pass): AsyncGenerator<Fig
   const checked = agents.filter(({ evidence }) => (evidence.check?.checkedAt ?? 0) > startedAt);
   yield {
     what: "Idle agents that one token checks in 15 minutes",
-    measured: counted(checked.length),
+    measured: `${counted((checked.length * 15 * MINUTE) / ROUND_MS)} (${counted(checked.length)} in ${ROUND_MS / MINUTE} minutes)`,
   };
   const spent = github.allowance().quota().used - usedBefore;
   yield { what: "Idle fleet: quota spent", measured: String(spent), target: atMost(0, spent) };
@@ -89,7 +91,7 @@ async function* costlyRound(github: GitHubStandIn, pass: Pass): AsyncGenerator<F
 
 export async function* benchGitHub(): AsyncGenerator<Figure> {
   const fleet = await BenchFleet.seed({
-    size: 7000,
+    size: FLEET_SIZE,
     withHistory: 0,
     checkSeconds: ROUND_MS / SECOND,
   });

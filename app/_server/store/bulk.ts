@@ -63,9 +63,16 @@ export async function insertRows(tx: Transaction, table: Table, rows: object[]) 
   await tx.$executeRawUnsafe(sql, JSON.stringify(rows));
 }
 
-/** Sets the columns that each row names. Rows that name the same ones share a statement. */
+function namesOf(row: object): string {
+  const given = Object.entries(row).filter(([, value]) => value !== undefined);
+  return given
+    .map(([name]) => name)
+    .sort()
+    .join();
+}
+
+/** Sets the columns that each row defines. Rows that define the same ones share a statement. */
 export async function updateRows(tx: Transaction, table: Table, rows: { id: string }[]) {
-  const namesOf = (row: object) => Object.keys(row).sort().join();
   for (const shape of new Set(rows.map(namesOf))) {
     const names = shape.split(",");
     const changes = names.flatMap((name) => (name === "id" ? [] : `"${name}" = given."${name}"`));

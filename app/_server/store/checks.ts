@@ -1,4 +1,7 @@
-/** Which remotes are due, and what was seen there. */
+/**
+ * Which remotes are due, and what was seen there. Prisma plans a query anew for each time that is
+ * in it, which takes milliseconds, so the frequent queries are SQL or hold no time.
+ */
 import { randomUUID } from "node:crypto";
 import type { Report } from "memkeep/protocol/report";
 import type { Prisma } from "../../../prisma/generated/sqlite/client.ts";
@@ -6,38 +9,38 @@ import type { CheckEvidence, DrillEvidence, RunEvidence } from "../../_health/ev
 import { applySighting, nextCheckDelay, type Sighting } from "../../_health/sighting.ts";
 import { DAY, HOUR } from "../../_health/time.ts";
 import { settings } from "../settings.ts";
+import { updateRows } from "./bulk.ts";
 import { db, fromJson, lockRows, storable, transaction, type Transaction } from "./db.ts";
 import { applyReports } from "./reports.ts";
 
 const DRILL_INTERVAL_MS = 7 * DAY;
 const DRILL_RETRY_MS = HOUR;
 
-/** A retired agent is looked at only on demand: for a take-over, or to erase what was set aside. */
-const checkDue = (now: number): Prisma.AgentWhereInput => ({
-  nextCheckAt: { lte: now },
-  OR: [{ retiredAt: null }, { urgent: true }],
-});
+const idsOf = (rows: { id: string }[]) => rows.map(({ id }) => id);
 
-const drillDue = (now: number): Prisma.AgentWhereInput => ({
-  nextDrillAt: { lte: now },
-  retiredAt: null,
-});
-
-async function findIds(query: Pick<Prisma.AgentFindManyArgs, "where" | "orderBy" | "take">) {
-  return (await db().agent.findMany({ ...query, select: { id: true } })).map(({ id }) => id);
-}
-
-/** Changed agents first, then those that have waited longest. */
+/**
+ * Changed agents first, then those that have waited longest. A retired agent is looked at only on
+ * demand: for a take-over, or to erase what was set aside.
+ */
 export async function findDueChecks(now: number, take: number): Promise<string[]> {
   // Two queries, because each can then read the index in order and stop early.
-  const find = (urgent: boolean) =>
-    findIds({ where: { ...checkDue(now), urgent }, orderBy: { nextCheckAt: "asc" }, take });
+  const find = async (urgent: boolean) =>
+    idsOf(
+      await db().$queryRaw`
+      SELECT "id" FROM "Agent"
+      WHERE "urgent" = ${urgent} AND "nextCheckAt" <= ${now} AND ("urgent" OR "retiredAt" IS NULL)
+      ORDER BY "nextCheckAt" LIMIT ${take}`,
+    );
   const changed = await find(true);
   return changed.length === take ? changed : [...new Set([...changed, ...(await find(false))])];
 }
 
-export function findDueDrills(now: number, take: number): Promise<string[]> {
-  return findIds({ where: drillDue(now), orderBy: { nextDrillAt: "asc" }, take });
+export async function findDueDrills(now: number, take: number): Promise<string[]> {
+  return idsOf(
+    await db().$queryRaw`
+    SELECT "id" FROM "Agent" WHERE "nextDrillAt" <= ${now} AND "retiredAt" IS NULL
+    ORDER BY "nextDrillAt" LIMIT ${take}`,
+  );
 }
 
 async function readSubject(tx: Transaction, where: Prisma.AgentWhereInput) {
@@ -51,12 +54,16 @@ async function readSubject(tx: Transaction, where: Prisma.AgentWhereInput) {
 export type Subject = NonNullable<Awaited<ReturnType<typeof readSubject>>>;
 
 /** Null if it is no longer due, because another instance got there first. */
-export function readDueCheck(id: string, now: number): Promise<Subject | null> {
-  return readSubject(db(), { id, ...checkDue(now) });
+export async function readDueCheck(id: string, now: number): Promise<Subject | null> {
+  const agent = await readSubject(db(), { id });
+  return agent && agent.nextCheckAt <= now && (agent.urgent || agent.retiredAt === null)
+    ? agent
+    : null;
 }
 
-export function readDueDrill(id: string, now: number): Promise<Subject | null> {
-  return readSubject(db(), { id, ...drillDue(now) });
+export async function readDueDrill(id: string, now: number): Promise<Subject | null> {
+  const agent = await readSubject(db(), { id, retiredAt: null });
+  return (agent?.nextDrillAt ?? Infinity) <= now ? agent : null;
 }
 
 /** Runs `work` on the agent as it is now, unless it has moved to another remote meanwhile. */
@@ -108,15 +115,13 @@ export function saveCheck(subject: Subject, result: CheckResult, now: number): P
     const mirrorHead = "head" in sighting ? sighting.head.head : undefined;
     // A fetch that fails from the start may be a damaged remote, which only a drill can say.
     const isWorthDrilling = mirrorHead || check.problem?.code === "fetch-failed";
-    await tx.agent.updateMany({
-      where: { id: agent.id },
-      data: {
-        ...{ check: JSON.stringify(check), differsSince, githubCache, mirrorHead },
-        urgent: isOutdated,
-        nextCheckAt: Math.min(now + delayMs, retryAt ?? Infinity),
-        nextDrillAt: agent.nextDrillAt ?? (isWorthDrilling ? now : null),
-      },
-    });
+    const row = {
+      ...{ id: agent.id, check: JSON.stringify(check), differsSince, githubCache, mirrorHead },
+      urgent: isOutdated,
+      nextCheckAt: Math.min(now + delayMs, retryAt ?? Infinity),
+      nextDrillAt: agent.nextDrillAt ?? (isWorthDrilling ? now : null),
+    };
+    await updateRows(tx, "Agent", [row]);
   });
 }
 

@@ -23,6 +23,9 @@ export interface Store {
   close(): Promise<void>;
 }
 
+/** Prisma makes a new plan for each time in a query, and by default keeps the last thousand. */
+export const KEPT_QUERY_PLANS = 150;
+
 const current = processWide<{ store?: Store | undefined }>("store", () => ({}));
 
 export function setStore(store: Store | undefined): void {

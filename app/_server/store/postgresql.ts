@@ -2,7 +2,7 @@ import { PrismaPg } from "@prisma/adapter-pg";
 import pg from "pg";
 import { PrismaClient } from "../../../prisma/generated/postgresql/client.ts";
 import { logError } from "../log.ts";
-import type { InstanceLocks, Store } from "./db.ts";
+import { type InstanceLocks, KEPT_QUERY_PLANS, type Store } from "./db.ts";
 import {
   CREATE_LEDGER,
   LEDGER,
@@ -67,7 +67,10 @@ function advisoryLocks(url: string): InstanceLocks & { close(): Promise<void> } 
 
 export async function openPostgresql(url: string, migrations: Migration[]): Promise<Store> {
   await migrate(url, migrations);
-  const client = new PrismaClient({ adapter: new PrismaPg(connection(url)) });
+  const client = new PrismaClient({
+    adapter: new PrismaPg(connection(url)),
+    queryPlanCacheMaxSize: KEPT_QUERY_PLANS,
+  });
   const locks = advisoryLocks(url);
   return {
     dialect: "postgresql",

@@ -4,7 +4,7 @@ import { PrismaLibSql } from "@prisma/adapter-libsql";
 import Database from "libsql";
 import { PrismaClient } from "../../../prisma/generated/sqlite/client.ts";
 import { Refusal } from "../refusal.ts";
-import type { InstanceLocks, Store } from "./db.ts";
+import { type InstanceLocks, KEPT_QUERY_PLANS, type Store } from "./db.ts";
 import {
   CREATE_LEDGER,
   LEDGER,
@@ -83,7 +83,7 @@ function migrate(file: string, migrations: Migration[]): void {
 export async function openSqlite(file: string, migrations: Migration[]): Promise<Store> {
   migrate(file, migrations);
   const adapter = new SingleConnection({ url: pathToFileURL(file).href, timeout: BUSY_TIMEOUT_MS });
-  const client = new PrismaClient({ adapter });
+  const client = new PrismaClient({ adapter, queryPlanCacheMaxSize: KEPT_QUERY_PLANS });
   // FULL, because a report that was acknowledged has left the runner's outbox.
   for (const pragma of ["journal_mode = WAL", "synchronous = FULL", "foreign_keys = ON"]) {
     await client.$queryRawUnsafe(`PRAGMA ${pragma}`);
