@@ -33,8 +33,8 @@ export async function UncoveredFolders({ agentNames }: { agentNames: string[] })
       title={`${plural(open.total, "memory folder")} that no backup covers`}
       description={
         <>
-          Run its command on its machine with the URL of an empty private repo, or run{" "}
-          <code>memkeep add</code> there to be guided.
+          Run its command on its machine, which asks where to back it up. Or run{" "}
+          <code>memkeep add</code> there, to pick several and their trackers.
         </>
       }
     >

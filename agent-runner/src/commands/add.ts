@@ -58,6 +58,18 @@ async function guide(home: Home, { schedule, hook, ...others }: Flags): Promise<
   process.exitCode = await guideSetUp(home, { schedule, hook });
 }
 
+async function askForRepo(home: Home, config: AgentConfig, flags: Flags): Promise<void> {
+  const { canPrompt } = await import("../terminal/prompts.ts");
+  if (!canPrompt() || flags.adopt !== undefined) {
+    throw usage(
+      `${config.name} needs a repo to back up into.`,
+      "Add --remote URL, or --create OWNER.",
+    );
+  }
+  const { guideToRepo } = await import("../setup/guide.ts");
+  process.exitCode = await guideToRepo(home, config, flags);
+}
+
 async function createRepo(home: Home, config: AgentConfig, owner: string, flags: Flags) {
   const { chooseRepoName, fullNameOf } = await import("../machine/github/repos.ts");
   const { openGitHub } = await import("../machine/github/api.ts");
@@ -85,7 +97,7 @@ async function adopt(home: Home, config: AgentConfig, tip: string): Promise<Agen
 async function add(home: Home, name: string, flags: Flags): Promise<void> {
   let config = await planAgent(home, name, flags);
   if (config.remote === "" && flags.create === undefined && !flags.dryRun) {
-    throw usage(`${name} needs a repo to back up into.`, "Add --remote URL, or --create OWNER.");
+    return askForRepo(home, config, flags);
   }
   if (flags.adopt === undefined) await showPlan(home, config);
   if (flags.create !== undefined) {

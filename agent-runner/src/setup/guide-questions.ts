@@ -98,7 +98,7 @@ async function askTracker(home: Home, project: string | undefined): Promise<stri
 }
 
 /** Null if the owner decides against backing it up. */
-async function review(home: Home, config: AgentConfig): Promise<AgentConfig | null> {
+export async function review(home: Home, config: AgentConfig): Promise<AgentConfig | null> {
   print();
   await showPlan(home, config);
   const answer = await askOne(

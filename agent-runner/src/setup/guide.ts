@@ -18,7 +18,7 @@ import { askOne, askText } from "../terminal/prompts.ts";
 import { printRun } from "../terminal/run-view.ts";
 import { parseRemoteWish } from "./agent-plan.ts";
 import { createBackupRepo, refusePublicRepo } from "./backup-repo.ts";
-import { interview, pickCandidates } from "./guide-questions.ts";
+import { interview, pickCandidates, review } from "./guide-questions.ts";
 import { withFormerId } from "./removal.ts";
 
 /** Asked once, for all the agents of one set-up. */
@@ -86,13 +86,15 @@ async function finish(home: Home, config: AgentConfig, triggers: Triggers): Prom
   return hasProblem(checks) ? "failed" : run.outcome;
 }
 
-export async function guideSetUp(home: Home, triggers: Triggers): Promise<ExitCode> {
-  intro("memkeep");
+/** Gives the config of an agent that the owner has approved, or null. */
+type Interview = () => Promise<AgentConfig | null>;
+
+async function setUp(home: Home, interviews: Interview[], triggers: Triggers): Promise<ExitCode> {
   const account: Account = {};
   const results: { outcome: Outcome }[] = [];
-  for (const candidate of await pickCandidates(home)) {
+  for (const ask of interviews) {
     try {
-      const config = await interview(home, candidate);
+      const config = await ask();
       if (!config) continue;
       const remote = config.remote || (await insistOnRemote(home, config, account));
       const outcome = await finish(home, withFormerId(home, { ...config, remote }), triggers);
@@ -108,4 +110,21 @@ export async function guideSetUp(home: Home, triggers: Triggers): Promise<ExitCo
   const rest = others === 0 ? "" : `, and ${others} to look at: memkeep doctor`;
   outro(`${plural(verified, "agent")} backed up and verified${rest}`);
   return exitCodeOf(results);
+}
+
+export async function guideSetUp(home: Home, triggers: Triggers): Promise<ExitCode> {
+  intro("memkeep");
+  const candidates = await pickCandidates(home);
+  const interviews = candidates.map((candidate) => () => interview(home, candidate));
+  return setUp(home, interviews, triggers);
+}
+
+/** For an agent whose flags gave everything but a repo. */
+export function guideToRepo(
+  home: Home,
+  config: AgentConfig,
+  triggers: Triggers,
+): Promise<ExitCode> {
+  intro("memkeep");
+  return setUp(home, [() => review(home, config)], triggers);
 }

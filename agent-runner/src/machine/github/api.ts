@@ -29,7 +29,7 @@ async function findToken(): Promise<string> {
   const given = TOKEN_VARIABLES.map((name) => process.env[name]?.trim()).find(Boolean);
   if (given) return given;
   const { canPrompt, askSecret } = await import("../../terminal/prompts.ts");
-  if (canPrompt()) return askSecret(`GitHub token, used once and not stored.\n${TOKEN_NEEDS}`);
+  if (canPrompt()) return askSecret(`GitHub token, used once and not stored. ${TOKEN_NEEDS}`);
   throw new Failure("usage", {
     message: "This needs a GitHub token, which is used once and not stored.",
     remedy: `Set MEMKEEP_GITHUB_TOKEN for this one command. ${TOKEN_NEEDS}`,
