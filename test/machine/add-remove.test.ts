@@ -135,6 +135,17 @@ describe("doctor", () => {
     expect((await box.run(["doctor", "atlas"])).status).toBe(1);
   });
 
+  it("does not call a source that was lost one that is yet to come", async () => {
+    const box = new Box();
+    box.write({ "tracker/board.md": "- Import\n" });
+    await box.register("atlas", "--tracker", box.path("tracker"));
+    await box.backup("atlas");
+    box.write({ tracker: null });
+    await box.run(["backup", "atlas"]);
+    const { stdout } = await box.run(["doctor"]);
+    expect(stdout).toMatch(/tracker is missing or empty\.\n.*memkeep restore atlas/);
+  });
+
   it("sees that credentials which only this session has will not serve a timer", async () => {
     const box = new Box();
     const remote = new TestRemote();

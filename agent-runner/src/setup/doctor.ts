@@ -27,6 +27,7 @@ import { refusePublicRepo } from "./backup-repo.ts";
 import { checkCredentials } from "./credentials.ts";
 
 const OLDEST_GIT = "2.32";
+const LOST_SOURCE_CODES = ["source-missing", "source-empty", "project-gone"];
 const MAC_GUARDED_FOLDERS = ["Desktop", "Documents", "Downloads", "Library/Mobile Documents"];
 
 async function checkGit(): Promise<Check[]> {
@@ -102,13 +103,20 @@ async function checkSources(home: Home, config: AgentConfig): Promise<Check[]> {
   const { sources, held, notices } = await previewBackup(home, config);
   const trouble = (code: string, message: string, path?: string) =>
     problem("sources", message, remedyText(remedyFor(code, { agent: config.name, path })));
+  // A preview knows no history, so it takes a source that was lost for one that is yet to come.
+  const failure = readRuns(home, config.name, 1)[0]?.failure;
+  const loss = failure && LOST_SOURCE_CODES.includes(failure.code) ? failure : null;
   const troubles = [
     ...held
       .slice(0, 5)
       .map(({ path, reason }) => trouble(reason, `${path} is held (${reason}).`, path)),
     ...notices
       .filter(({ code }) => makesRunPartial(code))
-      .map(({ code, message }) => trouble(code, message)),
+      .map(({ code, message, path }) =>
+        loss && code === "source-waiting"
+          ? problem("sources", `${path} is missing or empty.`, loss.remedy)
+          : trouble(code, message),
+      ),
   ];
   const files = sources.reduce((sum, source) => sum + source.files, 0);
   const summary = fine(
@@ -139,7 +147,8 @@ function checkLastRun(home: Home, { name, intervalMinutes }: AgentConfig, now: n
   if (!run) return [warning("last run", "It has never run.", remedy)];
   if (run.failure) return [problem("last run", run.failure.message, run.failure.remedy)];
   const minutes = Math.max(0, Math.round((now - Date.parse(run.finishedAt)) / 60_000));
-  const message = `It was ${run.outcome}, ${plural(minutes, "minute")} ago.`;
+  const when = minutes === 0 ? "just now" : `${plural(minutes, "minute")} ago`;
+  const message = `It was ${run.outcome}, ${when}.`;
   if (run.outcome === "partial") return [problem("last run", message, remedy)];
   const isOverdue = minutes > 2 * intervalMinutes + 5;
   return [isOverdue ? warning("last run", message, remedy) : fine("last run", message)];
