@@ -107,6 +107,16 @@ test("when GitHub is down there is one banner, not one an agent", async ({
   await github.close();
 });
 
+test("a first backup that cannot be checked says so at once", async ({ page, startDashboard }) => {
+  const github = await startGitHub();
+  const dashboard = await startDashboard({ MEMKEEP_GITHUB_API_URL: github.apiUrl });
+  await (await enrollMachine(dashboard)).send({ remote: github.addRepo("acme/atlas").url });
+  await signIn(page, dashboard);
+  await refreshUntil(page, () => glance(page.getByText("no GitHub token for acme")).toBeVisible());
+  await expect(page.getByRole("link", { name: "1 new" })).toBeVisible();
+  await github.close();
+});
+
 test("a long fleet is paged, and namesakes both show", async ({ page, startDashboard }) => {
   const dashboard = await startDashboard({ MEMKEEP_CHECK_SECONDS: "300" });
   const [box, other] = [await enrollMachine(dashboard), await enrollMachine(dashboard, "other")];
