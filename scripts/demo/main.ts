@@ -2,6 +2,7 @@ import { spawn } from "node:child_process";
 import { setTimeout as delay } from "node:timers/promises";
 import { MINUTE } from "../../app/_health/time.ts";
 import { startGitHub } from "../../test/support/github/index.ts";
+import { startHttpReceiver } from "../../test/support/receivers.ts";
 import { DemoFleet } from "./fleet.ts";
 import { play } from "./story.ts";
 
@@ -39,6 +40,7 @@ const interrupted = new Promise((resolve) => {
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, resolve);
 });
 const fleet = new DemoFleet(await startGitHub());
+fleet.dashboard.env.MEMKEEP_WEBHOOK_URL = (await startHttpReceiver()).url;
 try {
   await Promise.race([interrupted, show(fleet)]);
 } finally {
