@@ -1,4 +1,5 @@
 /** Commands to paste on a machine. Their values come from reports, so none goes in bare. */
+import { parseRemote } from "memkeep/protocol/remote-url";
 import { printable, shellWord } from "memkeep/protocol/text";
 
 interface Restorable {
@@ -20,23 +21,40 @@ export function restoreCommand({ name, remote }: Restorable, point: RestorePoint
   return memkeep("restore", name, ...from, `--at=${point.commit.slice(0, 12)}`, ...only);
 }
 
-/**
- * Moves an agent to another machine. It names no folders, so that one machine's reports cannot
- * choose where files land on another: the runner vets the old paths, and suggests them.
- */
-export function takeOverCommand({ name, remote }: Restorable): string {
-  return memkeep("restore", name, `--remote=${remote ?? "URL"}`, "--take-over");
+export interface Stranded extends Restorable {
+  /** OWNER/REPO, for a backup on GitHub. */
+  repo: string | null;
+  /** As the backup's manifest has it. */
+  project: string | null;
 }
 
-/** Lists a machine's backups with a one-off GitHub token, and issues new deploy keys. */
-export function findBackupsCommand(owner: string, machine: string): string {
-  return memkeep("restore", `--owner=${owner}`, `--machine=${machine}`);
+/** The lost machine wrote this path, so it may not be a home folder or lead into a hidden one. */
+export function isPlainProject(project: string | null): project is string {
+  return project !== null && /^~?(\/[^./][^/]*)+$/.test(project);
+}
+
+/** An SSH key is lost with its machine, and GitHub can issue another. */
+export function needsNewKey({ remote, repo }: Stranded): boolean {
+  return repo !== null && parseRemote(remote ?? "")?.protocol === "ssh";
+}
+
+/**
+ * Moves an agent to another machine. The project is the only folder that it names: the runner
+ * derives the others from that, and vets them.
+ */
+export function takeOverCommand(agent: Stranded): string {
+  const { name, remote, repo, project } = agent;
+  const from = needsNewKey(agent) ? `--owner=${repo}` : `--remote=${remote ?? "URL"}`;
+  const into = isPlainProject(project) ? [`--project=${project}`] : [];
+  return memkeep("restore", name, from, ...into, "--take-over");
 }
 
 interface Discovered {
   path: string;
   project: string | null;
   tool: string;
+  /** Separated by commas. */
+  flags: string;
 }
 
 /** After its project, and never one that is taken: `add` would point that agent at this folder. */
@@ -52,9 +70,11 @@ export function suggestName({ project, tool }: Discovered, taken: Set<string>): 
   return name;
 }
 
-export function addCommand(name: string, { path, project }: Discovered): string {
-  const projectFlag = project === null ? [] : [`--project=${project}`];
-  return memkeep("add", name, `--memory=${path}`, ...projectFlag, "--remote=REPO_URL");
+/** It names no repo, so the runner asks for one. */
+export function addCommand(name: string, { path, project, flags }: Discovered): string {
+  // A project that is gone would make every run partial.
+  const hasProject = project !== null && !flags.split(",").includes("orphaned");
+  return memkeep("add", name, `--memory=${path}`, ...(hasProject ? [`--project=${project}`] : []));
 }
 
 function memkeep(...words: string[]): string {

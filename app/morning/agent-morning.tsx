@@ -119,6 +119,17 @@ export function AgentMorningSection({ morning, now }: { morning: AgentMorning; n
       </Section>
     );
   }
+  const { board, log, remarks } = reading.tracker;
+  if (!board && !log && remarks.length === 0) {
+    return (
+      <Section title={title}>
+        <p className="text-muted">
+          No board or log was found. If it has them, name them with <code>board</code> and{" "}
+          <code>log</code> in its config.
+        </p>
+      </Section>
+    );
+  }
   const isBehind = needsAttention(agent.verdict.state) || agent.verdict.state === "away";
   const hrefOf = (path: string, line?: number) => filePath(agent, reading.commit, path, line);
   return (
@@ -126,7 +137,7 @@ export function AgentMorningSection({ morning, now }: { morning: AgentMorning; n
       title={title}
       description={isBehind && "As last backed up: later work may be missing."}
     >
-      {reading.tracker.remarks.map((remark) => (
+      {remarks.map((remark) => (
         <Remark key={remark} tone="amber">
           {printable(remark)}
         </Remark>

@@ -11,6 +11,7 @@ import { Link } from "../_ui/link.tsx";
 import { Pager } from "../_ui/pager.tsx";
 import { pageOf } from "../_ui/paging.ts";
 import { queryOf, type SearchParams, withQuery } from "../_ui/query.ts";
+import { splitReason } from "../_ui/reason-text.ts";
 import { Remedy } from "../_ui/remedy.tsx";
 import { Card, CardRow, Section } from "../_ui/section.tsx";
 import { STATE_LOOKS, StateBadge } from "../_ui/state-badge.tsx";
@@ -24,6 +25,7 @@ const MOST_TROUBLED = 20;
 
 function Trouble({ agent, now }: { agent: FleetAgent; now: number }) {
   const { state, reason, since } = agent.verdict;
+  const { sentence, gitSaid } = splitReason(reason, agent.remote);
   const remedy = remedyOf(agent, agent.verdict);
   return (
     <CardRow>
@@ -38,7 +40,9 @@ function Trouble({ agent, now }: { agent: FleetAgent; now: number }) {
           </span>
         )}
       </div>
-      <p>{reason}</p>
+      <p>
+        {sentence} {gitSaid && <code className="ml-1 text-xs text-muted">{gitSaid}</code>}
+      </p>
       {remedy && <Remedy {...remedy} machine={agent.machine?.name} />}
     </CardRow>
   );

@@ -38,7 +38,7 @@ function Headline({ report, query, now }: { report: SweepReport; query: Query; n
       as="h1"
       tone={toneOf(report)}
       title={week === null ? "Not swept yet" : sweepHeadline(total)}
-      aside={weeks.length > 0 && <Trend weeks={weeks} shown={week} hrefOf={hrefOf} />}
+      aside={weeks.length > 1 && <Trend weeks={weeks} shown={week} hrefOf={hrefOf} />}
     >
       <p>
         {week !== null && sweepChanges(total)} {gaps}

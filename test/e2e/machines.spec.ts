@@ -85,12 +85,9 @@ test("the commands for a dead machine restore its agents on another", async ({
 
   const spare = new TestMachine();
   spare.write({ ".gitconfig": demo.github.gitConfig() });
-  const { output } = await spare.run(command.split(" ").slice(1));
-  // Without taking over, which would change the demo for the other tests.
-  const [, suggested] = /then run: memkeep (.*) --take-over/.exec(output) ?? [output];
-  expect(suggested, output).toBeDefined();
   fs.mkdirSync(spare.path("code/finch"), { recursive: true });
-  await spare.must(suggested!.split(" "));
+  // Without taking over, which would change the demo for the other tests.
+  await spare.must(command.replaceAll("'", "").split(" ").slice(1, -1));
   expect(Object.values(readFiles(spare.path(".claude/projects")))).toEqual(
     Object.values(readFiles(demo.memoryDir("laptop", "finch"))),
   );

@@ -2,7 +2,13 @@ import { execFileSync } from "node:child_process";
 import { expect, it } from "vitest";
 import { readHunks } from "../../app/_ui/diff-lines.ts";
 import { pageOf } from "../../app/_ui/paging.ts";
-import { restoreCommand, suggestName } from "../../app/_ui/runner-commands.ts";
+import { splitReason } from "../../app/_ui/reason-text.ts";
+import {
+  addCommand,
+  restoreCommand,
+  suggestName,
+  takeOverCommand,
+} from "../../app/_ui/runner-commands.ts";
 import { relativeTime } from "../../app/_ui/time-text.ts";
 
 it("quotes what a machine reported, so that a shell takes it as it is", () => {
@@ -16,10 +22,54 @@ it("quotes what a machine reported, so that a shell takes it as it is", () => {
 });
 
 it("never suggests the name of an agent that exists, which `add` would point elsewhere", () => {
-  const folder = { path: "/m", project: "/code/Atlas/", tool: "codex" };
+  const folder = { path: "/m", project: "/code/Atlas/", tool: "codex", flags: "" };
   expect(suggestName(folder, new Set(["atlas", "atlas-2"]))).toBe("Atlas-3");
   expect(suggestName({ ...folder, project: "/code/--my app" }, new Set())).toBe("my-app");
   expect(suggestName({ ...folder, project: null }, new Set())).toBe("codex");
+});
+
+it("adds a folder without a placeholder, and without a project that is gone", () => {
+  const folder = { path: "/m", project: "/p", tool: "codex", flags: "" };
+  expect(addCommand("a", folder)).toBe("memkeep add a --memory=/m --project=/p");
+  expect(addCommand("a", { ...folder, flags: "orphaned" })).toBe("memkeep add a --memory=/m");
+});
+
+it("asks GitHub for a new key only where the old one is lost", () => {
+  const agent = { name: "a", remote: "git@h:o/r.git", repo: "o/r", project: "/code/a" };
+  expect(takeOverCommand(agent)).toBe(
+    "memkeep restore a --owner=o/r --project=/code/a --take-over",
+  );
+  expect(takeOverCommand({ ...agent, repo: null })).toContain("--remote=git@h:o/r.git");
+  expect(takeOverCommand({ ...agent, remote: "https://h/o/r" })).toContain("--remote=https://");
+});
+
+it.each([null, "~", "~/", "/", "~/.ssh", "~/code/../.config", "~/code/.", "code", "~root/code"])(
+  "does not let a lost machine name %s as the place to restore into",
+  (project) => {
+    expect(takeOverCommand({ name: "a", remote: "/r", repo: null, project })).toBe(
+      "memkeep restore a --remote=/r --take-over",
+    );
+  },
+);
+
+const REJECTED = "! [remote rejected] 87e6ec5 -> main (pre-receive hook declined)";
+const GAVE_UP = "error: failed to push some refs to 'h:r'";
+
+it.each([
+  [
+    `remote: error: GH013: No. remote: - Ask first. ${REJECTED} ${GAVE_UP}`,
+    "GH013: No. - Ask first.",
+  ],
+  [`remote: Over quota. To h:r ${REJECTED} ${GAVE_UP}`, "Over quota."],
+  [`${REJECTED} ${GAVE_UP}`, "pre-receive hook declined"],
+  ["remote: It was archived. fatal: unable to access 'h:r': 403", "It was archived."],
+  ["fatal: unable to access 'h:r': 503", "fatal: unable to access 'h:r': 503"],
+])("finds the host's own words in: %s", (transcript, gitSaid) => {
+  expect(splitReason(`h:r rejected the push. Git said: ${transcript}`, "h:r")).toEqual({
+    sentence: "The remote rejected the push.",
+    gitSaid,
+    transcript,
+  });
 });
 
 it("numbers the lines of a diff, also those that look like a hunk's header", () => {

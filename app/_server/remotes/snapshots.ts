@@ -158,3 +158,9 @@ export async function readSnapshotFile(
   const text = content && !content.includes(0) ? content.toString("utf8") : null;
   return { path, bytes, isLink: entry.isLink, text };
 }
+
+/** The agent's project folder, as the newest manifest has it. */
+export async function readProject(agentId: string): Promise<string | null> {
+  const mirror = await openMirror(agentId);
+  return (await mirror?.repo.readManifest(mirror.head))?.project ?? null;
+}

@@ -3,6 +3,7 @@ import { isTimerSilent } from "../../_health/timer.ts";
 import type { FleetAgent } from "../../_server/store/fleet.ts";
 import { Banner } from "../../_ui/banner.tsx";
 import { ButtonLink } from "../../_ui/button.tsx";
+import { Disclosure } from "../../_ui/disclosure.tsx";
 import { withQuery } from "../../_ui/query.ts";
 import { splitReason } from "../../_ui/reason-text.ts";
 import { Remedy } from "../../_ui/remedy.tsx";
@@ -29,10 +30,15 @@ export function Verdict({ agent, now }: VerdictProps) {
   const { state, reason, since } = agent.verdict;
   const { tone, icon } = STATE_LOOKS[state];
   const remedy = remedyOf(agent, agent.verdict);
-  const { sentence, gitSaid } = splitReason(reason, agent.remote);
+  const { sentence, gitSaid, transcript } = splitReason(reason, agent.remote);
   return (
     <Banner tone={tone} icon={icon} title={sentence}>
       {gitSaid && <p className="font-mono text-xs leading-5 whitespace-pre-line">{gitSaid}</p>}
+      {transcript !== gitSaid && (
+        <Disclosure summary="All that git said">
+          <p className="font-mono text-xs leading-5 whitespace-pre-line">{transcript}</p>
+        </Disclosure>
+      )}
       {since !== null && (
         <p>
           This began <Time at={since} now={now} />. <LastVerified agent={agent} now={now} />
