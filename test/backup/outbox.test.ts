@@ -76,6 +76,12 @@ it("delivers a report that waited under the machine's name of today", async () =
   expect(receiver.reports().map(({ machine }) => machine.name)).toEqual(["renamed", "renamed"]);
 });
 
+it("warns of a repo that the dashboard found exposed, although there is nothing to push", async () => {
+  const agent = await TestAgent.backedUp();
+  (await receiverFor(agent)).reply = JSON.stringify({ exposed: true });
+  expect((await agent.backup()).stderr).toContain("anyone can read scout's repo");
+});
+
 it("cuts long lists to fit a report, with a count", async () => {
   const images = Array.from({ length: 2000 }, (_, n) => [`memory/${"é".repeat(100)}${n}.png`, ""]);
   const agent = new TestAgent({ ...BOARD, ...LESSON, ...Object.fromEntries(images) });

@@ -199,6 +199,12 @@ describe("a renamed project", () => {
       [`${oldMemory}/late.md`]: "never backed up\n",
     });
 
+    expect((await machine.backup("scout")).failure).toMatchObject({
+      code: "project-gone",
+      remedy: expect.stringContaining("memkeep restore scout --project NEW_PROJECT_DIR"),
+    });
+    const inPlace = await machine.must(["restore", "scout", "--dry-run"]);
+    expect(inPlace.stdout).toContain("work/app did not exist. If it has moved");
     const mistyped = await machine.run(["restore", "scout", "--project", "NEW_PROJECT_DIR"]);
     expect(mistyped.status).toBe(2);
     const { stdout } = await machine.must(["restore", "scout", "--project", "work/shop"]);

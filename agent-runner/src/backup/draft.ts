@@ -19,7 +19,7 @@ import { formatManifest, MANIFEST_PATH, type Manifest } from "../protocol/manife
 import type { Notice } from "../protocol/report.ts";
 import { findLosses, judgeLosses, TRACKER_GROUP } from "./loss.ts";
 import { fitToHolds, manifestOf } from "./manifest.ts";
-import { findGaps, findTwins } from "./notices.ts";
+import { findGaps, findGoneProject, findTwins } from "./notices.ts";
 import { compareWithTip, planTree, type Comparison, type Plan } from "./plan.ts";
 import { listSources, type SourceFile, type SourceListing } from "./sources/listing.ts";
 import { refuseClashes, refuseLackingSources } from "./sources/preconditions.ts";
@@ -114,7 +114,8 @@ export async function draftCommit(options: DraftOptions): Promise<Draft> {
     : base && (await base.repo.readManifest(base.commit));
   const label = (path: string) => abbreviatePath(path, home.userDir);
   const backedUp = { tree: tip, manifest: earlier, label };
-  refuseLackingSources(listings, backedUp);
+  const goneProject = findGoneProject(config);
+  refuseLackingSources(listings, backedUp, goneProject);
 
   const stamps = stampsFile ? Stamps.open(stampsFile, files, now) : null;
   const snapshot = await takeSnapshot(listings, {
@@ -126,7 +127,7 @@ export async function draftCommit(options: DraftOptions): Promise<Draft> {
   });
   stamps?.save();
   // A source can go while it is read, and each of its files would pass for one that vanished.
-  refuseLackingSources(withoutVanished(listings, snapshot), backedUp);
+  refuseLackingSources(withoutVanished(listings, snapshot), backedUp, goneProject);
 
   const layout = { sources: [...manifest.sources, ...(earlier?.sources ?? [])] };
   const comparison = compareWithTip({ tip, snapshot, listings, rules, layout });
@@ -147,6 +148,6 @@ export async function draftCommit(options: DraftOptions): Promise<Draft> {
     tip,
     difference: compareTrees(tip, plan.tree),
     losses,
-    notices: [...findGaps(config, listings), ...findTwins(snapshot.files)],
+    notices: [...findGaps(goneProject, listings), ...findTwins(snapshot.files)],
   };
 }

@@ -17,22 +17,23 @@ export function notice(
   return { code, message, ...about };
 }
 
-function isFolderGone(dir: string): boolean {
+/** The project's folder, if the agent has one and it is gone. */
+export function findGoneProject({ project }: AgentConfig): string | null {
   try {
-    return !fs.statSync(dir).isDirectory();
+    return project === undefined || fs.statSync(project).isDirectory() ? null : project;
   } catch (error) {
-    return isGone(error);
+    return isGone(error) ? (project ?? null) : null;
   }
 }
 
-/** The two notices that make a run partial. */
-export function findGaps({ project }: AgentConfig, listings: SourceListing[]): Notice[] {
+/** The two notices that make a run partial. `project` is the one that is gone. */
+export function findGaps(project: string | null, listings: SourceListing[]): Notice[] {
   const gaps = listings
     .filter((listing) => !hasContent(listing))
     .map((listing) =>
       notice("source-waiting", `${describeLack(listing)} yet.`, { path: listing.source.path }),
     );
-  if (project === undefined || !isFolderGone(project)) return gaps;
+  if (project === null) return gaps;
   const message = `The project folder ${project} is gone, so the agent is probably writing to a new memory folder.`;
   return [...gaps, notice("project-gone", message, { path: project })];
 }

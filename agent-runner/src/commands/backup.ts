@@ -29,6 +29,14 @@ export async function backUpAndPrint(
   progress.clear();
   if (options.json) printJson(run);
   else printRun(run);
+  // A run that has nothing to push is not refused, and would otherwise look all right.
+  if (reply?.exposed && run.failure?.code !== "remote-exposed") {
+    const advice = "Nothing more is pushed until you make it private.";
+    printError(
+      ["yellow", "warning"],
+      ` The dashboard found that anyone can read ${agent}'s repo. ${advice}`,
+    );
+  }
   if (problem) printError(["yellow", "warning"], ` ${problem.message}`);
   if (options.trigger === "timer") await upgradeIfWanted(home, reply?.runner);
   return run;

@@ -10,6 +10,7 @@ export const RUN_FAILURE_CODES = [
   "disk-full",
   "source-missing",
   "source-empty",
+  "project-gone",
   "source-clash",
   "too-many-files",
   "too-deep",

@@ -86,7 +86,8 @@ async function prepare(
   const { manifest, entries } = contents;
   const own = local?.sources.map((each) => ({ ...each, file: kindOnDisk(each.path) === "file" }));
   const { sources, leftOut: strays } = sortIntoSources(contents, own ?? [], request.named);
-  const isProjectMissing = request.project !== undefined && isGone(request.project);
+  const project = request.project ?? local?.project;
+  const isProjectMissing = project !== undefined && isGone(project);
   const oldProject = manifest?.project;
   const situation = { home, request, local, sources, oldProject, isProjectMissing };
   refuseMissingProject(situation);

@@ -30,7 +30,7 @@ export interface Situation {
   sources: StoredSource[];
   /** As the manifest has it. */
   oldProject: string | undefined;
-  /** `--project` names a folder that does not exist. */
+  /** `--project`, or else the config, names a folder that does not exist. */
   isProjectMissing: boolean;
 }
 

@@ -1,4 +1,4 @@
-import { toTextPath } from "../git/repo-path.ts";
+import { isWithin, toTextPath } from "../git/repo-path.ts";
 import { configPath } from "../machine/home.ts";
 import { plural, shortCommit } from "../protocol/text.ts";
 import { print, type Span } from "../terminal/output.ts";
@@ -58,7 +58,7 @@ function printOmissions({ leftOut, unwritten, leftBehind }: Restoration): void {
   );
 }
 
-function printNotes({ situation, contents, config }: Restoration): void {
+function printNotes({ situation, contents, targets, config }: Restoration): void {
   const { request, local, sources } = situation;
   const { project, only } = request;
   const alone = sources.filter((each) => each.entries.length > 0 && isLeftAlone(situation, each));
@@ -68,8 +68,12 @@ function printNotes({ situation, contents, config }: Restoration): void {
   if (only === undefined && contents.entries.some((entry) => isScriptsOwn(contents, entry))) {
     printNote("The .gitignore at the top is the backup script's own, and is not restored.");
   }
-  if (situation.isProjectMissing) {
-    printNote(`The project folder ${project} did not exist. Check its spelling.`);
+  const isRecreated = targets.some(({ path }) => !!local?.project && isWithin(path, local.project));
+  if (situation.isProjectMissing && (project !== undefined || isRecreated)) {
+    const advice = project
+      ? "Check its spelling."
+      : "If it has moved, backups now read a dead copy: remove that, and restore with --project NEW_DIR.";
+    printNote(`The project folder ${project ?? local?.project} did not exist. ${advice}`);
   }
   if (project !== undefined && local && local.project !== project && !config && !only) {
     printNote("Backups still read the sources in the config. --take-over points them here.");

@@ -1,5 +1,5 @@
 /** What must hold of the sources before a run may plan anything. Pure. */
-import { foldersOf, toTextPath, type RawPath } from "../../git/repo-path.ts";
+import { foldersOf, isWithin, toTextPath, type RawPath } from "../../git/repo-path.ts";
 import type { Tree } from "../../git/tree.ts";
 import { Failure } from "../../protocol/failure.ts";
 import { memoryFolder, placeOf } from "../../protocol/layout.ts";
@@ -73,12 +73,23 @@ export function describeLack({ source, found }: SourceListing): string {
  * An unmounted disk looks empty, and mirroring it would erase the backup. Only a source that has
  * never been backed up may be waited for, and only while another has files.
  */
-export function refuseLackingSources(listings: SourceListing[], earlier: Earlier): void {
+export function refuseLackingSources(
+  listings: SourceListing[],
+  earlier: Earlier,
+  goneProject: string | null,
+): void {
   const isAnyFilled = listings.some(hasContent);
   const lacking = listings.find(
     (listing) => !hasContent(listing) && (!isAnyFilled || wasBackedUp(listing, listings, earlier)),
   );
   if (!lacking) return;
+  // Restoring the source alone would bring back a dead project, which every later run would verify.
+  if (goneProject !== null && isWithin(lacking.source.path, goneProject)) {
+    throw new Failure("project-gone", {
+      message: `${describeLack(lacking)}, because the project folder ${goneProject} is gone. The backup is untouched.`,
+      path: goneProject,
+    });
+  }
   throw new Failure(lacking.found === "missing" ? "source-missing" : "source-empty", {
     message: `${describeLack(lacking)}. The backup is untouched.`,
     path: lacking.source.path,
