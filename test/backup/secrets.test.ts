@@ -290,7 +290,11 @@ describe("a run", () => {
     expect((await agent.run("forget")).status).toBe(1);
     expect((await agent.run("forget", "--dry-run")).stdout.trim()).toBe(bundle);
     agent.remote.hook("pre-receive", null);
-    expect((await agent.run("forget")).status).toBe(0);
+    agent.remote.rewind(clean);
+    expect(await agent.run("forget")).toMatchObject({
+      status: 0,
+      stdout: expect.not.stringContaining("memkeep forget"),
+    });
     expect((await agent.run("forget", "--dry-run")).stdout).toContain("Nothing is set aside");
     expect((await agent.backup()).status).toBe(0);
     expect(

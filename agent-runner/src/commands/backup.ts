@@ -15,6 +15,12 @@ interface Flags extends Pick<BackupOptions, "trigger" | "acceptLoss" | "takeOver
   json?: boolean;
 }
 
+/** That notice says that history is set aside, and offers `forget`. */
+const withoutRewind = (run: Run): Run => ({
+  ...run,
+  notices: run.notices.filter(({ code }) => code !== "history-rewound"),
+});
+
 /** Runs one backup, with progress, and prints how it went. */
 export async function backUpAndPrint(
   home: Home,
@@ -28,7 +34,7 @@ export async function backUpAndPrint(
   });
   progress.clear();
   if (options.json) printJson(run);
-  else printRun(run);
+  else printRun(options.forget && run.outcome !== "failed" ? withoutRewind(run) : run);
   // A run that has nothing to push is not refused, and would otherwise look all right.
   if (reply?.exposed && run.failure?.code !== "remote-exposed") {
     const advice = "Nothing more is pushed until you make it private.";
