@@ -33,6 +33,7 @@ function toneOf({ total, gaps }: SweepReport) {
 function Headline({ report, query, now }: { report: SweepReport; query: Query; now: number }) {
   const { week, weeks, total, gaps, pending, isLatest } = report;
   const hrefOf = (week: string) => withQuery("/sweep", { agent: query.agent, week });
+  const hasChanges = weeks.length > 1 || total.added + total.fixed + total.disproved > 0;
   return (
     <Banner
       as="h1"
@@ -41,7 +42,7 @@ function Headline({ report, query, now }: { report: SweepReport; query: Query; n
       aside={weeks.length > 1 && <Trend weeks={weeks} shown={week} hrefOf={hrefOf} />}
     >
       <p>
-        {week !== null && sweepChanges(total)} {gaps}
+        {week !== null && hasChanges && sweepChanges(total)} {gaps}
       </p>
       <p role="status">{pending > 0 && `Sweeping: ${plural(pending, "agent")} to go.`}</p>
       {isLatest ? (
