@@ -18,6 +18,17 @@ describe("structure", () => {
     ["a checklist for each release", "## Release checklist\n\n- [ ] Tag it", []],
     ["a status column", "| Part | Status |\n|-|-|\n| Auth | Done |\n| Mail | 🚧 |", [3, 4]],
     ["a table that explains states", "| Status | Means |\n|-|-|\n| done | It ended |", []],
+    [
+      "states with their meanings",
+      "| State | Meaning |\n|-|-|\n| pending | Waiting for payment |",
+      [],
+    ],
+    [
+      "a task in the words of a rule",
+      "## Loose ends\n\n- Each handler returns null by default",
+      [3],
+    ],
+    ["a plan for a version", "# Roadmap\n\n## v0.4\n\n- Comments\n\n## Principles\n\n- Local", [5]],
     ["a phase among others", "- Phase 1: done\n- Phase 2: in progress\n- Phase 3: maps", [1, 2, 3]],
     ["code blocks", "```\nTODO: port it\n```\n\n    Next: test it\n\nTODO: ship it", [7]],
     ["a comment", "<!-- TODO: port it\nNext: test it -->\nTODO: ship it", [3]],
@@ -45,6 +56,19 @@ describe("structure", () => {
     expect(claimsIn("## Next steps\n- Tags")).toMatchObject([
       { rule: "status-section", text: "Tags", under: "Next steps" },
     ]);
+  });
+
+  it("adds up plain words, and names the most telling", () => {
+    expect(claimsIn("Two of five boards have been assembled.", "project_kit.md")).toMatchObject([
+      { rule: "progress", phrase: { text: expect.stringMatching(/Two of five|have been/) } },
+    ]);
+    const rule = "Each handler returns two of five rows that have been written.";
+    expect(claimsIn(rule, "project_kit.md")).toEqual([]);
+  });
+
+  it("finds one plain claim among many facts", () => {
+    const note = `${"- Logs go to stderr\n".repeat(20)}- PR 31 is open, with the new exporter and its documentation`;
+    expect(claimedLines(note)).toEqual([21]);
   });
 
   it("takes a weak cue for a claim in a note about status, and not in a lesson", () => {

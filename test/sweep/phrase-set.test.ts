@@ -1,6 +1,10 @@
 import fc from "fast-check";
+import { CUES } from "memkeep/sweep/cues";
 import { PhraseSet } from "memkeep/sweep/phrase-set";
+import { requirementsOfChoices } from "memkeep/sweep/required-words";
+import { LOOK_ALIKE_SIGNALS, STATUS_SIGNALS, SUBJECT_SIGNALS } from "memkeep/sweep/signals";
 import { expect, it } from "vitest";
+import { CLAIMS, NOT_CLAIMS } from "./sentences.ts";
 
 it("offers every phrase that matches, and spares the others", () => {
   const choices = [
@@ -20,6 +24,22 @@ it("offers every phrase that matches, and spares the others", () => {
     expect(found).toHaveLength(expected.length);
   });
   fc.assert(property, { numRuns: 1000, seed: 1 });
-  // Only "to do" has no three letters that are certain.
-  expect(phrases.candidatesFor("a lesson")).toHaveLength(1);
+  expect(phrases.candidatesFor("a lesson")).toEqual([]);
+  expect(phrases.candidatesFor("this reopens, undone")).toEqual([]);
+});
+
+it("passes over no cue or signal that matches", () => {
+  const groups = [
+    ...Object.values(CUES).flatMap((strengths) => Object.values(strengths)),
+    ...Object.values(STATUS_SIGNALS).map(([, group]) => group),
+    ...Object.values({ ...SUBJECT_SIGNALS, ...LOOK_ALIKE_SIGNALS }),
+  ];
+  const phrases = new PhraseSet();
+  for (const group of groups) phrases.add(group, "label");
+  const sources = groups.flatMap(requirementsOfChoices).map(({ source }) => source);
+  const whole = sources.map((source) => new RegExp(`(?<![\\w-])(?=[^\\s_])${source}(?!\\w|-\\w)`));
+  for (const text of [...CLAIMS, ...NOT_CLAIMS].map((sentence) => sentence.toLowerCase())) {
+    const found = phrases.candidatesFor(text).filter(({ pattern }) => text.search(pattern) >= 0);
+    expect(found, text).toHaveLength(whole.filter((pattern) => pattern.test(text)).length);
+  }
 });

@@ -1,6 +1,6 @@
 /**
- * The phrases that signal status, in lower case. `sure` ones make a claim alone, `likely` ones need
- * a little support from their context, and `faint` ones only add to other evidence.
+ * The phrases that signal status, in lower case. `sure` ones make a claim unless something speaks
+ * against them, and `likely` ones need support from other words or from their context.
  */
 import type { RuleId } from "./findings.ts";
 import * as words from "./words.ts";
@@ -9,7 +9,7 @@ const { oneOf, upTo, AT_END, AT_START, COLON, COUNT, DATE, DONE, HELD, IS, NOT, 
 const { PASSING, PULL, STAGE, TESTS, TO_WORK, TRUNK, UNDER_WAY, UNIT, VERSION, WORK, WORKED } =
   words;
 
-export type Strength = "sure" | "likely" | "faint";
+export type Strength = "sure" | "likely";
 
 const label = (names: string) => `${AT_START}${names}${COLON}`;
 const LEFTOVER = oneOf`work tasks? items? steps? gaps? issues? todos? blockers? questions? decisions? bugs?
@@ -31,15 +31,15 @@ export const CUES: Partial<Record<RuleId, Record<Strength, string>>> = {
       (?:still|yet|left|remains?)~to~${TO_WORK} still~(?:needs|needed|owed?|lacks?)
       ${IS}~(?:planned|slated|scheduled~for|queued~for|targeted~for|upcoming|on~the~(?:roadmap|backlog)|in~the~backlog|(?:a~)?todo)
       planned~(?:for|but|features?|improvements?|work|next|changes?|enhancements?|additions?)
-      (?:plans?|planning|intends?)~to~${TO_WORK} the~plan~is~to
+      (?<!no~(?:\w{1,12}~)?)(?:plans?|planning|intends?)~to~${TO_WORK} the~plan~is~to
       will~(?:later~|eventually~)?(?:be~(?:implemented|rebuilt|migrated|ported|addressed|revisited|designed|tackled)|land|ship|revisit|implement|migrate)
       (?:in|for|to)~a~(?:future|later|follow-?up|subsequent)~(?:${WORK}|session|version|pass|change|commit)
       ready~(?:to|for)~(?:start|begin|implement(?:ation)?|build|execut(?:e|ion)|planning|${UNIT})
-      (?:pick~up|resume|continue)~(?:at|from|with)~${UNIT} (?:left|leaving)~off~(?:at|with|on) coming~soon
+      (?:pick~up|resume|continue)~(?:at|from|with)~(?:${UNIT}|\d{1,2}[a-z]) (?:are|is)~(?:only~)?in~the~working~tree (?:left|leaving)~off~(?:at|with|on) coming~soon
       next~${upTo(3)}(?:${STAGE}|release|step|review)(?=:) (?:once|until|when)~${upTo(4)}(?:prerequisites?|${UNIT})~${upTo(1)}(?:merges?|lands?|ships?)(?=[,.:])
       (?:long|near|short)-term~(?:roadmap|backlog|plan|goal) ${AT_START}(?:phase|milestone|sprint)~\d{1,2}~?[—–:-]~(?:add|build|implement|create|migrate|port|integrate)
       worth~(?:a~)?${upTo(2)}follow-?up (?:is|as)~(?:a~)?(?:future|follow-?up)~work tb[dc]
-      ${AT_START}(?:still~|we~|i~|will~|we'll~|also~)?needs?~to~${TO_WORK} ${AT_START}(?:next,|up~next|to~be~(?:done|decided|determined)|revisit)
+      ${AT_START}(?:still~|we~|i~|will~|we'll~|also~)?needs?~to~${TO_WORK} ${AT_START}(?:up~next|to~be~(?:done|decided|determined)|revisit)
       ${AT_START}(?:i|we)(?:'ll|~will)~${TO_WORK} next~(?:work|session)~(?:should|is) (?:start|begin|continue|resume|do)~${upTo(6)}next~(?:session|time)${AT_END}
       (?:start|begin|continue|resume|proceed)~(?:on|with|at|from|to)~(?:phase|milestone|sprint|issue|task)~#?\d{1,4}
       (?:be~${WORKED}|be~removed|fix|address|resolve)~before~(?:the~)?${upTo(1)}(?:launch|v?\d\.\d|beta|ga|mvp|going~live)
@@ -49,7 +49,8 @@ export const CUES: Partial<Record<RuleId, Record<Strength, string>>> = {
       ${AT_START}(?:planned|future|upcoming|todo|backlog|queued|next|proposed)(?=~?(?:$|[.)|])) (?:wants?|like)~to~${upTo(5)}next${AT_END}
       ${label(oneOf`(?:roadmap|plan|goals?|priorit(?:y|ies))~for~\w{1,10}(?:~\w{2,10})?`)} to~be~${WORKED}~(?:after|later|once|next)
       next~\w{2,12}~to~${TO_WORK} (?:is|are)~the~(?:missing|last|remaining)~(?:piece|part|step)s? eta:?~\w{2,12}
-      still~need~\w{2,12}ing`,
+      still~need~\w{2,12}ing slated~for next~\w{2,12}~is~to(?=~) (?:is|are)~the~(?:main|only|last)~(?:\w{2,12}~){1,2}(?:missing|left|remaining)
+      (?:be~)?re-?\w{3,12}~(?:after|once|when)~${upTo(4)}(?:merges|lands|ships|is~(?:merged|released|out))`,
     likely: oneOf`
       ${label(oneOf`plan goal target deadline due eta priority then recommended~fix proposed(?:~\w{2,10})?`)}
       still~(?:need|ha(?:s|ve)~to) pick~(?:it~|this~)?up~when (?:not|neither~is)~urgent expect~${upTo(6)}to~land
@@ -59,19 +60,17 @@ export const CUES: Partial<Record<RuleId, Record<Strength, string>>> = {
       (?:revisit|reconsider|re-?evaluate)~(?:later|when|once|after|if|in) (?:for|until|fix|do|add(?:ed)?)~later
       (?:for|until|that's|starting|start|begin|comes?~in|coming~in|lands?~in)~(?:phase|milestone|sprint)~\d{1,3} (?:post|pre)-(?:mvp|launch|v?\d[\d.]{0,5})
       (?:due|deadline|eta|target(?:ed|ing)?|freeze)~${upTo(3)}${DATE} next~(?:week|month|quarter) tomorrow
-      future~(?:work|${STAGE}|improvements?|enhancements?|release|version) candidates?~for wants?~to~${TO_WORK}
+      future~(?:work|${STAGE}|improvements?|enhancements?|release|version) candidates?~for
       (?:high|low|top|highest|medium)[~-]priority (?:once|until|when)~${UNIT}~${upTo(2)}(?:merges|lands|ships|closes|exists)
       will~(?:be~)?(?:${WORKED}|added|removed|need|follow|come|get) (?:should|must)~be~(?:removed|deleted|replaced|migrated|revisited|cleaned~up)
-      (?:user|owner)~(?:will|is~going~to) consider~\w{3,12}ing this~(?:week|sprint|month) going~to~${TO_WORK} tracks~the~${upTo(1)}fix
+      (?:user|owner)~(?:will|is~going~to) this~(?:week|sprint|month) going~to~${TO_WORK} tracks~the~${upTo(1)}fix
       (?:after|once)~(?:the~)?${upTo(1)}(?:migration|launch|beta|release|rewrite)~(?:finishes|ships|lands|is~done) (?:remaining|outstanding|leftover)~\w{2,14}
-      ^(?:add|implement|port|migrate|wire|finish|investigate|decide|refactor|fix|explore|evaluate)(?=~[a-z_])
+      needs?~to~be~re\w{2,10}(?:ed|en|ne|un) to~be~(?:deleted|removed|replaced|rewritten)${AT_END} (?:good~first~issue|worth~doing)
       owed comes?~after~that (?:is|are)~(?:considering|thinking~about|leaning)`,
-    faint: oneOf`will next later remaining remains? backlog roadmap eventually future soon follow-?(?:ups?|ons?)
-      urgent proposed priorit(?:y|ies|i[sz]ed?) needs going~forward`,
   },
   progress: {
     sure: oneOf`
-      (?!status:~\d{3}\b)${label(oneOf`(?:(?:current|overall|project|implementation|build|release|migration)~)(?:status|state|progress)
+      (?!status:~(?:\d{3}|see|accepted|superseded)\b)${label(oneOf`(?:(?:current|overall|project|implementation|build|release|migration)~)(?:status|state|progress)
         status progress done(?:~so~far)? completed? shipped landed ${UNDER_WAY} working~on now~working~on
         (?:current|active)~(?:${STAGE}|focus|work|priority|goal|project) currently(?:~\w{2,12})? last~(?:session|completed|worked~on)
         where~(?:we|i|things|it)~(?:are|stands?|left~off)`)}
@@ -80,8 +79,8 @@ export const CUES: Partial<Record<RuleId, Record<Strength, string>>> = {
       ${WORK}~${upTo(2)}(?:${IS}|ha(?:s|ve)(?:~now|~all)?~been)~(?:${DONE}|started|incomplete|unfinished|ready|approved)${AT_END}
       (?:is|are|both|all)~now~(?:fully~)?${DONE} ${DONE}~except ${IS}~(?:${UNDER_WAY}|(?:feature|code)[~-]complete|incomplete|unfinished)
       (?:in~progress|under~?way|not~started|wip)${AT_END} work[~-]in[~-]progress${AT_END}
-      (?:mostly|partially|partly|nearly|almost|largely|substantially|\d{1,3}~?%)~(?:${DONE}|migrated|wired|working)
-      (?:currently|now|actively|we're|we~are|i'm|i~am)~(?:working~on|building|implementing|migrating|focus(?:ed|ing)|investigating|developing|in~${STAGE}|on~${STAGE})
+      (?:mostly|partially|partly|nearly|almost|largely|substantially|half|thirds?|\d{1,3}~?%)~(?:${DONE}|migrated|wired|working|written|ported)
+      (?:currently|now|actively|we're|we~are|i'm|i~am)~(?:working~on|building|implementing|migrating|focus(?:ed|ing)~on|investigating|developing|in~${STAGE}|on~${STAGE})
       (?:is|are)~(?:currently~)?being~(?:(?:re)?built|migrated|rewritten|refactored|replaced|developed|ported|implemented|worked|reviewed|investigated|redesigned|phased)
       (?:current|active)~(?:focus|sprint|milestone|phase|priority|work)~is (?:completed?|done|implemented)~(?:through|up~to|so~far)
       (?:at|in)~(?:the~|an?~)?${upTo(1)}(?:\w{2,10}/)?(?:early|planning|design|prototype|proof-of-concept|poc|mvp|alpha|beta|scaffold(?:ing)?)~(?:stage|phase)${AT_END}
@@ -97,15 +96,13 @@ export const CUES: Partial<Record<RuleId, Record<Strength, string>>> = {
       (?:run|job|training|experiment|backfill|migration)~is~still~running ${UNIT}~is~the~(?:active|current|next)`,
     likely: oneOf`
       ${label(oneOf`state phase stage milestone sprint now current active result resolved fixed implemented`)}
-      ${IS}~(?:${DONE}|working|functional|operational|stable|ready|in~place|up~and~running)${AT_END}
+      ${IS}~(?:${DONE}|working|functional|operational|ready|up~and~running)${AT_END}
       ${WORK}~(?:${DONE}|started)${AT_END} ${AT_START}(?:${DONE}|partial|open|active|draft)(?=~?(?:$|[.,;)|(—–]))
       (?:completed|finished|started|began|shipped)~${UNIT} ha(?:s|ve)~(?:now~|already~|just~|since~)?(?:been~)?(?:${DONE}|started|begun)
       ${UNDER_WAY} (?:fully|already|now|just)~(?:${DONE}|wired|working|functional|migrated|fixed) production[~-]ready
       ${NUMBER}(?:~of~|/)${NUMBER}~${upTo(2)}\w{2,14}ed current~(?:state|status|focus|${STAGE})
-      this~session (?:is|are)~(?:reviewing|investigating|building|evaluating|preparing) (?:now|already)~(?:has|have|supports?|includes?|exists?|works)
-      ^(?:issue~)?#\d{1,6}
+      this~session (?:is|are)~(?:reviewing|investigating|building|evaluating|preparing)
       works?~end[~-]to[~-]end (?:is|are)~untouched`,
-    faint: oneOf`${DONE} ${UNIT} partial(?:ly)? recently already approved`,
   },
   "in-flight": {
     sure: oneOf`
@@ -119,39 +116,39 @@ export const CUES: Partial<Record<RuleId, Record<Strength, string>>> = {
       (?:working~tree|${TRUNK}|ci|build)~${IS}~(?:clean|dirty|green|red|broken|failing|passing)${AT_END} currently~on
       ${IS}~(?:live|deployed|running)~(?:on|in|to)~(?:prod|production|staging)
       awaits~(?:review|merge|approval) (?<=,~)(?:needs|in|pending)~review (?:opened|raised|submitted)~(?:prs?|pull~request)~#?\d{1,7} (?:prs?|mr)~#?\d{1,7}~open
+      (?:prod|production|staging)~is~(?:on|at|running)~${VERSION} ${PULL},?~changes~requested ${UNIT}~is~(?:filed~as~)?open
       head~is~(?:at|now) (?:changes|commits|fix)~(?:is|are)~(?:still~)?(?:local|only~local) deployed~to~\w{3,12}~only (?:is|are)~committed~and~pushed`,
     likely: oneOf`
       uncommitted unpushed unmerged unreleased (?:on|in)~(?:the~)?(?:feature~)?branch~(?:_|\w{2,12}/)\S{0,80} on~(?:the~)?_{1,80}~branch
       (?:merged|pushed|committed|deployed|landed|shipped)~(?:in)?(?:to|on)~(?:${TRUNK}|_{3,10}) (?:published|live|released)~(?:on|to|at)
       (?:committed|merged)~and~(?:pushed|deployed) ${NOT}~(?:been~)?(?:committed|pushed|merged|deployed|released|published)
       (?:tracked|filed)~(?:in|as|under)~${UNIT} ${COUNT}~open~(?:prs|issues|bugs|tickets) (?:pr|issue)~(?:opened|filed|created)
-      (?:on|in)~(?:the~)?(?:feat|feature|fix|wip)/\S{1,80} (?:is|are)~(?:off|on|enabled|disabled)~in~(?:prod|production|staging) submitted~(?:to|for)`,
-    faint: oneOf`committed pushed staged open draft`,
+      (?:on|in)~(?:the~)?(?:feat|feature|fix|wip)/\S{1,80} (?:is|are)~(?:off|on|enabled|disabled)~in~(?:prod|production|staging) submitted~(?:to|for)
+      rolled~out~to`,
   },
   gap: {
     sure: oneOf`
       ${label(oneOf`(?:known~|remaining~|current~)?gaps? missing not~(?:yet~)?(?:done|implemented|built|tested|covered) (?:tech(?:nical)?~)?debt unresolved untested unverified`)}
-      not~yet (?:${NOT}|no|nothing|none|nobody|neither|without)~(?:[^\s;:|—]{1,80}~){0,8}?yet(?=~?(?:$|[^\w\s])|~(?:and|but|so|for|in|on|to|as|because)\b)
-      ha(?:s|ve)~yet~to as~yet (?:has|have)(?:n't|~not|~never)~(?:been~)?(?:${WORKED}|made|run|added|clarified|chosen|tried)
+      not~yet(?=~?(?:$|[^\w\s])|~(?:been~|fully~)?(?:${WORKED}|in|on|an?|supported|available|run|added|covered|enabled|applied|used)\b) (?:${NOT}|no|nothing|none|nobody|neither|without)~(?:[^\s;:|—]{1,80}~){0,8}?yet(?=~?(?:$|[^\w\s])|~(?:and|but|so|for|in|on|to|as|because)\b)
+      ha(?:s|ve)~yet~to as~yet (?:has|have)(?:n't|~not|~never)~(?:been~)?(?:${WORKED}|made|run|added|clarified|chosen|tried|audited|settled|attempted)
       still~(?:missing|broken|failing|red|open|unresolved|unfixed|untested|unverified|unconfirmed|unknown|unclear|undecided|hard-?coded|stubbed|an?~(?:stub|placeholder|todo)|todo|in~(?:draft|beta|review))
       ${IS}~(?:unimplemented|untested|unverified|unfixed|unresolved|undecided|unwired|unbuilt|stubbed|(?:just~|only~)?an?~(?:no-op~)?(?:stub|placeholder))
       (?:currently|temporarily)~(?:broken|failing|disabled|missing|unused|unsupported|stubbed|hard-?coded|down|empty|no|not|only|lacks?)
       for~(?:now|the~time~being|the~moment) not~(?:implemented|built|wired~up)${AT_END}
+      ${WORKED},?~but~(?:not|never)~(?:${WORKED}|enabled|run|used|called) ha(?:s|ve)~been~(?:red|broken|failing|down|open)~since
       ${AT_START}(?:have|has)n't~(?:been~)?\w{2,14} there~(?:is|are)~(?:still~)?no~${upTo(2)}(?:tests|ci|test~coverage) (?:has|have)(?:n't|~not)~been~(?:applied|converted|updated|removed|enabled|configured)
-      (?:mocked|stubbed|disabled|skipped|hard-?coded|workaround|placeholder)~${upTo(2)}until temporary~(?:workaround|hack|fix|shim) not~${upTo(3)}yet`,
+      (?:mocked|stubbed|disabled|skipped|hard-?coded|workaround|placeholder)~${upTo(2)}until temporary~(?:workaround|hack|fix|shim) not~(?!yet)${upTo(3)}yet`,
     likely: oneOf`
-      ${NOT}~(?:fully~|currently~)?(?:${WORKED}|achieved|working) unimplemented untested unverified unfixed unresolved unconfirmed undecided unwired
+      not~yet ${NOT}~(?:fully~|currently~)?(?!designed)(?:${WORKED}|achieved|working) unimplemented untested unverified unfixed unresolved unconfirmed undecided unwired
       no~${upTo(2)}(?:tests?|ci|coverage|docs|documentation|implementation|benchmarks?|ui|fix|examples?)${AT_END} (?:is|are)~(?:still~)?experimental known~(?:gaps?|bugs?|issues?|failures?)
       still~(?:uses?|has|have|on|in|lives?|contains?|carr(?:y|ies)|lists?|references?|points?|says?|shows?|exists?|present|fails?|runs?|reads?|no|not|\w{2,12}ing)
-      ${IS}~(?:missing|absent|broken|failing|disabled|stale|outdated|out~of~date|flaky|red|temporary) stubbed stubs?~only temporar(?:y|ily)
+      ${IS}~(?:missing|absent|broken|failing|outdated|out~of~date|red) stubbed stubs?~only
       (?:until|pending)~${upTo(5)}(?:exists|lands|ships|merges|is~(?:fixed|ready|built|available|implemented|merged|resolved)) in~the~meantime until~then
       (?:tech|technical)~debt pre-?existing~${upTo(2)}(?:failures?|errors?) (?<!(?:every|any|each|an)~)open~(?:${LEFTOVER}|problems?)`,
-    faint: oneOf`still yet missing absent lacks? gaps? stubs? placeholders? broken hard-?coded workaround stale incomplete
-      ${AT_START}no(?=~) (?:has|have|there~(?:is|are))~no`,
   },
   "live-value": {
     sure: oneOf`
-      ${label(oneOf`(?:current|latest|live|deployed|published|last)~(?:version|release|tag|build|deploy|count|score|baseline|best|results?) test~count`)}
+      ${label(oneOf`(?:current|latest|live|deployed|published|last)~(?:migration|version|release|tag|build|deploy|count|score|baseline|best|results?) test~count`)}
       ${NUMBER}(?:/${NUMBER})?~${upTo(2)}${TESTS}\)?,?~(?:(?!that~|which~)[^\s;:|—]{1,40}~){0,4}?\(?(?:${PASSING}|total)
       ${NUMBER}~(?:passing|failing)~${upTo(1)}${TESTS} ${NUMBER}(?:/${NUMBER})?~(?:passing|failing|green)${AT_END}
       ${TESTS}:?~(?:\|~)?\(?${NUMBER}(?:/${NUMBER})?~(?:${PASSING}|passed|total) all~${upTo(2)}${TESTS}~(?:are~)?(?:passing|green)
@@ -163,16 +160,15 @@ export const CUES: Partial<Record<RuleId, Record<Strength, string>>> = {
       ${NUMBER}~(?:tests|passed),~${NUMBER}~(?:failures|skipped) (?:suite|project|repo)~(?:now~)?has~${NUMBER}~${upTo(1)}tests ${label(oneOf`tests?(?:~suite)?`)}:~\W?${NUMBER}
       (?:best|latest)~${upTo(2)}so~far ${AT_START}(?:build|lint|typecheck|ci)~(?:passes|passing|is~clean|clean|green)(?=[,.;]|$)`,
     likely: oneOf`
-      as~of~(?:${DATE}|${UNIT}|commit|session|the~last) currently presently so~far to~date at~this~point
+      as~of~(?:${DATE}|${UNIT}|commit|session|the~last) (?<!(?:the|an?|any|all)~)currently presently so~far to~date at~this~point
       ${NUMBER}~(?!new~)(?:\w{2,12}~)?tests now~(?:passes|pass|green) ${NUMBER}~${upTo(2)}total ${NUMBER}/${NUMBER}~${upTo(3)}(?:${PASSING}|passed|lines)
       ${NUMBER}~pass (?:${TESTS}|lint|ci|build|typecheck):?~(?:all~)?(?:passing|passed|green|clean|failing) (?:is|sits|stands)~at~\W?${NUMBER}
-      ${label(oneOf`version tests? coverage`)}:~\W?v?\d[\w.]{0,12} (?:latest|current)~(?:version|release|best|baseline|count)`,
-    faint: oneOf`now today current latest ${NUMBER}~(?:\S{2,12}~)?(?:lines|loc|files|commits|tools|endpoints|packages|warnings|errors)`,
+      ${label(oneOf`version tests? coverage`)}:~\W?v?\d[\w.]{0,12} (?<!(?:to|with|use)~the~)(?:latest|current)~(?:version|release|best|baseline|count)`,
   },
   blocked: {
     sure: oneOf`
       ${label(oneOf`${HELD}(?:[~/]\w{2,12})? block(?:s|ers?|ed~(?:on|by)) waiting(?:~(?:on|for))? why~not~(?:now|yet) (?:decision|input)~needed`)}
-      blocked~(?:\w{2,12}~)?(?:on|until|pending) blocked~by~${UNIT} awaiting(?!~(?:an?~(?:promise|future|task|coroutine)|_)) (?:${IS}|still|currently)~(?:waiting~(?:on|for)|on~hold|${HELD}${AT_END})
+      blocked~(?:\w{2,12}~)?(?:on|pending) blocked~by~${UNIT} awaiting(?!~(?:an?~(?:promise|future|task|coroutine)|_)) (?:${IS}|still|currently)~(?:waiting~(?:on|for)|on~hold|${HELD}${AT_END})
       ${AT_START}waiting~(?:on|for) (?:deferred|postponed|parked|shelved|paused|on~hold|punted|tabled)~(?:to|until|for|pending|indefinitely)
       ${AT_START}${HELD}(?=~?(?:$|[.,;)|(—–])) pending~${upTo(2)}(?:review|approval|decision|input|confirmation|merge|sign-?off|verification|answer|testing|deploy(?:ment)?)
       (?:${WORK}|review|approval|verification|testing|decision|deploy)~(?:${HELD})${AT_END} (?:is|are|now)~unblocked gated~on~${UNIT}
@@ -180,10 +176,9 @@ export const CUES: Partial<Record<RuleId, Record<Strength, string>>> = {
       ${AT_START}(?:stuck~on|(?:paused|parked|shelved|postponed)~(?:at|by|on)) needs~an?~(?:decision|answer)~(?:from|on) depends~on~${UNIT}~(?:landing|merging|being)
       (?:cannot|can't)~(?:proceed|start|continue|ship|merge)~until (?:decision|approval|review)~pending
       put~off${AT_END}`,
-    likely: oneOf`(?:deferred|pending)(?:${AT_END}|~${upTo(1)}${LEFTOVER}|(?=~(?:an?|the|its|for|in|to|until|from)\b)) postponed parked shelved on~hold put~off
-      blockers?${AT_END} unblock(?:s|ed) waiting~(?:on|for) gated~on blocked~by
+    likely: oneOf`(?:deferred|pending)(?:${AT_END}|~${upTo(1)}${LEFTOVER}|(?=~(?:an?|the|its|for|in|to|until|from)\b)) postponed parked shelved descoped on~hold put~off
+      blockers?${AT_END} unblock(?:s|ed) waiting~(?:on|for) gated~on blocked~(?:by|until)
       needs?~(?:the~)?(?:user|owner|human)(?:'s)?~\w{2,12} (?:cannot|can't)~${upTo(3)}until (?:blocks|blocking)~${UNIT}`,
-    faint: oneOf`deferred pending blocked blocks blocking paused stalled waiting prerequisites?`,
   },
 };
 

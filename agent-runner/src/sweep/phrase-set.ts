@@ -2,88 +2,101 @@
  * Hundreds of patterns, of which a sentence can match only a few. Each pattern has some words that
  * any match must contain, so one pass over the sentence says which patterns are worth running.
  */
+import { requirementsOfChoices } from "./required-words.ts";
 
 export interface Phrase<Label> {
   label: Label;
   pattern: RegExp;
 }
 
-const KEY_LENGTH = 3;
-const TOKEN = /\\.|\[(?:\\.|[^\]\\])*\]|\((?:\?<?[:=!])?|(?:[*+?]|\{\d+,?\d*\})\??|./gs;
+const MAX_REQUIREMENTS = 3;
+const BITS = 2 ** MAX_REQUIREMENTS;
+const ALPHABET = " abcdefghijklmnopqrstuvwxyz0_";
+const GAP = 0;
+/** By character code: each letter has its own symbol, the digits share one, and so do all gaps. */
+const SYMBOLS = Uint8Array.from({ length: 128 }, (_, code) => {
+  const character = String.fromCharCode(code).toLowerCase().replace(/\d/, "0");
+  return Math.max(GAP, ALPHABET.indexOf(character));
+});
 
 export class PhraseSet<Label> {
   private readonly phrases: Phrase<Label>[] = [];
   private readonly always: number[] = [];
-  private readonly byKey = new Map<number, { literal: string; phrase: number }[]>();
+  /** For each phrase, a bit for each of its requirements. */
+  private readonly required: number[] = [];
+  /** A trie of the required words, with a row for each node. As objects, it is far slower to walk. */
+  private next = new Int32Array(ALPHABET.length);
+  /** For a node that ends a word: each phrase that requires it, times BITS, plus the bit it meets. */
+  private readonly meets: (number[] | undefined)[] = [undefined];
 
   /** Adds each choice of a group such as `(?:a|b)`, to be matched as whole words. */
   add(group: string, label: Label): void {
-    for (const { source, literals } of readChoices((group.match(TOKEN) ?? []).slice(1).reverse())) {
+    for (const { source, requirements } of requirementsOfChoices(group)) {
       const pattern = new RegExp(`(?<![\\w-])(?=[^\\s_])${source}(?!\\w|-\\w)`, "g");
       const phrase = this.phrases.push({ label, pattern }) - 1;
-      if (!literals) this.always.push(phrase);
-      for (const literal of literals ?? []) {
-        const key = keyAt(literal, 0);
-        this.byKey.set(key, [...(this.byKey.get(key) ?? []), { literal, phrase }]);
+      // A letter or two is met too often to be worth the bookkeeping.
+      const rarest = requirements
+        .filter((words, index) => index === 0 || words.every(({ length }) => length > 2))
+        .slice(0, MAX_REQUIREMENTS);
+      this.required.push(2 ** rarest.length - 1);
+      if (rarest.length === 0) this.always.push(phrase);
+      for (const [index, words] of rarest.entries()) {
+        for (const word of words)
+          (this.meets[this.nodeOf(word)] ??= []).push(phrase * BITS + 2 ** index);
       }
     }
   }
 
   /** Every phrase that matches the text, and some that do not, in the order of their adding. */
   candidatesFor(text: string): Phrase<Label>[] {
-    const found = new Set(this.always);
-    for (let at = 0; at + KEY_LENGTH <= text.length; at += 1) {
-      const entries = this.byKey.get(keyAt(text, at));
-      if (!entries) continue;
-      for (const { literal, phrase } of entries)
-        if (text.startsWith(literal, at)) found.add(phrase);
+    const { next, meets } = this;
+    const found = [...this.always];
+    const unmet = this.required.slice();
+    for (let start = -1; start < text.length; start += 1) {
+      let node = next[symbolAt(text, start)] ?? 0;
+      for (let at = start + 1; node > 0; at += 1) {
+        const entries = meets[node];
+        if (entries) tickOff(entries, unmet, found);
+        node = next[node * ALPHABET.length + symbolAt(text, at)] ?? 0;
+      }
     }
-    return [...found].sort((a, b) => a - b).flatMap((phrase) => this.phrases[phrase] ?? []);
+    return found.sort((a, b) => a - b).map((phrase) => this.phrases[phrase] as Phrase<Label>);
+  }
+
+  private nodeOf(word: string): number {
+    let node = 0;
+    for (let at = 0; at < word.length; at += 1) {
+      const edge = node * ALPHABET.length + symbolAt(word, at);
+      node = this.next[edge] || this.addNode();
+      this.next[edge] = node;
+    }
+    return node;
+  }
+
+  private addNode(): number {
+    const count = this.meets.push(undefined);
+    if (count * ALPHABET.length > this.next.length) {
+      const larger = new Int32Array(2 * this.next.length);
+      larger.set(this.next);
+      this.next = larger;
+    }
+    return count - 1;
   }
 }
 
-function keyAt(text: string, at: number): number {
-  return (text.charCodeAt(at) << 14) ^ (text.charCodeAt(at + 1) << 7) ^ text.charCodeAt(at + 2);
-}
-
-interface Choice {
-  source: string;
-  /** Any match contains one of these. Undefined where nothing long enough is certain. */
-  literals: string[] | undefined;
-}
-
-/** Takes tokens from the end of the array, up to and with the bracket that closes their group. */
-function readChoices(tokens: string[]): Choice[] {
-  const choices = [readChoice(tokens)];
-  while (tokens.pop() === "|") choices.push(readChoice(tokens));
-  return choices;
-}
-
-function readChoice(tokens: string[]): Choice {
-  const options: string[][] = [];
-  let [source, run] = ["", ""];
-  while (!/^[|)]$/.test(tokens.at(-1) ?? ")")) {
-    const token = tokens.pop() ?? "";
-    const inner = token.startsWith("(") ? readChoices(tokens) : undefined;
-    const repeat = /^[*+?{]/.test(tokens.at(-1) ?? "") ? (tokens.pop() ?? "") : "";
-    source += token + (inner ? `${inner.map((choice) => choice.source).join("|")})` : "") + repeat;
-    if (repeat === "" && /^[\w ':-]$/.test(token)) {
-      run += token;
-      continue;
-    }
-    options.push([run]);
-    run = "";
-    if (token === "(?:" && repeat === "" && inner?.every(({ literals }) => literals)) {
-      options.push(inner.flatMap(({ literals }) => literals ?? []));
-    }
+/** Adds to `found` each phrase whose last requirement is met. */
+function tickOff(entries: number[], unmet: number[], found: number[]): void {
+  for (const entry of entries) {
+    const phrase = entry >> MAX_REQUIREMENTS;
+    const bit = entry % BITS;
+    const bits = unmet[phrase] ?? 0;
+    if (bits === bit) found.push(phrase);
+    unmet[phrase] = bits & ~bit;
   }
-  const usable = [...options, [run]].filter((set) =>
-    set.every(({ length }) => length >= KEY_LENGTH),
-  );
-  return { source, literals: usable.sort((a, b) => commonness(a) - commonness(b))[0] };
 }
 
-/** Many short words occur more often than a few long ones. */
-function commonness(literals: string[]): number {
-  return literals.reduce((sum, literal) => sum + 3 ** -literal.trim().length, 0);
+/** What lies outside the text is a gap. */
+function symbolAt(text: string, at: number): number {
+  const code = at >= 0 && at < text.length ? text.charCodeAt(at) : SYMBOLS.length;
+  return code < SYMBOLS.length ? (SYMBOLS[code] ?? GAP) : GAP;
 }

@@ -30,8 +30,9 @@ export class Sections {
 
   addHeading(heading: Passage): void {
     const outer = this.over(heading);
-    const own = ownSection(topicOf(heading.spoken), heading.text, outer);
-    const isPart = !outer?.isDistant || topicOf(heading.spoken) === "near";
+    const topic = topicOf(heading.spoken);
+    const own = ownSection(topic, heading.text, outer);
+    const isPart = !outer?.isDistant || topic === "near";
     const section = own ?? (isPart ? outer : outer && nested(outer));
     this.announced.set(
       heading,

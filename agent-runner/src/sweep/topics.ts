@@ -14,9 +14,9 @@ const THINGS = oneOf`work tasks? items? issues? questions? decisions? bugs? prs?
 const PATTERNS: [Topic, string][] = [
   [
     "lasting",
-    oneOf`^(?:how|why|when|if|before|after|always|never|do~not|don't)\b(?!~(?:not~now|resuming|we~resume))
+    oneOf`^(?:how|why|when|if|before|after|always|never|do~not|don't)\b(?!~(?:not~now|resum\w+|we~resume|to~resume|(?:the~)?(?:launch|demo|beta|mvp|v?\d|going~live)))
       (?:lessons?|learnings?|gotchas?|pitfalls?|conventions?|rules?|principles?|guidelines?|preferences?|workflow|process|procedure|protocol|policy|patterns?|template|format|examples?|usage|commands?|troubleshooting|files|paths|caveats|watch~out~for|rationale|references?|related|see~also|non-goals|definition~of~done)(?:~learned)?$
-      (?:considerations|architecture|background|constraints|invariants|limitations|stack|structure|overview)$ ^(?:key|design|active)~decisions ^what~it~is
+      (?:considerations|architecture|background|constraints|invariants|limitations|stack|structure|overview)$ ^(?:key|design|active)~decisions ^what~(?:it~is|to~(?:check|look~for|avoid)) ^recurring ^common~\w+ ^false~positives ^rejected (?:style|handling|flow|setup)$
       (?:review|release|pre-\w+|completion|commit|pr|deploy(?:ment)?|verification|quality)~checklist status~(?:codes?|values?|fields?|bar|line|enum) (?:http|exit|git|response)~status`,
   ],
   // Faults that a project lists as known are as often lasting limits.
@@ -30,14 +30,18 @@ const PATTERNS: [Topic, string][] = [
       (?:remaining|planned|${HELD}|${UNDER_WAY}|later)$ ^${UNDER_WAY} still~(?:open|to~\w+|needed|missing) left~to~\w+ not~(?:yet|done|implemented|built|started)
       follow[~-]?ups?$ blockers?$ ^waiting(?:$|~on|~for) ^awaiting action~items (?:known|remaining|current|coverage|feature)~gaps ^gaps$ (?:tech|technical)~debt$ watch~?list
       ^to~(?:be~\w+|build|implement|fix|investigate|revisit|decide|resume)$ (?:implementation|release|rollout|suggested|recommended|priority)~(?:order|plan|checklist)
-      ^(?:near|short|medium|mid|long)[~-]term$ wish~?list (?:potential|possible)~(?:improvements|enhancements|features) ^(?:ideas|improvements)~for ${THINGS}~(?:left|remaining) (?:things|${THINGS})~to~(?:do|fix|build|implement|add|finish|port|migrate|revisit|decide|investigate) order~of~work \w+~next$ ^(?:unfinished|incomplete|unimplemented|untested) parking~lot nice[~-]to[~-]haves? ^priorities$ ^uncommitted~${THINGS} ^p[0-3]~${THINGS}
+      ^(?:near|short|medium|mid|long)[~-]term$ wish~?list (?:potential|possible)~(?:improvements|enhancements|features) ^(?:ideas|improvements)~for ${THINGS}~(?:left|remaining) (?:things|${THINGS})~to~(?:do|fix|build|implement|add|finish|port|migrate|revisit|decide|investigate) order~of~work \w+~next$ ^(?:unfinished|incomplete|unimplemented|untested)(?:$|~${THINGS}) parking~lot nice[~-]to[~-]haves? ^priorities$ ^uncommitted~${THINGS} ^p[0-3]~${THINGS}
+      loose~ends carr(?:ied|y)[~-]?over ^at~risk ^left(?:overs?)?$ ^can~wait ^(?:must|should|could)[~-]haves? ^stretch(?:$|~goals) ^coming~(?:up|next|soon) ^on~deck ^someday ^icebox
+      pick~(?:this~|it~)?up(?:$|~next|~from) ^(?:how~to~)?resum(?:e|ing)$ ^(?:before|for|after|post)[~-](?:the~)?(?:launch|demo|beta|mvp|going~live) ^not~(?:covered|tested|verified|working|wired|fixed)
+      ^follow[~-]?ups? ^for~(?:next|later|tomorrow) ^(?:pushed|moved|postponed)~to~(?:v\d|${STAGE}) ^priorities~for ^(?:this|next)~(?:week|sprint|month|quarter|time) ^tomorrow ^(?:unverified|undecided|unanswered)$ ^questions~for
+      what(?:'s|~is)?~(?:still|pending|blocked|open|planned|broken|needs|to~(?:do|build)~next) ^(?:things|${THINGS})~to~try$ ^to~(?:verify|test|try|add|review|write)$
       needs?~(?:work|attention|doing|fixing|review|verification|testing|decision) resume~(?:here|point) decisions?~needed`,
   ],
   [
     "state",
     oneOf`^(?:(?:current|overall|project|implementation|development|git|repo|build|test|deploy(?:ment)?|release|migration|branch|session|${STAGE})~){1,2}(?:status|state|progress)$
       ^(?:status|progress|now|branch)$ ^(?:${WORK}|ci|testing)~status$ ^(?:status|state|progress)~(?:as~of|at|snapshot|summary|update)
-      ^current~(?:work~)?(?:focus|work|branch|version|priorit(?:y|ies)|goals?|situation|position|${STAGE})$ ^current~(?:\S+~){1,3}(?:results|metrics|numbers)$
+      ^current~(?:work~)?(?:focus|work|branch|version|priorit(?:y|ies)|goals?|situation|position|${STAGE})$ ^current~(?:\S+~){1,3}(?:results|metrics|numbers)$ so~far$ ^test~(?:counts?|results)$ ^running$
       where~(?:we|i|things|it)~(?:are|stands?|left~off|stopped) ^currently~(?:working|building|active|in|on) ^working~on`,
   ],
   [
@@ -47,7 +51,7 @@ const PATTERNS: [Topic, string][] = [
   [
     "near",
     oneOf`status state progress roadmap backlog todos? plans? planning hand-?off hand-?over milestones? ${STAGE}~?\d+ sprint
-      current issues bugs metrics stats snapshot
+      ^(?:in~|for~)?v\d[\d.x]* ^q[1-4] improvements enhancements goals gates? ^committed$ current issues bugs metrics stats snapshot
       next pending blocked blocking deferred parked future ideas gaps? debt follow-?ups? wip priorit(?:y|ies) ${UNDER_WAY}`,
   ],
 ];

@@ -31,7 +31,7 @@ export const STAGE = oneOf`(?:phase|stage|milestone|sprint|wave|epic|slice|tier|
 /** A named piece of work: "phase 2", "M3", "v1.2", "PR #31", "ABC-12". */
 export const UNIT = oneOf`${STAGE}[~-]#?(?:\d[\w.+–/-]{0,12}|[a-h]\d{0,2}|i{1,3}|one|two|three)
   (?:prs?|mr|pull~request|issues?|tickets?|bug)~#?\d{1,7} #\d{1,7}
-  (?!tier|utf|sha|iso|rfc|adr|aes|gpt)[a-z]{1,10}-\d{1,5}[a-z]? [ms]\d{1,2}(?:\.\d{1,2})?[a-z]?
+  (?!tier|utf|sha|iso|rfc|adr|aes|gpt)[a-z]{1,10}-\d{1,5}[a-z]? [mst]\d{1,2}(?:\.\d{1,2})?[a-z]?
   v\d{1,3}(?:\.[\dx]{1,3}){0,2} mvp poc`;
 export const WORK = oneOf`${STAGE} work migration refactor(?:ing)? rewrite redesign rollout port implementation
   integration audit clean-?up upgrade project effort initiative roadmap backlog scaffold(?:ing)?
