@@ -5,7 +5,7 @@
  * of agents that it gets through is the limit. Every limit but the quota is by the minute, so a round
  * of 3 minutes is run, and its count is multiplied by five.
  */
-import { MINUTE, SECOND } from "../../app/_health/time.ts";
+import { HOUR, MINUTE, SECOND } from "../../app/_health/time.ts";
 import { db } from "../../app/_server/store/db.ts";
 import { readFleet } from "../../app/_server/store/fleet.ts";
 import { checksJob } from "../../app/_server/worker/checks.ts";
@@ -66,7 +66,7 @@ async function* idleRound(github: GitHubStandIn, pass: Pass): AsyncGenerator<Fig
 
 /** Without its ETags a check costs what it does after a push, as both answers are new. */
 async function* costlyRound(github: GitHubStandIn, pass: Pass): AsyncGenerator<Figure> {
-  await db().agent.updateMany({ data: { nextCheckAt: Date.now() + ROUND_MS } });
+  await db().agent.updateMany({ data: { nextCheckAt: Date.now() + HOUR } });
   await pass(LEAD_IN_MS);
   const allowance = github.allowance();
   const makeDue = (from: number, count: number) =>
@@ -86,7 +86,7 @@ async function* costlyRound(github: GitHubStandIn, pass: Pass): AsyncGenerator<F
 
   allowance.spend(allowance.quota().remaining - QUOTA_LEFT);
   await makeDue(50, QUOTA_LEFT);
-  yield refusals("Quota running out", await pass(2 * MINUTE));
+  yield refusals("Quota running out", await pass(MINUTE));
 }
 
 export async function* benchGitHub(): AsyncGenerator<Figure> {
