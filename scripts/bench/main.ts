@@ -1,15 +1,15 @@
 /** Usage: npm run bench [-- PART...]. The figures are recorded in docs/performance.md. */
 import os from "node:os";
-import { benchHook } from "./hook.ts";
+import { ensureBuilt } from "../build/ensure.js";
 import type { Figure } from "./measure.ts";
-import { benchRunner } from "./runner.ts";
 
-import { benchSweep } from "./sweep.ts";
-
-const PARTS: Record<string, () => AsyncIterable<Figure> | Iterable<Figure>> = {
-  runner: benchRunner,
-  hook: benchHook,
-  sweep: benchSweep,
+// Loaded after the build, which generates code that some of them import.
+const PARTS: Record<string, () => Promise<AsyncIterable<Figure> | Iterable<Figure>>> = {
+  runner: async () => (await import("./runner.ts")).benchRunner(),
+  hook: async () => (await import("./hook.ts")).benchHook(),
+  sweep: async () => (await import("./sweep.ts")).benchSweep(),
+  dashboard: async () => (await import("./dashboard.ts")).benchDashboard(),
+  github: async () => (await import("./dashboard-github.ts")).benchGitHub(),
 };
 
 const asked = process.argv.slice(2);
@@ -19,6 +19,7 @@ if (unknown) {
   process.exit(2);
 }
 
+await ensureBuilt();
 const cpus = os.cpus();
 console.log(
   `${cpus.length} cores of ${cpus[0]?.model}, ${Math.round(os.totalmem() / 2 ** 30)} GiB, Node ${process.version}`,
@@ -26,7 +27,7 @@ console.log(
 for (const [name, measure] of Object.entries(PARTS)) {
   if (asked.length > 0 && !asked.includes(name)) continue;
   console.log(`\n| ${name} | Measured | Target |\n| --- | --- | --- |`);
-  for await (const { what, measured, target } of measure()) {
+  for await (const { what, measured, target } of await measure()) {
     console.log(
       `| ${what} | ${measured} | ${target ? `${target.text}${target.isMet ? "" : " (missed)"}` : ""} |`,
     );
