@@ -19,6 +19,8 @@ const STOP_GRACE_MS = 3000;
 export async function start(): Promise<string> {
   // By default V8 lets a heap grow fourfold between collections, and an idle process keeps it all.
   setFlagsFromString("--heap-growing-percent=30");
+  // Optimising Prisma's query planner, which seldom runs, would take some 20 MB.
+  setFlagsFromString("--no-wasm-tier-up --no-wasm-dynamic-tiering");
   prepareDataDir();
   const release = await claimDatabase(settings().database);
   const store = await openDatabase(settings().database);
