@@ -1,7 +1,7 @@
 /**
- * Reports over 16 connections for 10 seconds, from every machine of the fleet with its own token.
- * Every tenth agent has pushed, so the dashboard checks and fetches meanwhile. It is then killed, and
- * each acknowledged report is looked for in its database.
+ * Reports over 16 connections, from every machine of the fleet with its own token: for 8 seconds with
+ * no new commit, then for 8 in which every tenth agent has pushed, so that the dashboard checks and
+ * fetches meanwhile. It is then killed, and each acknowledged report is looked for in its database.
  */
 import http from "node:http";
 import { text } from "node:stream/consumers";
@@ -12,7 +12,7 @@ import type { BenchFleet } from "./dashboard-fleet.ts";
 import { atLeast, atMost, type Figure, median, timeMs } from "./measure.ts";
 
 const CONNECTIONS = 16;
-const LOAD_MS = 10_000;
+const LOAD_MS = 8000;
 const MOST_REPORTS = 50_000;
 
 /** By node:http, because fetch would take much of the processor from the dashboard. */
@@ -39,17 +39,21 @@ async function pushFromSome(fleet: BenchFleet): Promise<Set<BenchAgent>> {
   return new Set(pushers);
 }
 
-export async function* reportFigures(fleet: BenchFleet): AsyncGenerator<Figure> {
-  const pushers = await pushFromSome(fleet);
+/** Adds the id of each acknowledged run to `acknowledged`. */
+async function sendReports(
+  what: string,
+  fleet: BenchFleet,
+  pushers: Set<BenchAgent>,
+  acknowledged: string[],
+): Promise<Figure> {
   const connections = new http.Agent({ keepAlive: true, maxSockets: CONNECTIONS });
-  const acknowledged: string[] = [];
   const times: number[] = [];
-  const startedAt = Date.now();
+  const endAt = Date.now() + LOAD_MS;
   let sent = 0;
 
   async function keepSending(): Promise<void> {
-    while (sent < MOST_REPORTS && Date.now() < startedAt + LOAD_MS) {
-      // A stride, so that reports which share a commit come from different machines.
+    while (sent < MOST_REPORTS && Date.now() < endAt) {
+      // A stride, so that reports which arrive together come from different machines.
       const agent = fleet.agents[(sent++ * 37) % fleet.agents.length] as BenchAgent;
       const report = fleet.reportOf(agent, { changed: pushers.has(agent) });
       times.push(await timeMs(() => post(fleet, connections, report)));
@@ -58,15 +62,27 @@ export async function* reportFigures(fleet: BenchFleet): AsyncGenerator<Figure> 
   }
 
   const ms = await timeMs(() => Promise.all(Array.from({ length: CONNECTIONS }, keepSending)));
-  await fleet.dashboard.stop("SIGKILL");
   connections.destroy();
+  const rate = Math.round((times.length / ms) * 1000);
+  const measured = `${rate} (median ${Math.round(median(times))} ms each)`;
+  return { what, measured, target: atLeast(250, rate) };
+}
 
-  const rate = Math.round((acknowledged.length / ms) * 1000);
-  yield {
-    what: `Durable reports a second, ${CONNECTIONS} connections`,
-    measured: `${rate} (median ${Math.round(median(times))} ms each)`,
-    target: atLeast(250, rate),
-  };
+export async function* reportFigures(fleet: BenchFleet): AsyncGenerator<Figure> {
+  const what = `Durable reports a second, ${CONNECTIONS} connections`;
+  const acknowledged: string[] = [];
+  const startedAt = Date.now();
+  yield await sendReports(what, fleet, new Set(), acknowledged);
+  const pushers = await pushFromSome(fleet);
+  const whileFetching = await sendReports(
+    `${what}, while ${pushers.size} pushes are fetched`,
+    fleet,
+    pushers,
+    acknowledged,
+  );
+  await fleet.dashboard.stop("SIGKILL");
+  yield whileFetching;
+
   const where = { at: { gte: startedAt } };
   const rows = await db().run.findMany({ where, select: { runId: true } });
   const stored = new Set(rows.map(({ runId }) => runId));
