@@ -1,8 +1,10 @@
 import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
 import { setTimeout as delay } from "node:timers/promises";
 import { MINUTE } from "../../app/_health/time.ts";
 import { startGitHub } from "../../test/support/github/index.ts";
-import { startHttpReceiver } from "../../test/support/receivers.ts";
 import { DemoFleet } from "./fleet.ts";
 import { play } from "./story.ts";
 
@@ -13,6 +15,13 @@ function openBrowser(url: string): void {
   spawn(isMac ? "open" : "xdg-open", [url], { stdio: "ignore", detached: true })
     .on("error", () => console.log("No browser could be opened. Open the address yourself."))
     .unref();
+}
+
+/** A webhook that takes the demo's alerts, and drops them. */
+async function startAlertSink(): Promise<string> {
+  const server = createServer((_request, response) => response.end());
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  return `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
 }
 
 async function show(fleet: DemoFleet): Promise<never> {
@@ -40,7 +49,7 @@ const interrupted = new Promise((resolve) => {
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, resolve);
 });
 const fleet = new DemoFleet(await startGitHub());
-fleet.dashboard.env.MEMKEEP_WEBHOOK_URL = (await startHttpReceiver()).url;
+fleet.dashboard.env.MEMKEEP_WEBHOOK_URL = await startAlertSink();
 try {
   await Promise.race([interrupted, show(fleet)]);
 } finally {
