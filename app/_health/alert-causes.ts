@@ -1,12 +1,13 @@
 /** Which verdicts deserve an alert, how soon, and which of them are one fault. */
 import { isPassingFault } from "memkeep/protocol/codes";
 import { parseRemote } from "memkeep/protocol/remote-url";
+import { staleLimitMs } from "memkeep/protocol/schedule";
 import { plural } from "memkeep/protocol/text";
 import type { Sighting, Trouble } from "./alert.ts";
 import { label } from "./alert-text.ts";
 import type { Evidence } from "./evidence.ts";
 import { remedyOf } from "./remedy.ts";
-import { checkOverdueAfterMs, needsAttention, staleAfterMs, type Verdict } from "./state.ts";
+import { checkOverdueAfterMs, needsAttention, type Verdict } from "./state.ts";
 import { MINUTE } from "./time.ts";
 
 interface JudgedAgent {
@@ -89,7 +90,7 @@ function conditionOf(agent: JudgedAgent, headcount: number): Sighting["condition
   const isPassing = isPassingFault(cause) || PASSING.includes(cause);
   return {
     ...(sharedFault(agent, cause, headcount) ?? ownFault(agent, cause)),
-    patienceMs: isPassing ? staleAfterMs(intervalMinutes) : 0,
+    patienceMs: isPassing ? staleLimitMs(intervalMinutes) : 0,
     // A check may be overdue only because the dashboard has just started, so those wait from now.
     since: state === "failed" ? (since ?? undefined) : undefined,
     onset: (seenAt) => (state === "stale" && run ? run.at : seenAt - noticeMs),

@@ -1,8 +1,9 @@
 /** The steps from an agent's files to a backup that is known to restore, each with its standing. */
 import type { Report } from "memkeep/protocol/report";
+import { staleLimitMs } from "memkeep/protocol/schedule";
 import { plural, shortCommit } from "memkeep/protocol/text";
 import type { Evidence } from "./evidence.ts";
-import { checkOverdueAfterMs, staleAfterMs } from "./state.ts";
+import { checkOverdueAfterMs } from "./state.ts";
 
 export type Standing = "holds" | "weak" | "broken" | "unknown" | "none";
 
@@ -101,7 +102,7 @@ export function evidenceChain(evidence: Evidence, report: LastRun | null, now: n
     step("Private", aged(privacy(evidence), isCheckOld, "unknown")),
   ];
   if (!run || !report) return ofDashboard;
-  const isRunOld = now - run.at > staleAfterMs(run.intervalMinutes);
+  const isRunOld = now - run.at > staleLimitMs(run.intervalMinutes);
   const [read, committed, pushed] = runnerFindings(report, run.at);
   return [
     step("Sources read", aged(read, isRunOld, "weak")),

@@ -1,6 +1,6 @@
 import type { Outcome } from "memkeep/protocol/report";
+import { staleLimitMs } from "memkeep/protocol/schedule";
 import type { RunEvidence } from "./evidence.ts";
-import { staleAfterMs } from "./state.ts";
 import type { Cell } from "./strip.ts";
 import { HOUR } from "./time.ts";
 
@@ -23,7 +23,7 @@ export function hourCells(
     const outcome = WORST_FIRST.find((one) => runs.get(hour)?.[one]);
     if (outcome) ranUntil = hour + HOUR;
     const silenceMs = Math.min(hour + HOUR, now) - Math.min(ranUntil, lastRun.at);
-    cells.push(outcome ?? (silenceMs > staleAfterMs(lastRun.intervalMinutes) ? "missed" : "idle"));
+    cells.push(outcome ?? (silenceMs > staleLimitMs(lastRun.intervalMinutes) ? "missed" : "idle"));
   }
   return cells;
 }

@@ -1,4 +1,5 @@
 /** The one function that says how an agent is doing. docs/states.md explains each rule. */
+import { staleLimitMs } from "memkeep/protocol/schedule";
 import { shortCommit } from "memkeep/protocol/text";
 import type { Evidence } from "./evidence.ts";
 import { DAY, MINUTE, spanInWords } from "./time.ts";
@@ -32,10 +33,6 @@ export interface Verdict {
 /** How long report and head have to agree. */
 export const AGREEMENT_MS = 2 * MINUTE;
 const SLEEP_ALLOWANCE_MS = 3 * DAY;
-
-export function staleAfterMs(intervalMinutes: number): number {
-  return (2 * intervalMinutes + 5) * MINUTE;
-}
 
 export function checkOverdueAfterMs(checkIntervalMs: number): number {
   return 2 * checkIntervalMs + AGREEMENT_MS;
@@ -95,7 +92,7 @@ const commitLost: Rule = (evidence, now) => {
 
 const silent: Rule = ({ run, check, machine }, now) => {
   if (!run) return null;
-  const limitMs = staleAfterMs(run.intervalMinutes);
+  const limitMs = staleLimitMs(run.intervalMinutes);
   if (now - run.at <= limitMs) return null;
   const since = run.at + limitMs;
   const silence = `No run for ${spanInWords(now - run.at)}`;

@@ -1,7 +1,7 @@
 /** An agent's last 24 hours, small enough to live in its row. */
 import type { Outcome } from "memkeep/protocol/report";
+import { staleLimitMs } from "memkeep/protocol/schedule";
 import type { Evidence } from "./evidence.ts";
-import { staleAfterMs } from "./state.ts";
 import { MINUTE } from "./time.ts";
 
 export const SLOT_MS = 30 * MINUTE;
@@ -64,6 +64,6 @@ export function stripCells(
     if (outcome || previous === null) return outcome ?? "idle";
     const ranAt = Math.min((previous + 1) * SLOT_MS, run.at);
     const silenceMs = Math.min((slot + 1) * SLOT_MS, now) - ranAt;
-    return silenceMs > staleAfterMs(run.intervalMinutes) ? "missed" : "idle";
+    return silenceMs > staleLimitMs(run.intervalMinutes) ? "missed" : "idle";
   });
 }

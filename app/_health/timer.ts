@@ -1,5 +1,5 @@
+import { staleLimitMs } from "memkeep/protocol/schedule";
 import type { Evidence } from "./evidence.ts";
-import { staleAfterMs } from "./state.ts";
 
 /**
  * Whether backups go on although no timer starts them, so that they will stop when the agent does.
@@ -7,5 +7,5 @@ import { staleAfterMs } from "./state.ts";
  */
 export function isTimerSilent({ run }: Pick<Evidence, "run">): boolean {
   if (!run?.untimedSince) return false;
-  return run.at - run.untimedSince > staleAfterMs(run.intervalMinutes);
+  return run.at - run.untimedSince > staleLimitMs(run.intervalMinutes);
 }

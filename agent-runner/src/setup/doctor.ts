@@ -22,6 +22,7 @@ import { backupJob } from "../machine/schedule/job.ts";
 import { inspectJob, isInCrontab, kindOf } from "../machine/schedule/schedule.ts";
 import { makesRunPartial } from "../protocol/codes.ts";
 import { remedyFor, remedyText } from "../protocol/remedies.ts";
+import { isOverdue } from "../protocol/schedule.ts";
 import { plural, shellCommand } from "../protocol/text.ts";
 import { refusePublicRepo } from "./backup-repo.ts";
 import { checkCredentials } from "./credentials.ts";
@@ -150,8 +151,8 @@ function checkLastRun(home: Home, { name, intervalMinutes }: AgentConfig, now: n
   const when = minutes === 0 ? "just now" : `${plural(minutes, "minute")} ago`;
   const message = `It was ${run.outcome}, ${when}.`;
   if (run.outcome === "partial") return [problem("last run", message, remedy)];
-  const isOverdue = minutes > 2 * intervalMinutes + 5;
-  return [isOverdue ? warning("last run", message, remedy) : fine("last run", message)];
+  const isLate = isOverdue(Date.parse(run.finishedAt), intervalMinutes, now);
+  return [isLate ? warning("last run", message, remedy) : fine("last run", message)];
 }
 
 function checkOutbox(home: Home, agent: string): Check[] {
