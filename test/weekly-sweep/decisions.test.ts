@@ -1,4 +1,4 @@
-import { fromMarkdown } from "mdast-util-from-markdown";
+import MarkdownIt from "markdown-it";
 import { describe, expect, it } from "vitest";
 import { combine, weigh } from "../../app/_health/sweep-proof.ts";
 import { byNote, countsOf, nextDetail } from "../../app/_health/sweep-record.ts";
@@ -143,8 +143,10 @@ it("exports a note's words as text, never as markup", () => {
   const markdown = sweepMarkdown("W1", counts, [
     { name: "<b>", problem: null, sweep: { counts, detail } },
   ]);
-  const leaves = (node) => node.children?.flatMap(leaves) ?? [node];
-  const parsed = leaves(fromMarkdown(markdown));
-  expect(new Set(parsed.map(({ type }) => type))).toEqual(new Set(["text"]));
-  expect(parsed.at(-1).value).toContain(text);
+  const leaves = new MarkdownIt({ html: true })
+    .parse(markdown, {})
+    .filter(({ nesting }) => nesting === 0)
+    .flatMap((block) => block.children ?? [block]);
+  expect(new Set(leaves.map(({ type }) => type))).toEqual(new Set(["text"]));
+  expect(leaves.at(-1).content).toContain(text);
 });
