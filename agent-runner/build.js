@@ -6,55 +6,71 @@ import { build } from "esbuild";
 import manifest from "./package.json" with { type: "json" };
 
 const BUILD_PLACEHOLDER = "@@@BUILD-@@@";
-/** Large, and of no use to an idle run or a hook. */
-const RARELY_USED =
-  /^(markdown-it|jsonc-parser|@clack\/prompts|@octokit\/rest|@secretlint\/(core|secretlint-rule-preset-recommend))$/;
 
-/** @param {import("esbuild").BuildOptions} options */
-async function bundle(options) {
+/**
+ * V8 parses a whole file before it runs any of it, which would be most of the runner's start. So these
+ * are bundled one by one and embedded as strings, to be parsed once they are imported. A hook needs
+ * none of them, and an idle run only the first.
+ */
+const EMBEDDED = [
+  "./cli.ts",
+  "@clack/prompts",
+  "@octokit/rest",
+  "@secretlint/core",
+  "@secretlint/secretlint-rule-preset-recommend",
+  "jsonc-parser",
+  "markdown-it",
+];
+
+/** @param {string} name As src/main.ts would import it. */
+async function bundle(name) {
   const { outputFiles } = await build({
-    absWorkingDir: import.meta.dirname,
+    absWorkingDir: path.join(import.meta.dirname, "src"),
+    entryPoints: [name],
+    external: EMBEDDED.filter((other) => other !== name),
     bundle: true,
     minify: true,
     platform: "node",
     // CommonJS starts faster, and runs from a folder with no package.json.
     format: "cjs",
+    supported: { "dynamic-import": false },
     target: "node20",
     mainFields: ["module", "main"],
-    alias: { "@secretlint/profiler": "./src/backup/secrets/no-profiler.ts" },
-    ...options,
+    alias: { "@secretlint/profiler": "./backup/secrets/no-profiler.ts" },
+    define: {
+      MEMKEEP_VERSION: JSON.stringify(manifest.version),
+      MEMKEEP_BUILD: JSON.stringify(BUILD_PLACEHOLDER),
+    },
     write: false,
   });
   return outputFiles.map((file) => file.text).join("");
 }
 
-/**
- * V8 parses a whole file before it runs any of it, which was the larger part of the runner's start.
- * A library that is embedded as a string is parsed only once it is imported.
- * @type {import("esbuild").Plugin}
- */
-const parseOnImport = {
-  name: "parse-on-import",
-  setup(plugin) {
-    plugin.onResolve({ filter: RARELY_USED }, ({ path }) => ({ path, namespace: "library" }));
-    plugin.onLoad({ filter: /./, namespace: "library" }, async ({ path }) => {
-      const code = JSON.stringify(await bundle({ entryPoints: [path] }));
-      const run = `new Function("module", "require", ${code})(module, process.getBuiltinModule);`;
-      // To an ES module, the default export of CommonJS is `module.exports` itself.
-      return { contents: `${run} module.exports = module.exports.default ?? module.exports;` };
-    });
-  },
-};
+const sources = await Promise.all(EMBEDDED.map(async (name) => [name, await bundle(name)]));
 
-const code = await bundle({
-  entryPoints: ["src/main.ts"],
-  plugins: [parseOnImport],
-  banner: { js: "#!/usr/bin/env node" },
-  define: {
-    MEMKEEP_VERSION: JSON.stringify(manifest.version),
-    MEMKEEP_BUILD: JSON.stringify(BUILD_PLACEHOLDER),
-  },
-});
+/** V8 reads a file that is all ASCII faster, and holds it in half the memory. */
+const table = JSON.stringify(sources).replace(
+  /[\u0080-\uffff]/g,
+  (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`,
+);
+
+const code = `#!/usr/bin/env node
+const sources = new Map(${table});
+const loaded = new Map();
+function load(name) {
+  if (!sources.has(name)) return require(name);
+  if (!loaded.has(name)) {
+    const module = { exports: {} };
+    const parameters = ["module", "require"];
+    require("node:vm").compileFunction(sources.get(name), parameters, { filename: name })(module, load);
+    // To an ES module, the default export of CommonJS is module.exports itself.
+    loaded.set(name, module.exports.default ?? module.exports);
+  }
+  return loaded.get(name);
+}
+((require) => {
+${await bundle("./main.ts")}})(load);
+`;
 
 // The build id is a hash of the code, so the same source gives the same id on every machine.
 const buildId = createHash("sha256").update(code).digest("hex").slice(0, BUILD_PLACEHOLDER.length);

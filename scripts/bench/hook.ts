@@ -1,26 +1,41 @@
-/** How long an agent waits for its end-of-cycle hook, against the start of Node itself. */
+/** How long an agent waits for the hooks that `add` put in its settings, against the start of Node itself. */
 import { execFileSync } from "node:child_process";
-import { TestAgent } from "../../test/support/agent.ts";
+import { Box } from "../../test/machine/box.ts";
 import { until } from "../../test/support/dashboard.ts";
-import { RUNNER_BUNDLE } from "../../test/support/machine.ts";
+import { notes } from "../../test/support/agent.ts";
 import { median, ratioFigure, timeMs, type Figure } from "./measure.ts";
 
-const ROUNDS = 15;
+const ROUNDS = 21;
+
+interface Settings {
+  hooks: Record<string, { hooks: { command: string }[] }[]>;
+}
 
 export async function* benchHook(): AsyncGenerator<Figure> {
-  const agent = await TestAgent.backedUp();
-  const { env, home } = agent.machine;
-  const node = (...args: string[]) =>
-    execFileSync(process.execPath, args, {
-      env: env as NodeJS.ProcessEnv,
-      input: JSON.stringify({ cwd: home }),
+  const box = new Box();
+  box.write(notes(63, box.memory));
+  await box.register("atlas", "--no-schedule");
+  const { hooks } = JSON.parse(box.read(".claude/settings.json")) as Settings;
+  // A tool starts each hook through a shell, so the yardstick goes through one too.
+  const shell = (command: string) =>
+    execFileSync("/bin/sh", ["-c", command], {
+      env: box.env as NodeJS.ProcessEnv,
+      input: JSON.stringify({ cwd: box.project }),
     });
-  const [bare, hook]: [number[], number[]] = [[], []];
-  for (let round = 0; round < ROUNDS; round += 1) {
-    bare.push(await timeMs(() => node("-e", "0")));
-    hook.push(await timeMs(() => node(RUNNER_BUNDLE, "hook", "end", agent.name)));
-    // Each call is the first of its burst, which is the one that has to start the run.
-    await until(() => agent.machine.listProcesses().length === 0);
+
+  async function race(what: string, event: string): Promise<Figure> {
+    const command = hooks[event]?.[0]?.hooks[0]?.command;
+    if (!command) throw new Error(`There is no ${event} hook.`);
+    const [bare, hook]: [number[], number[]] = [[], []];
+    for (let round = 0; round < ROUNDS; round += 1) {
+      bare.push(await timeMs(() => shell(`"${process.execPath}" -e 0`)));
+      hook.push(await timeMs(() => shell(command)));
+      // Each call is the first of its burst, which is the one that has to start the run.
+      await until(() => box.listProcesses().length === 0);
+    }
+    return ratioFigure(what, median(hook), ["`node -e 0`", median(bare)], 2);
   }
-  yield ratioFigure("A hook returns", median(hook), ["`node -e 0`", median(bare)], 2);
+
+  yield await race("The hook after each turn", "Stop");
+  yield await race("The hook at a session's start", "SessionStart");
 }

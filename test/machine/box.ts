@@ -1,6 +1,5 @@
 import { execFile } from "node:child_process";
 import fs from "node:fs";
-import path from "node:path";
 import { encodeProject } from "../../agent-runner/src/machine/discovery/encoded-names.ts";
 import type { Check } from "../../agent-runner/src/machine/check.ts";
 import { TestRemote } from "../support/git.ts";
@@ -13,7 +12,6 @@ export class Box extends TestMachine {
 
   constructor(home?: string) {
     super(home);
-    this.env.PATH = `${path.join(import.meta.dirname, "../support/bin")}:${process.env.PATH}`;
     this.write({
       ".scheduler/calls": "",
       "app/README.md": "An app.\n",

@@ -17,6 +17,8 @@ export interface Job {
   excused: RawPath[];
   /** Throws to forbid a push. */
   beforePush: () => Promise<void>;
+  /** Called once a fetch is under way. Work that is done here costs the run no time. */
+  whileFetching: () => void;
   onProgress: (text: string) => void;
   now: () => Date;
 }

@@ -78,7 +78,10 @@ export class RemoteHistory {
   fetch(): Promise<RemoteHead> {
     const { earlyFetch } = this;
     this.earlyFetch = null;
-    return earlyFetch ?? retrying(() => fetchHead(this.repo, this.remote, this.state.seen?.branch));
+    if (earlyFetch) return earlyFetch;
+    const head = retrying(() => fetchHead(this.repo, this.remote, this.state.seen?.branch));
+    this.job.whileFetching();
+    return head;
   }
 
   /** Waits for it, since it writes to the cache. */
@@ -88,7 +91,7 @@ export class RemoteHistory {
 
   async push(commit: string, tip: Tip): Promise<"pushed" | "moved"> {
     // A fetch that began before the push proves nothing about it.
-    await this.dropEarlyFetch();
+    if (this.earlyFetch) await this.dropEarlyFetch();
     return retrying(() => pushChild(this.repo, this.remote, commit, tip));
   }
 

@@ -5,6 +5,7 @@ import type { Home } from "../machine/home.ts";
 import { readMachine } from "../machine/identity.ts";
 import { withAgentLock } from "../machine/lock.ts";
 import { clearExposed, isMarkedExposed, sendOutbox, type Delivery } from "../machine/outbox.ts";
+import { resolveRemote } from "../machine/resolve-remote.ts";
 import { unschedule } from "../machine/schedule/schedule.ts";
 import { EXIT, type ExitCode } from "../protocol/codes.ts";
 import { asFailure, Failure } from "../protocol/failure.ts";
@@ -108,6 +109,8 @@ class Backup {
       takeOver: options.takeOver ?? false,
       excused: options.excused ?? [],
       beforePush: () => refuseWhileExposed(home, config),
+      // The report needs this, and ssh is slow to start.
+      whileFetching: () => void resolveRemote(config.remote),
       onProgress: options.onProgress ?? (() => undefined),
       now: this.now,
     };

@@ -1,8 +1,8 @@
 /** What agents call. It has to return at once, so all but the barest is loaded only when needed. */
 import type { Command } from "commander";
 import { findHome } from "../machine/home.ts";
-import { identifyCaller } from "../machine/hooks/call.ts";
-import { requestCycle } from "../machine/hooks/cycle-queue.ts";
+import { hasConfig, identifyCaller } from "../machine/hooks/call.ts";
+import { type Caller, requestCycle } from "../machine/hooks/cycle-queue.ts";
 import { print, printJson } from "../terminal/output.ts";
 
 interface Flags {
@@ -25,13 +25,21 @@ export function define(command: Command): void {
   });
 }
 
+async function callerOf(agent: string | undefined, { tool }: Flags): Promise<Caller> {
+  if (agent !== undefined && !hasConfig(agent)) {
+    // It throws, naming the agents that there are.
+    (await import("../machine/config.ts")).readConfig(findHome(), agent);
+  }
+  return identifyCaller(agent, tool);
+}
+
 async function end(agent: string | undefined, flags: Flags): Promise<void> {
-  await requestCycle(findHome(), await identifyCaller(agent, flags.tool));
+  await requestCycle(findHome(), await callerOf(agent, flags));
 }
 
 async function start(agent: string | undefined, flags: Flags): Promise<void> {
   const { brief } = await import("../machine/hooks/briefing.ts");
-  const lines = await brief(findHome(), await identifyCaller(agent, flags.tool));
+  const lines = await brief(findHome(), await callerOf(agent, flags));
   if (flags.tool === undefined) lines.forEach((line) => print(line));
   else if (lines.length > 0) {
     // The one form that all three tools read: Gemini CLI takes no plain text.

@@ -84,7 +84,9 @@ export class CommitWriter {
   }
 
   private start(): GitProcess {
-    const git = this.repo.start(["fast-import", "--quiet", "--force", "--done"]);
+    // A small import is unpacked again at once, so harder compression would be wasted.
+    const config = { "pack.compression": "1" };
+    const git = this.repo.start(["fast-import", "--quiet", "--force", "--done"], { config });
     git.stdout.setEncoding("latin1").on("data", (chunk: string) => (this.replies += chunk));
     return git;
   }

@@ -47,7 +47,7 @@ async function matchSecretlint(content: string): Promise<Match[]> {
 /** What is glued to a token in JSON, a URL, a terminal's output or italics, and hides where it starts. */
 const GLUE =
   // eslint-disable-next-line no-control-regex
-  /\\[nrt]|%(?:0A|2[027]|3[AD])|\x1b\[[\d;]{0,20}m|\b_{1,2}(?=\w{3})|(?<=\w{16})_{1,2}\b/gi;
+  /\\[nrt]|%(?:0A|2[027]|3[AD])|\x1b\[[\d;]{0,20}m|\b_{1,2}(?=\w{3})|_(?<=\w{17})_?\b/gi;
 
 async function matchWindow(window: string): Promise<Match[]> {
   const unglued = window.replace(GLUE, (glue) => " ".repeat(glue.length));

@@ -26,17 +26,15 @@ function readEvent(): Promise<unknown> {
   });
 }
 
+export function hasConfig(agent: string): boolean {
+  return !agent.includes("/") && fs.existsSync(configPath(findHome(), agent));
+}
+
 export async function identifyCaller(
   agent: string | undefined,
   tool: string | undefined,
 ): Promise<Caller> {
-  if (agent !== undefined) {
-    if (agent.includes("/") || !fs.existsSync(configPath(findHome(), agent))) {
-      // It throws, naming the agents that there are.
-      (await import("../config.ts")).readConfig(findHome(), agent);
-    }
-    return { agent };
-  }
+  if (agent !== undefined) return { agent };
   const event = await readEvent();
   const cwd = event && typeof event === "object" && "cwd" in event ? event.cwd : undefined;
   const dir = typeof cwd === "string" && path.isAbsolute(cwd) ? cwd : process.cwd();
@@ -54,6 +52,7 @@ export async function endQuickly(args: string[]): Promise<boolean> {
   const isTool = args.length === 2 && first === "--tool";
   if (!isTool && (args.length > 1 || first?.startsWith("-"))) return false;
   try {
+    if (!isTool && first !== undefined && !hasConfig(first)) return false;
     await requestCycle(findHome(), await identifyCaller(isTool ? undefined : first, second));
     return true;
   } catch {
