@@ -75,6 +75,17 @@ describe.each(["sqlite", "postgresql"])("%s", (dialect) => {
     });
   });
 
+  it("reads back text that has line breaks, quotes and backslashes", async () => {
+    const text = 'one\r\ntwo "three" \\n \u2028';
+    const failure = { code: "push-rejected", message: text, remedy: "" };
+    const report = makeReport({ machineId: BOX, outcome: "failed", commit: null, failure });
+    await storeReports([{ report, receivedAt: NOW }]);
+    await db().machine.update({ where: { id: BOX }, data: { system: text } });
+    expect((await readFleet(NOW)).agents).toMatchObject([
+      { machine: { system: text }, evidence: { run: { trouble: { message: text } } } },
+    ]);
+  });
+
   it("counts a report once, within one commit or across several", async () => {
     const arrival = { report: makeReport({ machineId: BOX }), receivedAt: NOW };
     await storeReports([arrival, arrival]);

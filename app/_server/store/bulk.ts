@@ -4,7 +4,7 @@
  * bound.
  */
 import type { Prisma } from "../../../prisma/generated/sqlite/client.ts";
-import { fromJson, store, type Transaction } from "./db.ts";
+import { store, type Transaction } from "./db.ts";
 
 type Table = Prisma.ModelName;
 
@@ -35,10 +35,11 @@ export async function selectRows<Row>(
   );
   let count = 0;
   const where = isSqlite() ? condition : condition.replaceAll("?", () => `$${++count}`);
-  const all = `'[' || string_agg(concat(${fields.join()}, '}'), ',') || ']'`;
+  // A line a row: neither database nor JSON.stringify leaves a raw line break in JSON.
+  const all = `string_agg(concat(${fields.join()}, '}'), '\n')`;
   const sql = `SELECT ${all} AS "rows" FROM "${table}" WHERE ${where}`;
   const [result] = await tx.$queryRawUnsafe<{ rows: string | null }[]>(sql, ...values);
-  return fromJson<Row[]>(result?.rows ?? null) ?? [];
+  return result?.rows?.split("\n").map((line) => JSON.parse(line) as Row) ?? [];
 }
 
 /** For a condition: `"id" IN ${listed()}`, with the list bound as JSON. */
