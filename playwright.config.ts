@@ -13,7 +13,8 @@ export default defineConfig({
   use: {
     actionTimeout: 45_000,
     viewport: { width: 1280, height: 900 },
-    trace: { mode: "retain-on-failure", screenshots: false },
+    // Recording slows every test, and CI keeps no files.
+    trace: process.env.CI ? "off" : { mode: "retain-on-failure", screenshots: false },
     launchOptions: {
       // Where there is none, Playwright starts its own.
       executablePath: findChromium(),

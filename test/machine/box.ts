@@ -38,7 +38,8 @@ export class Box extends TestMachine {
   /** Runs a shell command with nothing in its environment but HOME and `env`. */
   shell(command: string, { input = "", env = {} } = {}) {
     return new Promise<{ status: number | null; stdout: string; stderr: string }>((resolve) => {
-      const options = { env: { HOME: this.home, ...env } as NodeJS.ProcessEnv, cwd: this.home };
+      const bare: Record<string, string | undefined> = { HOME: this.home, ...env };
+      const options = { env: bare as NodeJS.ProcessEnv, cwd: this.home };
       const child = execFile("/bin/sh", ["-c", command], options, (_, stdout, stderr) =>
         resolve({ status: child.exitCode, stdout, stderr }),
       );

@@ -9,5 +9,6 @@ export default function setup() {
   const temp = fs.mkdtempSync(path.join(os.tmpdir(), "mk-"));
   fs.chmodSync(temp, 0o1777);
   process.env.TMPDIR = temp;
-  return () => fs.rmSync(temp, { recursive: true, force: true, maxRetries: 3 });
+  // Not rmSync: it would block for so long that Vitest takes its last worker for hung.
+  return () => fs.promises.rm(temp, { recursive: true, force: true, maxRetries: 3 });
 }
