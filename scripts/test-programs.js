@@ -50,7 +50,14 @@ export function testPath() {
 
 export function findChromium() {
   if (process.env.MEMKEEP_CHROMIUM) return process.env.MEMKEEP_CHROMIUM;
-  const onPath = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable"];
+  const onPath = [
+    // The same engine without the browser's own windows, which cost processor time in every test.
+    "chromium-headless-shell",
+    "chromium",
+    "chromium-browser",
+    "google-chrome",
+    "google-chrome-stable",
+  ];
   const onMac = ["Chromium", "Google Chrome"].map(
     (name) => `/Applications/${name}.app/Contents/MacOS/${name}`,
   );

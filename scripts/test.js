@@ -1,6 +1,8 @@
 // Runs every test, or those whose file names match, after installing and building what is missing.
-import { spawnSync } from "node:child_process";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import fs from "node:fs";
+import { PassThrough } from "node:stream";
 import { ensureBuilt } from "./build/ensure.js";
 import { inRoot, ROOT } from "./build/run.js";
 import { findChromium, isProgram, missingPrograms, testPath } from "./test-programs.js";
@@ -13,16 +15,23 @@ const NO_CHROMIUM = `The browser tests need Chromium. Do one of these, then run 
   anywhere:  npx playwright install --with-deps chromium
   or set MEMKEEP_CHROMIUM to the full path of a Chromium or Chrome that you have.`;
 
-/** @param {string[]} args @param {Record<string, string>} env */
-function succeeds(args, env = {}) {
+/**
+ * @param {string[]} args
+ * @param {{ env?: Record<string, string>, printAfter?: Promise<unknown> }} options
+ * With `printAfter`, the output is held back so that it does not mingle with another suite's.
+ */
+async function succeeds(args, { env, printAfter } = {}) {
   const quiet = { NEXT_TELEMETRY_DISABLED: "1", CHECKPOINT_DISABLE: "1" };
-  const { status, signal } = spawnSync(process.execPath, args, {
+  const child = spawn(process.execPath, args, {
     cwd: ROOT,
     env: { ...process.env, ...quiet, PATH: testPath(), ...env },
-    stdio: "inherit",
+    stdio: printAfter ? ["ignore", "pipe", "pipe"] : "inherit",
   });
-  if (signal) process.kill(process.pid, signal);
-  return status === 0;
+  const output = new PassThrough();
+  for (const stream of [child.stdout, child.stderr]) stream?.pipe(output, { end: false });
+  void printAfter?.then(() => output.pipe(process.stdout));
+  await once(child, "close");
+  return child.exitCode === 0;
 }
 
 async function getChromium() {
@@ -31,17 +40,19 @@ async function getChromium() {
   const downloaded = (await import("@playwright/test")).chromium.executablePath();
   if (!isProgram(downloaded)) {
     console.error("No Chromium was found, so Playwright downloads one.");
-    succeeds([PLAYWRIGHT, "install", "--no-shell", "chromium"]);
+    await succeeds([PLAYWRIGHT, "install", "--no-shell", "chromium"]);
   }
   return downloaded;
 }
 
-/** @param {string[]} files */
-async function runBrowserTests(files) {
+/** @param {string[]} files @param {Promise<unknown> | undefined} printAfter */
+async function runBrowserTests(files, printAfter) {
   const chromium = await getChromium();
   if (isProgram(chromium)) {
-    return succeeds([PLAYWRIGHT, "test", ...files], { MEMKEEP_CHROMIUM: chromium });
+    const env = { MEMKEEP_CHROMIUM: chromium };
+    return succeeds([PLAYWRIGHT, "test", ...files], { env, printAfter });
   }
+  await printAfter;
   console.error(`There is no program at ${chromium}.\n${NO_CHROMIUM}`);
   return false;
 }
@@ -78,10 +89,10 @@ For other options, call npx vitest or npx playwright.`);
 
 tellOfMissingPrograms();
 await ensureBuilt();
-const results = [
-  unitFiles.length === 0 || succeeds([VITEST, "run", ...unitFiles]),
-  browserFiles.length === 0 || (await runBrowserTests(browserFiles)),
-];
+// Side by side, because the browser tests spend much of their time waiting.
+const unitTests = unitFiles.length > 0 ? succeeds([VITEST, "run", ...unitFiles]) : undefined;
+const browserTests = browserFiles.length > 0 ? runBrowserTests(browserFiles, unitTests) : undefined;
+const results = await Promise.all([unitTests, browserTests]);
 if (results.includes(false)) {
   tellOfMissingPrograms();
   process.exitCode = 1;
