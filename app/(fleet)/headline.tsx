@@ -58,16 +58,15 @@ function StateCounts({ counts }: Pick<ReturnType<typeof summariseFleet>, "counts
 
 /** One banner for each cause that lies with GitHub or the dashboard, however many agents it hits. */
 export function FleetWideBanners({ fleet }: Pick<HeadlineProps, "fleet">) {
-  return fleetWideProblems(fleet.agents).map(({ example, count }) => (
+  return fleetWideProblems(fleet.agents).map(({ example, problem, count }) => (
     <Banner
-      key={example.verdict.cause}
+      key={problem.cause}
       tone="sky"
       title={`${plural(count, "agent")} cannot be checked`}
       aside={<ButtonLink href="/settings#github">GitHub settings</ButtonLink>}
     >
       <p>
-        <span className="text-ink">{example.verdict.reason}</span>{" "}
-        {remedyOf(example, example.verdict)?.advice}
+        <span className="text-ink">{problem.reason}</span> {remedyOf(example, problem)?.advice}
       </p>
     </Banner>
   ));

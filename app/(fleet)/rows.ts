@@ -1,6 +1,6 @@
 import { printable, truncate } from "memkeep/protocol/text";
 import { isFleetWideCause, remedyOf } from "../_health/remedy.ts";
-import { needsAttention } from "../_health/state.ts";
+import { problemOf } from "../_health/state.ts";
 import { stripCells } from "../_health/strip.ts";
 import type { FleetAgent } from "../_server/store/fleet.ts";
 import { readClaimCounts } from "../_server/store/sweeps.ts";
@@ -27,13 +27,13 @@ export async function readRows(agents: FleetAgent[], now: number): Promise<Agent
   const claimCounts = await readClaimCounts(agents.map(({ id }) => id));
   return agents.map((agent) => {
     const { name, machine, nameClash, verdict, evidence, retiredAt } = agent;
-    const isProblem = retiredAt === null && needsAttention(verdict.state);
+    const problem = retiredAt === null ? problemOf(agent) : null;
     const { sentence, gitSaid } = splitReason(verdict.reason, agent.remote);
     const told = {
       reason: truncate(sentence, LONGEST_REASON),
       gitSaid: truncate(gitSaid, LONGEST_REASON),
     };
-    const hasOwnCause = isProblem && !isFleetWideCause(verdict.cause);
+    const hasOwnCause = problem !== null && !isFleetWideCause(problem.cause);
     return {
       href: agentPath(agent),
       name: printable(name),
@@ -44,8 +44,8 @@ export async function readRows(agents: FleetAgent[], now: number): Promise<Agent
       cells: evidence.run && packCells(stripCells(agent, now)),
       commit: evidence.run?.commit ?? evidence.check?.head ?? null,
       claims: claimsOf(agent, claimCounts.get(agent.id)),
-      isProblem,
-      cause: hasOwnCause ? { ...told, remedy: remedyOf(agent, verdict) } : null,
+      isProblem: problem !== null,
+      cause: hasOwnCause ? { ...told, remedy: remedyOf(agent, problem) } : null,
     };
   });
 }

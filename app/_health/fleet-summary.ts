@@ -2,7 +2,7 @@
 import { plural } from "memkeep/protocol/text";
 import type { Evidence } from "./evidence.ts";
 import { isFleetWideCause } from "./remedy.ts";
-import { needsAttention, type State, STATES, type Verdict } from "./state.ts";
+import { needsAttention, problemOf, type State, STATES, type Verdict } from "./state.ts";
 
 interface Judged {
   verdict: Verdict;
@@ -47,14 +47,12 @@ export function summariseFleet(agents: Judged[]): FleetSummary {
 
 /** For each cause that lies with GitHub or the dashboard: one agent that has it, and how many do. */
 export function fleetWideProblems<Agent extends Judged & { evidence: Evidence }>(agents: Agent[]) {
-  const byCause = new Map<string | null, { example: Agent; count: number }>();
+  const byCause = new Map<string | null, { example: Agent; problem: Verdict; count: number }>();
   for (const agent of agents) {
-    const { verdict, evidence } = agent;
-    // A new agent waits for its first check, and the owner should hear at once why none can come.
-    const cause = verdict.state === "new" ? (evidence.check?.problem?.code ?? null) : verdict.cause;
-    if (!isFleetWideCause(cause)) continue;
-    const problem = byCause.get(cause) ?? { example: agent, count: 0 };
-    byCause.set(cause, { ...problem, count: problem.count + 1 });
+    const problem = problemOf(agent);
+    if (!problem || !isFleetWideCause(problem.cause)) continue;
+    const group = byCause.get(problem.cause) ?? { example: agent, problem, count: 0 };
+    byCause.set(problem.cause, { ...group, count: group.count + 1 });
   }
   return [...byCause.values()];
 }

@@ -127,10 +127,12 @@ const isNew: Rule = ({ kind, check, createdAt }, now) => {
   return verdict("new", "new", createdAt, check?.problem?.message ?? waiting);
 };
 
+function checkFailed({ check }: Evidence): Verdict | null {
+  const problem = check?.problem;
+  return problem ? verdict("unverified", problem.code, problem.since, problem.message) : null;
+}
+
 const unchecked: Rule = ({ check, createdAt, differsSince, checkIntervalMs }, now) => {
-  if (check?.problem) {
-    return verdict("unverified", check.problem.code, check.problem.since, check.problem.message);
-  }
   if (!check?.checkedAt) {
     const reason = "The remote has not been checked yet.";
     return verdict("unverified", "check-overdue", differsSince ?? createdAt, reason);
@@ -173,6 +175,7 @@ const RULES = [
   headTooOld,
   runEnded("partial"),
   isNew,
+  checkFailed,
   unchecked,
   unconfirmed,
 ];
@@ -188,4 +191,13 @@ export function judge(evidence: Evidence, now: number): Verdict {
     evidence.check?.privacy === "private" ? ", and the repo is private" : "; privacy not checked";
   const state = isWatched ? "watched" : "verified";
   return { state, cause: null, reason: `${proven}${privacy}.`, since: null };
+}
+
+/**
+ * What the owner should be told of. A new agent keeps its state while it waits for its first check,
+ * but why that check cannot succeed is told at once.
+ */
+export function problemOf(agent: { verdict: Verdict; evidence: Evidence }): Verdict | null {
+  if (needsAttention(agent.verdict.state)) return agent.verdict;
+  return agent.verdict.state === "new" ? checkFailed(agent.evidence) : null;
 }

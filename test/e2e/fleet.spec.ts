@@ -110,10 +110,16 @@ test("when GitHub is down there is one banner, not one an agent", async ({
 test("a first backup that cannot be checked says so at once", async ({ page, startDashboard }) => {
   const github = await startGitHub();
   const dashboard = await startDashboard({ MEMKEEP_GITHUB_API_URL: github.apiUrl });
-  await (await enrollMachine(dashboard)).send({ remote: github.addRepo("acme/atlas").url });
+  const { send } = await enrollMachine(dashboard);
+  await send({ remote: github.addRepo("acme/atlas").url });
+  await send({ agent: "local", remote: "/srv/git/local.git" });
   await signIn(page, dashboard);
-  await refreshUntil(page, () => glance(page.getByText("no GitHub token for acme")).toBeVisible());
-  await expect(page.getByRole("link", { name: "1 new" })).toBeVisible();
+  await refreshUntil(page, async () => {
+    await glance(page.getByText("no GitHub token for acme")).toBeVisible();
+    await glance(rowsOf(page, "local")).toContainText("Add the remote's prefix");
+  });
+  await expect(page.getByText("Add a GitHub token for the repo's owner")).toBeVisible();
+  await expect(page.getByRole("link", { name: "2 new" })).toBeVisible();
   await github.close();
 });
 

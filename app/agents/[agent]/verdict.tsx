@@ -1,4 +1,5 @@
 import { remedyOf } from "../../_health/remedy.ts";
+import { problemOf } from "../../_health/state.ts";
 import { isTimerSilent } from "../../_health/timer.ts";
 import type { FleetAgent } from "../../_server/store/fleet.ts";
 import { Banner } from "../../_ui/banner.tsx";
@@ -29,7 +30,7 @@ export function Verdict({ agent, now }: VerdictProps) {
   }
   const { state, reason, since } = agent.verdict;
   const { tone, icon } = STATE_LOOKS[state];
-  const remedy = remedyOf(agent, agent.verdict);
+  const remedy = remedyOf(agent, problemOf(agent) ?? agent.verdict);
   const { sentence, gitSaid, transcript } = splitReason(reason, agent.remote);
   return (
     <Banner tone={tone} icon={icon} title={sentence}>
