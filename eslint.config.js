@@ -58,7 +58,8 @@ export default defineConfig(
   { rules: { "no-undef": "off", eqeqeq: "error" } },
   {
     files: ["agent-runner/src/**/*.ts", "app/**/*.{ts,tsx}"],
-    languageOptions: { parserOptions: { projectService: true } },
+    // One program for both halves, where the project service would build and check two.
+    languageOptions: { parserOptions: { project: "./tsconfig.json" } },
     rules: {
       "@typescript-eslint/await-thenable": "error",
       "@typescript-eslint/no-floating-promises": "error",

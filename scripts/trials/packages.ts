@@ -8,14 +8,17 @@ import { git, TestRemote } from "../../test/support/git.ts";
 import { TestMachine, type RunOptions } from "../../test/support/machine.ts";
 import { scratchDir, type Files } from "../../test/support/scratch.ts";
 import manifest from "../../package.json" with { type: "json" };
+import { ensureBuilt } from "../build/ensure.js";
 import { inRoot, ROOT } from "../build/run.js";
 import { runMainJob } from "./main-job.ts";
 import { handOver, ScratchUser, UID } from "./user.ts";
 
 const NETWORK_SETTING = /^((https?|no)_proxy|NODE_EXTRA_CA_CERTS|SSL_CERT_(FILE|DIR))$/i;
 
-const npmHere = (...args: string[]) =>
-  execFileSync("npm", args, { cwd: ROOT, encoding: "utf8", stdio: ["ignore", "pipe", 2] }).trim();
+const BUILT = ["dist", "agent-runner/dist", "prisma/generated"];
+
+const npmIn = (cwd: string, ...args: string[]) =>
+  execFileSync("npm", args, { cwd, encoding: "utf8", stdio: ["ignore", "pipe", 2] }).trim();
 
 class Installer extends ScratchUser {
   readonly prefix = path.join(this.home, "prefix");
@@ -26,12 +29,12 @@ class Installer extends ScratchUser {
     Object.assign(this.env, Object.fromEntries(network), {
       PATH: `${this.prefix}/bin:${process.env.PATH}`,
       npm_config_prefix: this.prefix,
-      npm_config_registry: npmHere("config", "get", "registry"),
+      npm_config_registry: npmIn(ROOT, "config", "get", "registry"),
       npm_config_prefer_offline: "true",
       npm_config_update_notifier: "false",
       npm_config_audit: "false",
       // Saves the downloads, but root's cache is closed to others.
-      npm_config_cache: UID ? undefined : npmHere("config", "get", "cache"),
+      npm_config_cache: UID ? undefined : npmIn(ROOT, "config", "get", "cache"),
     });
   }
 
@@ -118,16 +121,31 @@ async function useInstalled(user: Installer): Promise<void> {
   }
 }
 
-function pack(...flags: string[]): string {
+/** The checkout as it is now, committed or not. */
+function copyCheckout(...ignoredToo: string[]): string {
+  const copy = scratchDir();
+  const listing = git(ROOT, "ls-files", "-z", "--cached", "--others", "--exclude-standard");
+  const files = listing.split("\0").filter((name) => name && fs.existsSync(inRoot(name)));
+  for (const file of [...files, ...ignoredToo]) {
+    fs.cpSync(inRoot(file), path.join(copy, file), { recursive: true, verbatimSymlinks: true });
+  }
+  return copy;
+}
+
+function pack(checkout: string, ...flags: string[]): string {
   const dir = scratchDir();
-  return path.join(dir, npmHere("pack", "--silent", "--pack-destination", dir, ...flags));
+  return path.join(dir, npmIn(checkout, "pack", "--silent", "--pack-destination", dir, ...flags));
 }
 
 async function fromTarballs(): Promise<void> {
   const user = new Installer();
-  const before = fs.readFileSync(inRoot("package.json"), "utf8");
-  const [runner, dashboard] = [pack("--workspace", "agent-runner"), pack()];
-  assert.equal(fs.readFileSync(inRoot("package.json"), "utf8"), before);
+  await ensureBuilt();
+  // Packing rewrites package.json for a moment, which would trip tests that run meanwhile.
+  const checkout = copyCheckout(...BUILT);
+  fs.symlinkSync(inRoot("node_modules"), path.join(checkout, "node_modules"));
+  const [runner, dashboard] = [pack(checkout, "--workspace", "agent-runner"), pack(checkout)];
+  const manifestIn = (dir: string) => fs.readFileSync(path.join(dir, "package.json"), "utf8");
+  assert.equal(manifestIn(checkout), manifestIn(ROOT));
 
   await user.install(runner);
   const alone = ["LICENSE", "README.md", "dist/NOTICES.txt", "dist/memkeep.cjs", "package.json"];
@@ -144,13 +162,8 @@ async function fromTarballs(): Promise<void> {
   await useInstalled(user);
 }
 
-/** A repo of the checkout as it is now, committed or not. */
 function commitCheckout(): string {
-  const repo = scratchDir();
-  const listing = git(ROOT, "ls-files", "-z", "--cached", "--others", "--exclude-standard");
-  for (const file of listing.split("\0").filter((name) => name && fs.existsSync(inRoot(name)))) {
-    fs.cpSync(inRoot(file), path.join(repo, file));
-  }
+  const repo = copyCheckout();
   git(repo, "init", "--quiet", "--template=");
   git(repo, "add", "--all");
   git(repo, "commit", "--quiet", "-m", "The checkout");

@@ -16,9 +16,12 @@ export async function until<Value>(
   look: () => Value | Promise<Value>,
   describe: () => string = () => look.toString(),
 ): Promise<NonNullable<Value>> {
-  for (const deadline = Date.now() + 90_000; Date.now() < deadline; await delay(100)) {
+  const start = Date.now();
+  for (let waited = 0; waited < 90_000; waited = Date.now() - start) {
     const value = await look();
     if (value) return value;
+    // A long wait looks less often, so that it does not take the processor from what it waits for.
+    await delay(Math.min(100 + waited / 10, 400));
   }
   throw new Error(`Waited in vain for ${describe()}`);
 }

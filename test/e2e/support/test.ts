@@ -1,9 +1,9 @@
 /** Playwright's `test`, with a dashboard to drive. Any error in the browser fails the test. */
-import { test as base, type Page } from "@playwright/test";
+import { test as base, type Cookie, type Page } from "@playwright/test";
 import type { DemoFleet } from "../../../scripts/demo/fleet.ts";
 import { startDemo } from "../../../scripts/demo/story.ts";
 import { type Environment, TestDashboard } from "../../support/dashboard.ts";
-import { signIn } from "./browser.ts";
+import { signIn, visit } from "./browser.ts";
 
 export { expect } from "@playwright/test";
 
@@ -14,7 +14,13 @@ interface TestFixtures {
   startDashboard: (env?: Environment) => Promise<TestDashboard>;
 }
 
-export const test = base.extend<TestFixtures, { demo: DemoFleet }>({
+interface WorkerFixtures {
+  demo: DemoFleet;
+  /** One sign-in serves every test of the demo, so none of them may sign out. */
+  demoCookies: Cookie[];
+}
+
+export const test = base.extend<TestFixtures, WorkerFixtures>({
   demo: [
     // eslint-disable-next-line no-empty-pattern -- Playwright reads the pattern.
     async ({}, use) => {
@@ -23,6 +29,17 @@ export const test = base.extend<TestFixtures, { demo: DemoFleet }>({
       await demo.stop();
     },
     { scope: "worker", timeout: 300_000 },
+  ],
+
+  demoCookies: [
+    async ({ browser, demo }, use) => {
+      const page = await browser.newPage();
+      await signIn(page, demo);
+      const cookies = await page.context().cookies();
+      await page.close();
+      await use(cookies);
+    },
+    { scope: "worker" },
   ],
 
   page: async ({ page }, use) => {
@@ -41,8 +58,10 @@ export const test = base.extend<TestFixtures, { demo: DemoFleet }>({
     base.expect(errors).toEqual([]);
   },
 
-  demoPage: async ({ page, demo }, use) => {
-    await signIn(page, demo);
+  demoPage: async ({ page, demo, demoCookies }, use) => {
+    await page.context().addCookies(demoCookies);
+    await visit(page, demo.url);
+    await base.expect(page.getByRole("navigation", { name: "Main" })).toBeVisible();
     await use(page);
   },
 
