@@ -17,7 +17,7 @@ const NETWORK_SETTING = /^((https?|no)_proxy|NODE_EXTRA_CA_CERTS|SSL_CERT_(FILE|
 
 const BUILT = ["dist", "agent-runner/dist", "prisma/generated"];
 
-const npmIn = (cwd: string, ...args: string[]) =>
+const askNpm = (cwd: string, ...args: string[]) =>
   execFileSync("npm", args, { cwd, encoding: "utf8", stdio: ["ignore", "pipe", 2] }).trim();
 
 class Installer extends ScratchUser {
@@ -29,12 +29,12 @@ class Installer extends ScratchUser {
     Object.assign(this.env, Object.fromEntries(network), {
       PATH: `${this.prefix}/bin:${process.env.PATH}`,
       npm_config_prefix: this.prefix,
-      npm_config_registry: npmIn(ROOT, "config", "get", "registry"),
+      npm_config_registry: askNpm(ROOT, "config", "get", "registry"),
       npm_config_prefer_offline: "true",
       npm_config_update_notifier: "false",
       npm_config_audit: "false",
       // Saves the downloads, but root's cache is closed to others.
-      npm_config_cache: UID ? undefined : npmIn(ROOT, "config", "get", "cache"),
+      npm_config_cache: UID ? undefined : askNpm(ROOT, "config", "get", "cache"),
     });
   }
 
@@ -134,7 +134,7 @@ function copyCheckout(...ignoredToo: string[]): string {
 
 function pack(checkout: string, ...flags: string[]): string {
   const dir = scratchDir();
-  return path.join(dir, npmIn(checkout, "pack", "--silent", "--pack-destination", dir, ...flags));
+  return path.join(dir, askNpm(checkout, "pack", "--silent", "--pack-destination", dir, ...flags));
 }
 
 async function fromTarballs(): Promise<void> {
