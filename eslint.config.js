@@ -13,6 +13,7 @@ const RUNNER_FOLDERS = [
   "restore",
   "setup",
   "backup",
+  "placement",
   "hooks",
   "local-sweep",
   "reporting",

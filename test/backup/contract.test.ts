@@ -13,7 +13,7 @@ import { blobId, MODE } from "../../agent-runner/src/git/tree.ts";
 import { ensureAgentKey } from "../../agent-runner/src/machine/agent-key.ts";
 import { findHome } from "../../agent-runner/src/machine/home.ts";
 import { readMachine } from "../../agent-runner/src/machine/identity.ts";
-import { writeBack } from "../../agent-runner/src/restore/write-back.ts";
+import { writeBack } from "../../agent-runner/src/placement/write-back.ts";
 import { MemoryMachine, MemoryRemote, SECRET, type Texts } from "../core/memory.ts";
 import { TestAgent } from "../support/agent.ts";
 import { madeUpToken } from "../support/credentials.ts";

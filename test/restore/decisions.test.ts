@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { toRawPath } from "../../agent-runner/src/git/repo-path.ts";
 import { parseMoment } from "../../agent-runner/src/restore/moment.ts";
-import { placeEntries } from "../../agent-runner/src/restore/placement.ts";
+import { placeEntries } from "../../agent-runner/src/placement/placement.ts";
 import { lastEntries } from "../../agent-runner/src/sweep/boards/tracker-files.ts";
 
 describe("twins", () => {

@@ -2,7 +2,7 @@
 import fs from "node:fs";
 import { expect, it, onTestFinished } from "vitest";
 import { DAY } from "../../agent-runner/src/protocol/time.ts";
-import { STAGING_NAME } from "../../agent-runner/src/restore/placement.ts";
+import { STAGING_NAME } from "../../agent-runner/src/placement/placement.ts";
 import { codesOf, FILES, founded, joined } from "../sharing/support.ts";
 import { IS_ENCRYPTED_RUN } from "../support/age.ts";
 import { BOARD, deleted, TestAgent } from "../support/agent.ts";

@@ -21,7 +21,7 @@ import { withoutCredentials } from "../protocol/remote-url.ts";
 import { hasSetup, roleOfStored } from "../protocol/setup.ts";
 import type { Hold, SourceListing } from "../sources/listing.ts";
 import { hasContent } from "../sources/preconditions.ts";
-import { divideShares, isTrackerFolder, trackerFinder } from "./tracker-shares.ts";
+import { divideShares, isTrackerFolder, trackerFinder } from "../sources/tracker-shares.ts";
 
 /** Puts memkeep's own files into a tree, and returns the content of those that `tip` has otherwise. */
 export function withOwnFiles(tree: Tree, manifest: Manifest, tip: Tree): Buffer[] {

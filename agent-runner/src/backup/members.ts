@@ -24,10 +24,10 @@ import {
 import { listSome } from "../protocol/text.ts";
 import type { Repository } from "../repository/repository.ts";
 import { readMembersFile, signedHistoryOf } from "../repository/signed.ts";
+import { isTrackerFolder, trackerFinder } from "../sources/tracker-shares.ts";
 import { notice } from "./notices.ts";
 import type { LocalAgent } from "./request.ts";
 import { withOthersFinds } from "./take-in.ts";
-import { isTrackerFolder, trackerFinder } from "./tracker-shares.ts";
 
 /** For a reader that has pinned this list, and has yet to look at the history. */
 export function pinning(agentId: string, chain: Chain, key = makeSigningKey()): Membership {

@@ -7,7 +7,7 @@ import {
 } from "../config/config.ts";
 import { attempt } from "../discovery/look.ts";
 import { GitError } from "../git/process.ts";
-import { toTextPath, type RawPath } from "../git/repo-path.ts";
+import { toTextPath } from "../git/repo-path.ts";
 import type { Home } from "../machine/home.ts";
 import { readMachine } from "../machine/identity.ts";
 import { withAgentLock } from "../machine/lock.ts";
@@ -28,7 +28,7 @@ import { notice } from "./notices.ts";
 import { publish, type Publication } from "./publish.ts";
 import { recordRun, type Remarks } from "./record.ts";
 import { isReachable } from "./remote.ts";
-import type { LocalAgent, Look, RunRequest } from "./request.ts";
+import type { Look, RunRequest } from "./request.ts";
 import { loadState, updateState } from "./state.ts";
 import { describeNewAgent, takeIn } from "./take-in.ts";
 import { describeUpgrade } from "./upgrade-notices.ts";
@@ -39,8 +39,6 @@ export interface BackupOptions extends Remarks {
   takeOver?: boolean;
   reject?: boolean;
   look?: Look;
-  /** Writes what members have signed into a shared agent's sources. Without it, that waits too. */
-  takeSigned?: (agent: LocalAgent) => Promise<RawPath[]>;
   onProgress?: (text: string) => void;
   now?: () => Date;
 }
@@ -103,18 +101,20 @@ async function publishMending(request: RunRequest): Promise<Publication> {
 }
 
 /** A shared agent's run writes what is incoming, and then proves the sources as they have become. */
-async function publishAndTake(request: RunRequest, { takeSigned }: BackupOptions) {
+async function publishAndTake(request: RunRequest) {
   const first = await publishMending(request);
   const isBehind = "verified" in first.ending && !!first.candidate?.plan.waiting.length;
   const agent = { ...request, config: first.config, reject: false, takeOver: false };
+  if (!isBehind) return first;
+  const { writeSigned } = await import("./incoming.ts");
   // What cannot be written goes on waiting, and `pull` then says why.
-  const taken = isBehind && (await takeSigned?.(agent).catch(() => undefined));
-  if (!taken || taken.length === 0) return first;
+  const taken = (await writeSigned(agent).catch(() => [])).map(({ stored }) => toTextPath(stored));
+  if (taken.length === 0) return first;
   const second = await publishMending({
     ...agent,
     config: readConfig(agent.home, agent.config.name),
   });
-  const message = `Taken in from the other machines: ${listSome(taken.map(toTextPath).sort())}.`;
+  const message = `Taken in from the other machines: ${listSome(taken.sort())}.`;
   const notices = [...first.notices, notice("taken-in", message), ...second.notices];
   return { ...second, pushed: second.pushed ?? first.pushed, notices };
 }
@@ -151,10 +151,10 @@ async function backUp(home: Home, agent: string, options: BackupOptions) {
     const added = describeNewAgent(request);
     // A config that cannot be written must not cost the backup. `discover` still shows what is uncovered.
     const taken = await takeIn(home, request.config).catch(() => null);
-    const publication = await publishAndTake(
-      { ...request, config: taken?.config ?? request.config },
-      options,
-    );
+    const publication = await publishAndTake({
+      ...request,
+      config: taken?.config ?? request.config,
+    });
     config = publication.config;
     const upgraded = attempt(() => describeUpgrade(home, publication)) ?? [];
     return {

@@ -9,7 +9,7 @@ import { listRound } from "../schedule/timer.ts";
 import { refreshWatch } from "../schedule/watch.ts";
 import { outlineOf } from "../sources/stamps.ts";
 import { listAgentFiles } from "./read.ts";
-import { runBackup, type BackupOptions } from "./run.ts";
+import { runBackup } from "./run.ts";
 import { loadState } from "./state.ts";
 import { followWrites } from "./write-pace.ts";
 
@@ -32,11 +32,7 @@ async function look(home: Home, name: string, isFirst: boolean) {
 }
 
 /** Without a name it follows the agents of the round as one, and backs up each whose turn has come. */
-export function backUpWrites(
-  home: Home,
-  agent: string | undefined,
-  options: Pick<BackupOptions, "takeSigned">,
-): Promise<void> {
+export function backUpWrites(home: Home, agent: string | undefined): Promise<void> {
   const tried = new Map<string, number>();
   let next: { name: string; outline: number } | undefined;
   const lookAtAll = async () => {
@@ -54,7 +50,7 @@ export function backUpWrites(
   const backUp = async () => {
     if (!next) return;
     tried.set(next.name, next.outline);
-    await runBackup(home, next.name, { ...options, trigger: "write" });
+    await runBackup(home, next.name, { trigger: "write" });
   };
   return followWrites({ look: lookAtAll, backUp }, { now: Date.now, sleep });
 }

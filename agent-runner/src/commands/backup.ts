@@ -93,7 +93,6 @@ export async function backUpAndPrint(
   const progress = startProgress();
   const { run, reply, problem } = await runBackup(home, agent, {
     ...options,
-    takeSigned: async (shared) => (await import("../sharing/take-signed.ts")).takeSigned(shared),
     onProgress: progress.show,
   });
   progress.clear();

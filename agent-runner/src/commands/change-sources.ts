@@ -13,7 +13,6 @@ import { redact } from "../protocol/redact.ts";
 import type { Run } from "../protocol/report.ts";
 import type { Change } from "../restore/pull.ts";
 import { printWrittenBack, refuseUnwritten } from "../restore/view.ts";
-import { takeSigned } from "../sharing/take-signed.ts";
 import { printDifference } from "../terminal/changes-view.ts";
 import { print, type Span } from "../terminal/output.ts";
 import { printRun } from "../terminal/run-view.ts";
@@ -31,7 +30,7 @@ export const localAgent = (home: Home, name: string): LocalAgent => ({
 /** So that the disk's versions are in the backup before any is replaced. Only a failure is printed. */
 export async function backUpFirst(home: Home, name: string): Promise<Run> {
   readConfig(home, name);
-  const { run } = await runBackup(home, name, { trigger: "manual", takeSigned });
+  const { run } = await runBackup(home, name, { trigger: "manual" });
   if (run.failure) printRun(run);
   return run;
 }

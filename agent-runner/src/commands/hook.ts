@@ -28,8 +28,7 @@ export function define(command: Command): void {
     .argument("[agent]")
     .action(async (agent: string | undefined) => {
       const { backUpWrites } = await import("../backup/watcher.ts");
-      const { takeSigned } = await import("../sharing/take-signed.ts");
-      await backUpWrites(findHome(), agent, { takeSigned });
+      await backUpWrites(findHome(), agent);
       await (await import("./backup.ts")).endRound(findHome());
     });
   command.command("gather", { hidden: true }).action(async () => {

@@ -16,7 +16,6 @@ import {
   type Invitation,
 } from "../sharing/invitation.ts";
 import { joinTicket, joinWaiter, listWaiters, type Joining } from "../sharing/join.ts";
-import { takeSigned } from "../sharing/take-signed.ts";
 import { printChecks } from "../terminal/check-view.ts";
 import { print } from "../terminal/output.ts";
 import { collect } from "./collect.ts";
@@ -131,7 +130,7 @@ export function define(command: Command): void {
       const started: Started[] = problems.map(stopped);
       for (const { config, isGuest } of joined) {
         const triggers = { schedule: flags.schedule && !isGuest, hook: flags.hook };
-        started.push(await startAgent(home, config, triggers, { takeSigned }));
+        started.push(await startAgent(home, config, triggers));
       }
       const wording = { done: "joined", retry: "Run this again for the rest." };
       process.exitCode = started.length > 0 ? printSummary(started, wording) : EXIT.partial;

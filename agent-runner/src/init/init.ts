@@ -22,7 +22,6 @@ import { armTriggers, chooseTimer, saveAgent, type Triggers } from "../setup/reg
 import { showPlan } from "../setup/show-plan.ts";
 import { requireConsent, UPLOAD_QUESTION } from "../setup/whole-plan.ts";
 import { joinWaiting } from "../sharing/join.ts";
-import { takeSigned } from "../sharing/take-signed.ts";
 import { printChecks } from "../terminal/check-view.ts";
 import { print, printTable, type Span } from "../terminal/output.ts";
 import { askOne, canPrompt } from "../terminal/prompts.ts";
@@ -193,8 +192,7 @@ async function askConsent(planned: Encryption | undefined, { yes }: InitOptions)
 async function start(home: Home, url: string, triggers: Triggers): Promise<Started[]> {
   const configs = agentsInRepo(home, url).filter(({ name }) => !findDisplacement(home, name));
   const runs = [];
-  for (const config of configs)
-    runs.push({ config, run: await runFirst(home, config.name, { takeSigned }) });
+  for (const config of configs) runs.push({ config, run: await runFirst(home, config.name) });
   if (triggers.schedule) for (const config of configs) await chooseTimer(home, config);
   const started: Started[] = [];
   for (const { config, run } of runs)

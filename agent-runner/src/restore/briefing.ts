@@ -3,14 +3,14 @@ import fs from "node:fs";
 import { attempt } from "../discovery/look.ts";
 import { toFsPath, toTextPath } from "../git/repo-path.ts";
 import { lastRestore } from "../hooks/after-restore.ts";
+import { isWrite } from "../placement/plan.ts";
+import { labelOf } from "../placement/targets.ts";
 import { redact } from "../protocol/redact.ts";
 import { hasSetup } from "../protocol/setup.ts";
 import { decodeText, plural, shortCommit, truncate } from "../protocol/text.ts";
 import { findTrackerFile, lastEntries, type TrackerRole } from "../sweep/boards/tracker-files.ts";
 import { print, printText } from "../terminal/output.ts";
-import { isWrite } from "./plan.ts";
 import type { Restoration } from "./prepare.ts";
-import { labelOf } from "./targets.ts";
 
 const LOG_ENTRIES = 10;
 const MOST_LINES = 100;

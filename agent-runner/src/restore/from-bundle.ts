@@ -2,11 +2,11 @@
 import { requireBundle } from "../backup/bundle-file.ts";
 import { findConfig } from "../config/config.ts";
 import type { Home } from "../machine/home.ts";
+import type { RestoreRequest } from "../placement/request.ts";
 import { Failure } from "../protocol/failure.ts";
 import { shellCommand } from "../protocol/text.ts";
 import { isBundle } from "../repository/bundle.ts";
 import { print } from "../terminal/output.ts";
-import type { RestoreRequest } from "./request.ts";
 
 /** Leaves `bundle` set only for a take-over, which needs a remote as well. */
 export function withBundle(home: Home, request: RestoreRequest): RestoreRequest {

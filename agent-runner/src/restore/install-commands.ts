@@ -1,10 +1,10 @@
 /** The commands that install what a restored set-up lists. A backup is not trusted, so each value is one quoted word. */
 import { attempt } from "../discovery/look.ts";
+import type { Step } from "../placement/plan.ts";
 import { listOfStored, parseSetupName } from "../protocol/setup.ts";
 import { decodeText, parseJson, shellCommand } from "../protocol/text.ts";
 import { readOnce } from "../sources/read-once.ts";
 import { describeTool } from "../tools/all.ts";
-import type { Step } from "./plan.ts";
 
 function commandsOf({ stored, location, site: { target } }: Step): string[] {
   const list = listOfStored(stored);

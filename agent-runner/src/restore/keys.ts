@@ -3,11 +3,11 @@ import { findLastConfig, type AgentConfig } from "../config/config.ts";
 import { NEW_ENCRYPTION, type Encryption } from "../config/encryption.ts";
 import { readAgentKey } from "../machine/agent-key.ts";
 import type { Home } from "../machine/home.ts";
+import type { RestoreRequest } from "../placement/request.ts";
 import { usage } from "../protocol/failure.ts";
 import type { Manifest } from "../protocol/manifest.ts";
 import { recipientOf } from "../repository/encrypted/age.ts";
 import { withKeyWishes, withoutOwnKeys } from "../setup/encryption.ts";
-import type { RestoreRequest } from "./request.ts";
 
 export interface OpenedBackup {
   local: AgentConfig | null;

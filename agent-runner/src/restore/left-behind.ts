@@ -3,10 +3,10 @@ import { realPath } from "../discovery/look.ts";
 import type { RawPath } from "../git/repo-path.ts";
 import { blobId } from "../git/tree.ts";
 import type { Home } from "../machine/home.ts";
+import type { Entry } from "../placement/contents.ts";
 import { listSources } from "../sources/listing.ts";
 import { readSourceFile } from "../sources/read-file.ts";
 import { skipRulesOf } from "../sources/skip-rules.ts";
-import type { Entry } from "./contents.ts";
 
 /** Files of sources that the config no longer names, which the backup lacks or has otherwise. */
 export async function findLeftBehind(

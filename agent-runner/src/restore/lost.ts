@@ -6,10 +6,10 @@ import type { LocalAgent } from "../backup/request.ts";
 import { loadState } from "../backup/state.ts";
 import { isWithin, toTextPath, type RawPath } from "../git/repo-path.ts";
 import type { LostFile } from "../machine/agent-state.ts";
+import type { RestoreRequest } from "../placement/request.ts";
 import { Failure } from "../protocol/failure.ts";
 import { shellCommand, shortCommit } from "../protocol/text.ts";
 import type { Repository } from "../repository/repository.ts";
-import type { RestoreRequest } from "./request.ts";
 import { tidyPath } from "./selection.ts";
 
 export interface LostText {

@@ -10,6 +10,7 @@ import { keyringOf } from "../hosts/transport.ts";
 import { asProblem, type Check } from "../machine/check.ts";
 import type { Home } from "../machine/home.ts";
 import { readMachine } from "../machine/identity.ts";
+import type { RestoreRequest } from "../placement/request.ts";
 import { asFailure, Failure } from "../protocol/failure.ts";
 import { isSamePlace, withoutCredentials } from "../protocol/remote-url.ts";
 import { hasSetup } from "../protocol/setup.ts";
@@ -19,7 +20,6 @@ import { refusePublicRepo } from "../setup/backup-repo.ts";
 import type { Access, Way } from "./access.ts";
 import { cloneFirst, pathsOf } from "./move-in.ts";
 import type { Restoration } from "./prepare.ts";
-import type { RestoreRequest } from "./request.ts";
 import { type Clone, restoreCommit, withAccessRemedy } from "./restore.ts";
 
 export interface WantedBackup {

@@ -11,9 +11,9 @@ import { locateSetup } from "../discovery/setup-folders.ts";
 import { PLACES } from "../discovery/tools.ts";
 import { isWithin } from "../git/repo-path.ts";
 import { resolvePath, type Home } from "../machine/home.ts";
-import { followProject, reachesSensitive } from "./derived-targets.ts";
-import type { StoredSource } from "./stored-sources.ts";
-import { findTarget, type Situation } from "./targets.ts";
+import { followProject, reachesSensitive } from "../placement/derived-targets.ts";
+import type { StoredSource } from "../placement/stored-sources.ts";
+import { findTarget, type Situation } from "../placement/targets.ts";
 
 /** Not hidden by a dot, but programs are run from them. */
 const SYSTEM_FOLDERS = [

@@ -6,14 +6,20 @@ import { cloneCheckout } from "../git/checkout.ts";
 import type { Remote } from "../git/remote.ts";
 import { isWithin } from "../git/repo-path.ts";
 import { resolvePath } from "../machine/home.ts";
+import type { RestoreRequest } from "../placement/request.ts";
+import {
+  findTarget,
+  isLeftAlone,
+  labelOf,
+  suggestCommand,
+  type Situation,
+} from "../placement/targets.ts";
 import { asFailure, Failure } from "../protocol/failure.ts";
 import type { Manifest } from "../protocol/manifest.ts";
 import { parseRemote, withoutCredentials } from "../protocol/remote-url.ts";
 import { hasSetup } from "../protocol/setup.ts";
 import { shellCommand } from "../protocol/text.ts";
 import { isAbsentOrEmpty, isHidden, proposeTargets } from "./manifest-paths.ts";
-import type { RestoreRequest } from "./request.ts";
-import { findTarget, isLeftAlone, labelOf, suggestCommand, type Situation } from "./targets.ts";
 
 export interface Checkout {
   url: string;

@@ -1,9 +1,9 @@
 /** A tool that has lost its records can give an agent's folder to another project of the same name. */
 import { currentSurroundings, realPath } from "../discovery/look.ts";
 import { belongsToProject, recognise } from "../discovery/project-memory.ts";
+import type { Situation, Target } from "../placement/targets.ts";
 import { Failure } from "../protocol/failure.ts";
 import { shellCommand } from "../protocol/text.ts";
-import type { Situation, Target } from "./targets.ts";
 
 /** A target that a flag names is the owner's own choice, and `--lost` only mends what backups read. */
 export function refuseOthersFolder({ request, local }: Situation, targets: Target[]): void {

@@ -7,6 +7,7 @@ import { issueKey, KEY_LOSS_WARNING } from "../hosts/github/deploy-key.ts";
 import { fullNameOf, placeNameOf, repoNameOf } from "../hosts/github/repos.ts";
 import { remoteOf } from "../hosts/transport.ts";
 import type { Home } from "../machine/home.ts";
+import { suggestCommand } from "../placement/targets.ts";
 import { asFailure, Failure } from "../protocol/failure.ts";
 import { LIMITS } from "../protocol/limits.ts";
 import { isAgentName } from "../protocol/names.ts";
@@ -15,7 +16,6 @@ import { plural, shellCommand } from "../protocol/text.ts";
 import { printChecks } from "../terminal/check-view.ts";
 import { print, printTable } from "../terminal/output.ts";
 import { askMany, canPrompt } from "../terminal/prompts.ts";
-import { suggestCommand } from "./targets.ts";
 
 export interface OwnerQuery {
   owner: string;

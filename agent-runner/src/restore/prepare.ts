@@ -2,47 +2,31 @@
 import type { LocalAgent } from "../backup/request.ts";
 import type { AgentConfig } from "../config/config.ts";
 import type { Receipt } from "../core/receive.ts";
-import { isGone, realPath } from "../discovery/look.ts";
+import { realPath } from "../discovery/look.ts";
 import { toRawPath, type RawPath } from "../git/repo-path.ts";
 import { resolvePath, type Home } from "../machine/home.ts";
 import { readMachine } from "../machine/identity.ts";
+import type { Contents } from "../placement/contents.ts";
+import type { LeftOut } from "../placement/left-out.ts";
+import { planSteps, withDatabasesWhole, type RestorePlan, type Step } from "../placement/plan.ts";
+import type { RestoreRequest } from "../placement/request.ts";
+import { withLinksAgain } from "../placement/setup-links.ts";
+import { placeInTargets, situate } from "../placement/situate.ts";
+import { findOthersNotes } from "../placement/survey.ts";
+import { chooseTargets, isProjectMove, type Situation, type Target } from "../placement/targets.ts";
 import { Failure } from "../protocol/failure.ts";
 import type { Manifest } from "../protocol/manifest.ts";
 import { withoutCredentials } from "../protocol/remote-url.ts";
 import { hasSetup } from "../protocol/setup.ts";
 import { shortCommit } from "../protocol/text.ts";
 import type { Repository } from "../repository/repository.ts";
-import { listSources } from "../sources/listing.ts";
-import { skipRulesOf } from "../sources/skip-rules.ts";
 import { databaseOf } from "../sources/sqlite-format.ts";
-import type { Contents } from "./contents.ts";
 import { findLeftBehind } from "./left-behind.ts";
-import type { LeftOut } from "./left-out.ts";
 import type { MoveIn } from "./move-in.ts";
 import { refuseOthersFolder } from "./others-folder.ts";
-import { placeEntries } from "./placement.ts";
-import { planSteps, withDatabasesWhole, type RestorePlan, type Step } from "./plan.ts";
 import { configAfter } from "./registration.ts";
-import type { RestoreRequest } from "./request.ts";
 import { select, tidyPath } from "./selection.ts";
 import { insertLostText, reconcileSteps } from "./settle.ts";
-import { keepToList, placeBeside } from "./setup-files.ts";
-import { throughOwnersLinks, withLinksAgain } from "./setup-links.ts";
-import { sortIntoSources } from "./stored-sources.ts";
-import {
-  createSurveyor,
-  findOthersNotes,
-  guardedFolders,
-  surveySite,
-  throughFollowedLink,
-} from "./survey.ts";
-import {
-  chooseTargets,
-  isProjectMove,
-  kindOnDisk,
-  type Situation,
-  type Target,
-} from "./targets.ts";
 
 /** What a restore did or, in a dry run, would do. */
 export interface Restoration extends RestorePlan {
@@ -105,67 +89,6 @@ function refuseMissingProject(situation: Situation): void {
     message: `${situation.request.project} does not exist, so nothing was written.`,
     remedy: "Give --project the folder that the project has moved to.",
   });
-}
-
-function sortOut(request: RestoreRequest, local: AgentConfig | null, contents: Contents) {
-  const own = local?.sources.map((each) => ({ ...each, file: kindOnDisk(each.path) === "file" }));
-  const sorted = sortIntoSources(contents, own ?? [], request.named);
-  // This machine's config decides, since a manifest can be changed to hide what it is.
-  if (hasSetup(local ?? sorted)) return keepToList(sorted);
-  return { ...sorted, sources: sorted.sources.map((each) => ({ ...each, policy: undefined })) };
-}
-
-export function situate(
-  home: Home,
-  request: RestoreRequest,
-  local: AgentConfig | null,
-  contents: Contents,
-): Situation & { strays: LeftOut[] } {
-  const { sources, leftOut: strays } = sortOut(request, local, contents);
-  const project = request.project ?? local?.project;
-  const isProjectMissing = project !== undefined && isGone(project);
-  return {
-    home,
-    request,
-    local,
-    sources,
-    strays,
-    isProjectMissing,
-    oldProject: contents.manifest?.project,
-  };
-}
-
-/** Gives each selected entry its place, and looks at what is there. */
-export function placeInTargets(
-  situation: Situation & { strays: LeftOut[] },
-  { commit, manifest }: Contents,
-  targets: Target[],
-  { isSelected, followsLinks }: { isSelected: (stored: RawPath) => boolean; followsLinks: boolean },
-) {
-  const { home, local, strays } = situation;
-  // All of a source is placed, so that one twin cannot take the other's name by being asked for alone.
-  const sites = targets.map(surveySite);
-  const guarded = guardedFolders(home);
-  const placement = placeEntries(sites, { guarded, hasManifest: !!manifest });
-  const rules = local && skipRulesOf(local);
-  const survey = createSurveyor(
-    (stored) => hasSetup(situation) || !!rules?.isFollowed(stored, false),
-  );
-  const listings = followsLinks && local && rules ? listSources(home, local, rules) : [];
-  const leftOut = [...strays, ...placement.leftOut].filter(({ stored }) => isSelected(stored));
-  const selected = placement.placed
-    .filter(({ stored }) => isSelected(stored))
-    .map(
-      (placed) =>
-        (hasSetup(situation) &&
-          survey(placed).is !== "same" &&
-          placeBeside(placed, commit, survey(placed).is !== "nothing")) ||
-        throughFollowedLink(placed, listings, guarded),
-    );
-  const surveyed = (
-    hasSetup(situation) ? throughOwnersLinks(selected, { sites, guarded }, leftOut) : selected
-  ).map((placed) => ({ placed, occupant: survey(placed) }));
-  return { sites, surveyed, leftOut };
 }
 
 /**

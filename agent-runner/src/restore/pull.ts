@@ -1,11 +1,9 @@
 /** `pull` and `undo`: the core's plans, for an agent's own sources. The caller holds the agent's lock. */
 import { openCache } from "../backup/cache.ts";
-import { historyOf, ledgerOf } from "../backup/ledger.ts";
+import { readSides } from "../backup/incoming.ts";
+import { ledgerOf } from "../backup/ledger.ts";
 import { findIncomingLoss } from "../backup/loss/incoming.ts";
-import { withOthersShares } from "../backup/members.ts";
-import { listAgentFiles, readSources } from "../backup/read.ts";
 import type { LocalAgent } from "../backup/request.ts";
-import { scanOf, tipOfReading } from "../backup/sides.ts";
 import { requireSeen } from "../backup/state.ts";
 import type { Write } from "../core/ports.ts";
 import { planPull, planUndo, receive } from "../core/receive.ts";
@@ -14,12 +12,12 @@ import { toRawPath, type RawPath } from "../git/repo-path.ts";
 import { EMPTY_BLOB } from "../git/tree.ts";
 import { recordAskedEdit } from "../machine/asked-edits.ts";
 import { writeMembership } from "../machine/membership.ts";
+import { writeBack, type WrittenBack } from "../placement/write-back.ts";
 import { Failure } from "../protocol/failure.ts";
 import { shellCommand, shortCommit } from "../protocol/text.ts";
 import { walkSnapshots } from "../repository/changes.ts";
 import type { Repository } from "../repository/repository.ts";
 import { findCommit } from "./moment.ts";
-import { writeBack, type WrittenBack } from "./write-back.ts";
 
 /** What would be written, and the way to write it. */
 export interface Change {
@@ -33,30 +31,6 @@ export interface Change {
   /** Made on this machine, and not by a snapshot. It is shown in full, and leaves out a file that has changed since. */
   isTidy?: boolean;
   carryOut(now: Date): Promise<WrittenBack>;
-}
-
-export async function readSides(
-  agent: LocalAgent,
-  { repo, commit }: { repo: Repository; commit: string },
-  ifLacking?: "go-on",
-) {
-  const reading = await readSources(agent, listAgentFiles(agent), { repo, commit }, { ifLacking });
-  const scan = scanOf(agent, reading);
-  const history = historyOf(agent.home, agent.config.name, repo);
-  const { membership } = reading;
-  const layout = membership && (await withOthersShares({ repo, commit }, reading, membership));
-  return {
-    scan,
-    history,
-    reading,
-    tip: tipOfReading(agent, reading, commit),
-    options: { layout: layout ?? undefined },
-    readers: {
-      readBefore: ({ path }: Write) => scan.read(path),
-      readAfter: async ({ after, content }: Write) =>
-        content ?? (after ? history.readContent(after.id) : null),
-    },
-  };
 }
 
 /** Tells the loss guard of what the owner has just asked for. `commit` is the tip. */

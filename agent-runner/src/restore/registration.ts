@@ -9,6 +9,14 @@ import {
 import { resolveRemote } from "../hosts/resolve-remote.ts";
 import type { Home } from "../machine/home.ts";
 import { agentIdOf, readMachine } from "../machine/identity.ts";
+import type { RestoreRequest } from "../placement/request.ts";
+import {
+  findCounterpart,
+  isProjectMove,
+  relocate,
+  type Situation,
+  type Target,
+} from "../placement/targets.ts";
 import { Failure } from "../protocol/failure.ts";
 import { LIMITS } from "../protocol/limits.ts";
 import type { Manifest } from "../protocol/manifest.ts";
@@ -16,14 +24,6 @@ import { withoutCredentials } from "../protocol/remote-url.ts";
 import { hasSetup } from "../protocol/setup.ts";
 import { shellCommand } from "../protocol/text.ts";
 import { holdsNotes } from "../sources/holds-notes.ts";
-import type { RestoreRequest } from "./request.ts";
-import {
-  findCounterpart,
-  isProjectMove,
-  relocate,
-  type Situation,
-  type Target,
-} from "./targets.ts";
 
 /** A remedy names the remote without its password, and the config still has that. */
 export function chooseRemote(

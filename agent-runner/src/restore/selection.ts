@@ -1,11 +1,11 @@
 /** `--only`: a file or folder, by its path in the backup, within its source, or on disk. Pure. */
 import { posix } from "node:path";
 import { isWithin, toTextPath, type RawPath } from "../git/repo-path.ts";
+import type { Entry } from "../placement/contents.ts";
+import type { StoredSource } from "../placement/stored-sources.ts";
+import type { Target } from "../placement/targets.ts";
 import { unescapePath } from "../protocol/layout.ts";
 import { printable } from "../protocol/text.ts";
-import type { Entry } from "./contents.ts";
-import type { StoredSource } from "./stored-sources.ts";
-import type { Target } from "./targets.ts";
 
 export interface Choices {
   entries: Entry[];

@@ -18,17 +18,17 @@ import {
 import { blobId, isSameEntry, type Tree, type TreeEntry } from "../git/tree.ts";
 import type { Home } from "../machine/home.ts";
 import { insertLost } from "../merge/merge.ts";
+import type { Contents } from "../placement/contents.ts";
+import type { LeftOut } from "../placement/left-out.ts";
+import type { Step } from "../placement/plan.ts";
+import { isScriptsOwn } from "../placement/stored-sources.ts";
+import { lookAt } from "../placement/survey.ts";
 import { placeOf, unescapePath } from "../protocol/layout.ts";
 import { shortCommit } from "../protocol/text.ts";
 import { listVersions } from "../repository/history.ts";
 import type { Repository } from "../repository/repository.ts";
 import { hasWal } from "../sources/read-database.ts";
 import { readOnce } from "../sources/read-once.ts";
-import type { Contents } from "./contents.ts";
-import type { LeftOut } from "./left-out.ts";
-import type { Step } from "./plan.ts";
-import { isScriptsOwn } from "./stored-sources.ts";
-import { lookAt } from "./survey.ts";
 
 /** Null for anything but a plain file that is reached through no link. */
 function readPresent({ location }: Step): (TreeEntry & { bytes: Buffer }) | null {

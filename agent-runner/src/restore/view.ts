@@ -2,6 +2,11 @@ import { attempt, isGone, realPath } from "../discovery/look.ts";
 import { recognise } from "../discovery/project-memory.ts";
 import { isWithin, toTextPath, type RawPath } from "../git/repo-path.ts";
 import { configPath } from "../machine/home.ts";
+import { LEFT_OUT_REASONS, type Unwritten } from "../placement/left-out.ts";
+import { isWrite, type Action, type Step } from "../placement/plan.ts";
+import { isScriptsOwn } from "../placement/stored-sources.ts";
+import { isLeftAlone, labelOf, type Target } from "../placement/targets.ts";
+import type { WrittenBack } from "../placement/write-back.ts";
 import { Failure } from "../protocol/failure.ts";
 import { redact } from "../protocol/redact.ts";
 import { withoutCredentials } from "../protocol/remote-url.ts";
@@ -19,13 +24,8 @@ import { print, type Span } from "../terminal/output.ts";
 import { printCapped } from "../terminal/run-view.ts";
 import { listInstallCommands } from "./install-commands.ts";
 import { listDropped } from "./keys.ts";
-import { LEFT_OUT_REASONS, type Unwritten } from "./left-out.ts";
 import type { MoveIn } from "./move-in.ts";
-import { isWrite, type Action, type Step } from "./plan.ts";
 import type { Restoration } from "./prepare.ts";
-import { isScriptsOwn } from "./stored-sources.ts";
-import { isLeftAlone, labelOf, type Target } from "./targets.ts";
-import type { WrittenBack } from "./write-back.ts";
 
 const WORDS: Record<Action | "merge", string> = {
   create: "new",

@@ -1,5 +1,5 @@
 /** An agent's first backup on this machine, and one summary for several. */
-import { exitCodeOf, runBackup, type BackupOptions } from "../backup/run.ts";
+import { exitCodeOf, runBackup } from "../backup/run.ts";
 import type { AgentConfig } from "../config/config.ts";
 import { INSTRUCTION } from "../hooks/hooks.ts";
 import { hasProblem, type Check } from "../machine/check.ts";
@@ -37,17 +37,9 @@ export function printLeftOut(problems: Check[]): ExitCode {
   return EXIT.failed;
 }
 
-export async function runFirst(
-  home: Home,
-  agent: string,
-  options: Pick<BackupOptions, "takeSigned">,
-) {
+export async function runFirst(home: Home, agent: string) {
   const progress = startProgress();
-  const { run } = await runBackup(home, agent, {
-    ...options,
-    trigger: "manual",
-    onProgress: progress.show,
-  });
+  const { run } = await runBackup(home, agent, { trigger: "manual", onProgress: progress.show });
   progress.clear();
   return run;
 }
@@ -57,9 +49,8 @@ export async function startAgent(
   home: Home,
   config: AgentConfig,
   triggers: Triggers,
-  options: Pick<BackupOptions, "takeSigned"> = {},
 ): Promise<Started & { run: Run }> {
-  const run = await runFirst(home, config.name, options);
+  const run = await runFirst(home, config.name);
   return { agent: config.name, run, checks: await armTriggers(home, config, triggers) };
 }
 

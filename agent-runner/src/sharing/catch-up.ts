@@ -1,4 +1,5 @@
 import { openCache } from "../backup/cache.ts";
+import { writeSigned } from "../backup/incoming.ts";
 import { fetchTip } from "../backup/remote.ts";
 import { ordinaryRequest } from "../backup/request.ts";
 import { loadState } from "../backup/state.ts";
@@ -7,9 +8,8 @@ import { readConfig } from "../config/config.ts";
 import type { Home } from "../machine/home.ts";
 import { readMachine } from "../machine/identity.ts";
 import { withAgentLock } from "../machine/lock.ts";
+import type { Step } from "../placement/plan.ts";
 import type { Manifest } from "../protocol/manifest.ts";
-import type { Step } from "../restore/plan.ts";
-import { writeSigned } from "./take-signed.ts";
 
 /** One fetch and no push, so that nobody waits for a backup. */
 export function catchUp(home: Home, name: string, joined?: Manifest): Promise<Step[]> {

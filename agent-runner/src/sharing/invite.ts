@@ -21,7 +21,6 @@ import type { Run } from "../protocol/report.ts";
 import { shellCommand } from "../protocol/text.ts";
 import { makeKeyPair } from "../repository/encrypted/age.ts";
 import type { Invitation, Ticket } from "./invitation.ts";
-import { takeSigned } from "./take-signed.ts";
 
 export type Invitee = Pick<Invitation, "name" | "guestId" | "expiresAtMs">;
 
@@ -122,7 +121,7 @@ export async function changeList(agent: LocalAgent, add: Member[], remove: Membe
     const chain = extendChain(membership.chain, membership, change);
     writeMembership(home, config.name, { ...membership, chain });
   });
-  return (await runBackup(home, config.name, { trigger: "manual", takeSigned })).run;
+  return (await runBackup(home, config.name, { trigger: "manual" })).run;
 }
 
 /** By repo, since one key serves all the agents of a common one. */

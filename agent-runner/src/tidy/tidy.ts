@@ -1,6 +1,7 @@
 /** A tidy of one agent: reads what the planner needs, and writes its plan as `pull` writes. */
 import * as z from "zod/mini";
 import { openCache } from "../backup/cache.ts";
+import { readSides } from "../backup/incoming.ts";
 import { findTracked } from "../backup/notices.ts";
 import type { LocalAgent } from "../backup/request.ts";
 import { requireSeen } from "../backup/state.ts";
@@ -10,6 +11,7 @@ import { blobId, MODE } from "../git/tree.ts";
 import { sweepAgent } from "../local-sweep/sweep-agent.ts";
 import { withAgentLock } from "../machine/lock.ts";
 import { agentRecord } from "../machine/records.ts";
+import { writeBack } from "../placement/write-back.ts";
 import { Failure } from "../protocol/failure.ts";
 import { hasOpenLoss } from "../protocol/gone.ts";
 import { placeOf } from "../protocol/layout.ts";
@@ -18,9 +20,8 @@ import { DAY } from "../protocol/time.ts";
 import { claimVerdicts } from "../reporting/outbox.ts";
 import { readRuns } from "../reporting/run-log.ts";
 import { blame } from "../repository/blame.ts";
-import { type Change, expectEdit, readSides } from "../restore/pull.ts";
+import { type Change, expectEdit } from "../restore/pull.ts";
 import { refuseUnwritten } from "../restore/view.ts";
-import { writeBack } from "../restore/write-back.ts";
 import type { Review } from "../sources/sweep-memory.ts";
 import { findBoard } from "../sweep/boards/tracker-files.ts";
 import { exemptions } from "../sweep/exemptions.ts";

@@ -4,7 +4,7 @@ import { foldersOf, toTextPath, type RawPath } from "../../git/repo-path.ts";
 import { MODE, type TreeEntry } from "../../git/tree.ts";
 import { memoryFolder, placeOf } from "../../protocol/layout.ts";
 import type { Manifest } from "../../protocol/manifest.ts";
-import { trackerFinder } from "../tracker-shares.ts";
+import { trackerFinder } from "../../sources/tracker-shares.ts";
 import type { SourceKind } from "./rules.ts";
 
 export interface Source {

@@ -1,8 +1,7 @@
 import type { Source } from "../config/config.ts";
-import type { KeyWishes } from "../setup/encryption.ts";
 
 /** What the user asked for, with every path absolute. */
-export interface RestoreRequest extends KeyWishes {
+export interface RestoreRequest {
   agent: string;
   /** Absent for the remote in the agent's config. */
   remote?: string | undefined;
@@ -10,6 +9,8 @@ export interface RestoreRequest extends KeyWishes {
   bundle?: string | undefined;
   /** The file of the key that opens an encrypted backup. */
   identity?: string | undefined;
+  recipient?: string[] | undefined;
+  dashboardReads?: boolean | undefined;
   /** From `--tracker` and `--memory`. */
   named: Source[];
   project?: string | undefined;

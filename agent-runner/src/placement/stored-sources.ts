@@ -1,11 +1,11 @@
 /** Sorts a commit's entries back into the sources that they came from. Pure. */
 import { posix } from "node:path";
-import { trackerFinder } from "../backup/tracker-shares.ts";
 import type { Source } from "../config/config.ts";
 import { asRawPath, toRawPath, type RawPath } from "../git/repo-path.ts";
 import { originalOf } from "../protocol/conflicts.ts";
 import { placeOf, unescapePath } from "../protocol/layout.ts";
 import type { ManifestSource } from "../protocol/manifest.ts";
+import { trackerFinder } from "../sources/tracker-shares.ts";
 import type { Contents, Entry } from "./contents.ts";
 import type { LeftOut } from "./left-out.ts";
 

@@ -1,20 +1,48 @@
-/** The only writes to an agent's sources that nobody asks for: those of what its members have signed. */
-import { openCache } from "../backup/cache.ts";
-import { ledgerOf } from "../backup/ledger.ts";
-import { findTracked } from "../backup/notices.ts";
-import type { LocalAgent } from "../backup/request.ts";
-import { loadState, requireSeen } from "../backup/state.ts";
+/** What is incoming. Only what a shared agent's members have signed is written without asking. */
 import { isSameVersion, listDiffering } from "../core/base.ts";
 import type { Write } from "../core/ports.ts";
 import { planSigned, receive } from "../core/receive.ts";
 import { readAccepted, withUnknown } from "../core/trust.ts";
 import { membershipOf } from "../machine/membership.ts";
+import type { Step } from "../placement/plan.ts";
+import { writeBack } from "../placement/write-back.ts";
 import type { Manifest } from "../protocol/manifest.ts";
 import { hasSetup } from "../protocol/setup.ts";
+import type { Repository } from "../repository/repository.ts";
 import { signedHistoryOf } from "../repository/signed.ts";
-import type { Step } from "../restore/plan.ts";
-import { readSides } from "../restore/pull.ts";
-import { writeBack } from "../restore/write-back.ts";
+import { openCache } from "./cache.ts";
+import { historyOf, ledgerOf } from "./ledger.ts";
+import { withOthersShares } from "./members.ts";
+import { findTracked } from "./notices.ts";
+import { listAgentFiles, readSources } from "./read.ts";
+import type { LocalAgent } from "./request.ts";
+import { scanOf, tipOfReading } from "./sides.ts";
+import { loadState, requireSeen } from "./state.ts";
+
+/** The disk's side and the backup's, for a plan that writes to the agent's own sources. */
+export async function readSides(
+  agent: LocalAgent,
+  { repo, commit }: { repo: Repository; commit: string },
+  ifLacking?: "go-on",
+) {
+  const reading = await readSources(agent, listAgentFiles(agent), { repo, commit }, { ifLacking });
+  const scan = scanOf(agent, reading);
+  const history = historyOf(agent.home, agent.config.name, repo);
+  const { membership } = reading;
+  const layout = membership && (await withOthersShares({ repo, commit }, reading, membership));
+  return {
+    scan,
+    history,
+    reading,
+    tip: tipOfReading(agent, reading, commit),
+    options: { layout: layout ?? undefined },
+    readers: {
+      readBefore: ({ path }: Write) => scan.read(path),
+      readAfter: async ({ after, content }: Write) =>
+        content ?? (after ? history.readContent(after.id) : null),
+    },
+  };
+}
 
 /**
  * From the last seen tip. The caller holds the agent's lock. `joined` is the manifest that a `join` has
@@ -48,7 +76,3 @@ export async function writeSigned(agent: LocalAgent, joined?: Manifest): Promise
   const write = (writes: Write[]) => writeBack(agent, backup, writes, now, options);
   return (await receive(ledger, receipt, write, now.getTime())).steps;
 }
-
-/** For a run, which names them by their paths in the repo. */
-export const takeSigned = async (agent: LocalAgent) =>
-  (await writeSigned(agent)).map(({ stored }) => stored);

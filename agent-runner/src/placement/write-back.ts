@@ -1,8 +1,9 @@
 /** Carries out the core's writes in an agent's own sources, as confined as any restore. */
-import type { LocalAgent } from "../backup/request.ts";
+import type { AgentConfig } from "../config/config.ts";
 import type { Write } from "../core/ports.ts";
 import { asRawPath, type RawPath } from "../git/repo-path.ts";
 import { MODE } from "../git/tree.ts";
+import type { Home } from "../machine/home.ts";
 import { originalOf } from "../protocol/conflicts.ts";
 import type { Manifest } from "../protocol/manifest.ts";
 import type { Repository } from "../repository/repository.ts";
@@ -10,9 +11,11 @@ import { applyPlan } from "./apply.ts";
 import { readContents, type Contents, type Entry } from "./contents.ts";
 import type { LeftOut } from "./left-out.ts";
 import type { RestorePlan, Step } from "./plan.ts";
-import { placeInTargets, situate } from "./prepare.ts";
 import { SafetyCopy } from "./safety-copy.ts";
+import { placeInTargets, situate } from "./situate.ts";
 import { chooseTargets } from "./targets.ts";
+
+type Agent = { home: Home; config: AgentConfig };
 
 export interface WrittenBack extends RestorePlan {
   leftOut: LeftOut[];
@@ -31,7 +34,7 @@ function entryOf({ path, after, content }: Write, stored: Map<string, Entry>): E
 }
 
 /** `others` are placed too, so that twins and links come out as in a restore of the whole commit. */
-function place(agent: LocalAgent, contents: Contents, writes: Write[], others: Entry[]) {
+function place(agent: Agent, contents: Contents, writes: Write[], others: Entry[]) {
   const { home, config } = agent;
   const byPath = new Map(writes.map((write) => [write.path, write]));
   const stored = new Map(contents.entries.map((entry) => [entry.id, entry]));
@@ -77,7 +80,7 @@ export interface WriteBackOptions {
 
 /** `commit` has the versions that are not merges, and its manifest says where each path belongs. */
 export async function writeBack(
-  agent: LocalAgent,
+  agent: Agent,
   backup: { repo: Repository; commit: string },
   writes: Write[],
   now: Date,
