@@ -167,7 +167,7 @@ async function restoreAndPrint(home: Home, request: RestoreRequest, triggers: Tr
   let status: ExitCode = EXIT.ok;
   if (!request.dryRun) {
     if (request.takeOver && done.config) {
-      const { run, checks } = await takeOver(done.situation.home, done.config, triggers);
+      const { run, checks } = await takeOver(done.home, done.config, triggers);
       printChecks(checks);
       status = hasProblem(checks) ? EXIT.failed : exitCodeOf([run]);
     } else if (done.hasKept) {

@@ -18,15 +18,29 @@ import { readChangeTimes } from "../repository/history.ts";
 import type { Repository } from "../repository/repository.ts";
 import { readOnce } from "../sources/read-once.ts";
 import { isDatabase, SIDE_SUFFIXES } from "../sources/sqlite-format.ts";
-import { handOver, makeFolder } from "./hand-over.ts";
-import { describeRefusal, type Unwritten } from "./left-out.ts";
 import { STAGING_NAME, type Site } from "./placement.ts";
 import { isWrite, type RestorePlan, type Step } from "./plan.ts";
 import type { SafetyCopy } from "./safety-copy.ts";
-import { lookAt } from "./survey.ts";
+import { describeRefusal, lookAt, type Unwritten } from "./survey.ts";
 import { labelOf } from "./targets.ts";
 
 class Obstacle extends Error {}
+
+/** When root restores, a new file goes to the owner of the file that it replaces, or else of its folder. */
+function handOver(made: RawPath, location: RawPath): void {
+  if (process.geteuid?.() !== 0) return;
+  const replaced = made === location ? undefined : lookAt(location);
+  const { uid, gid } = replaced ?? fs.statSync(toFsPath(parentOf(location)));
+  if (uid !== 0) fs.lchownSync(toFsPath(made), uid, gid);
+}
+
+/** Makes it and any missing folders above it, each private to its owner. */
+function makeFolder(location: RawPath): void {
+  if (fs.existsSync(toFsPath(location))) return;
+  makeFolder(parentOf(location));
+  fs.mkdirSync(toFsPath(location), 0o700);
+  handOver(location, location);
+}
 
 function requireAsScanned({ location, expects }: Step, mayBeDatabase: boolean): void {
   if (mayBeDatabase && SIDE_SUFFIXES.some((suffix) => lookAt(asRawPath(location + suffix))))
@@ -40,11 +54,11 @@ function requireAsScanned({ location, expects }: Step, mayBeDatabase: boolean): 
 }
 
 class Writer {
-  private readonly safety: Pick<SafetyCopy, "save">;
+  private readonly safety: SafetyCopy | null;
   private readonly times: Map<RawPath, number>;
   private readonly soundFolders = new Set<RawPath>();
 
-  constructor(safety: Pick<SafetyCopy, "save">, times: Map<RawPath, number>) {
+  constructor(safety: SafetyCopy | null, times: Map<RawPath, number>) {
     this.safety = safety;
     this.times = times;
   }
@@ -121,7 +135,7 @@ class Writer {
       throw new Obstacle("a socket, pipe or device is in its place");
     }
     const name = joinPath(toRawPath(labelOf(site.target.source)), path);
-    this.safety.save(joinPath(site.root, path), stats, name);
+    this.safety?.save(joinPath(site.root, path), stats, name);
   }
 }
 
@@ -153,8 +167,8 @@ function writeFile(step: Step, bytes: Buffer, staged: string | Buffer): void {
 export async function applyPlan(
   { repo, commit }: { repo: Repository; commit: string },
   plan: RestorePlan,
-  safety: Pick<SafetyCopy, "save">,
-  onProgress: (text: string) => void,
+  safety: SafetyCopy | null,
+  onProgress?: (text: string) => void,
 ): Promise<RestorePlan> {
   const writes = plan.steps.filter(isWrite);
   const paths = writes.map(({ stored }) => stored);
@@ -164,7 +178,7 @@ export async function applyPlan(
   const failures = new Map<string, Unwritten | null>();
   let done = 0;
   const attemptStep = (step: Step, work: () => void) => {
-    onProgress(`Writing files: ${done++} of ${writes.length}`);
+    onProgress?.(`Writing files: ${done++} of ${writes.length}`);
     if (failures.has(keyOf(step))) return;
     try {
       work();

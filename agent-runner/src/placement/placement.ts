@@ -14,9 +14,8 @@ import {
 } from "../git/repo-path.ts";
 import { blobId, MODE } from "../git/tree.ts";
 import { LIMITS } from "../protocol/limits.ts";
-import type { LeftOut } from "./left-out.ts";
 import { aimLinks } from "./links.ts";
-import type { SourceEntry } from "./stored-sources.ts";
+import type { LeftOut, SourceEntry } from "./stored-sources.ts";
 import type { Target } from "./targets.ts";
 
 /** What a file is called while it is written. A backup skips it as an editor's litter. */

@@ -1,13 +1,21 @@
-/** From what the backup holds and what the targets hold, to what is written. Pure. */
-import { isWithin, toTextPath, type RawPath } from "../git/repo-path.ts";
+/** From what the backup holds and what the targets hold, to the steps that would write it. */
+import type { RawPath } from "../git/repo-path.ts";
 import type { TreeEntry } from "../git/tree.ts";
-import { Failure } from "../protocol/failure.ts";
-import { plural } from "../protocol/text.ts";
+import { hasSetup } from "../protocol/setup.ts";
+import { listSources } from "../sources/listing.ts";
+import { skipRulesOf } from "../sources/skip-rules.ts";
 import { databaseOf, SMALLEST_PAGE } from "../sources/sqlite-format.ts";
-import type { Unwritten } from "./left-out.ts";
-import type { Placed } from "./placement.ts";
-import type { RestoreRequest } from "./request.ts";
-import type { OthersNotes, Occupant } from "./survey.ts";
+import { placeEntries, type Placed } from "./placement.ts";
+import { placeBeside, throughOwnersLinks } from "./setup.ts";
+import {
+  createSurveyor,
+  guardedFolders,
+  surveySite,
+  throughFollowedLink,
+  type Obstruction,
+  type Unwritten,
+} from "./survey.ts";
+import type { Situation, Target } from "./targets.ts";
 
 export type Action = "create" | "replace" | "delete" | "unchanged" | "keep";
 
@@ -15,7 +23,7 @@ export interface Step extends Placed {
   action: Action;
   /** It is a conflict copy of this file. */
   besideOf?: RawPath | undefined;
-  /** In place of the backup's. */
+  /** Written in place of the backup's version. */
   content?: Buffer | undefined;
   isMerged?: boolean;
   /** It is made only while the file is still this version, or for undefined, still absent. */
@@ -27,45 +35,40 @@ export interface RestorePlan {
   unwritten: Unwritten[];
 }
 
-const ACTIONS = { nothing: "create", other: "replace", same: "unchanged" } as const;
-
-function refuseOthersNotes(steps: Step[], others: OthersNotes[]): void {
-  for (const { location, owner } of others) {
-    const overwritten = steps.filter(
-      (step) => step.action === "replace" && isWithin(step.location, location),
-    );
-    const [first] = overwritten;
-    if (!first) continue;
-    throw new Failure("restore-refused", {
-      message: `${toTextPath(location)} is also used by ${owner}, and ${plural(overwritten.length, "file")} there, such as ${toTextPath(first.path)}, would be overwritten. Nothing was written.`,
-      remedy: `Name another target with --${first.site.target.source.kind}, or add --overwrite, which keeps a safety copy.`,
+/** Gives each selected entry its place, and the step that would put the backup's version there. */
+export function placeInTargets(
+  situation: Situation,
+  targets: Target[],
+  { isSelected, followsLinks }: { isSelected: (stored: RawPath) => boolean; followsLinks: boolean },
+) {
+  const { home, local, strays, contents } = situation;
+  const isSetup = hasSetup(situation);
+  // All of a source is placed, so that one twin cannot take the other's name by being asked for alone.
+  const sites = targets.map(surveySite);
+  const guarded = guardedFolders(home);
+  const placement = placeEntries(sites, { guarded, hasManifest: !!contents.manifest });
+  const rules = local && skipRulesOf(local);
+  const survey = createSurveyor((stored) => isSetup || !!rules?.isFollowed(stored, false));
+  const listings = followsLinks && local && rules ? listSources(home, local, rules) : [];
+  const leftOut = [...strays, ...placement.leftOut].filter(({ stored }) => isSelected(stored));
+  const selected = placement.placed
+    .filter(({ stored }) => isSelected(stored))
+    .map((placed) => {
+      const found = isSetup ? survey(placed) : "unchanged";
+      const beside =
+        found !== "unchanged" && placeBeside(placed, contents.commit, found !== "create");
+      return beside || throughFollowedLink(placed, listings, guarded);
     });
+  const steps: Step[] = [];
+  const unwritten: (Placed & Obstruction)[] = [];
+  for (const placed of isSetup
+    ? throughOwnersLinks(selected, { sites, guarded }, leftOut)
+    : selected) {
+    const found = survey(placed);
+    if (typeof found === "string") steps.push({ ...placed, action: found });
+    else unwritten.push({ ...placed, ...found });
   }
-}
-
-export function planSteps(
-  surveyed: { placed: Placed; occupant: Occupant }[],
-  { others, held }: { others: OthersNotes[]; held: Set<string> },
-  { at, only, overwrite }: Pick<RestoreRequest, "at" | "only" | "overwrite">,
-): RestorePlan {
-  const wantsBackupsVersion = overwrite || at !== undefined || only !== undefined;
-  const plan: RestorePlan = { steps: [], unwritten: [] };
-  for (const { placed, occupant } of surveyed) {
-    const isKnownNewer = placed.site.target.isInUse || held.has(toTextPath(placed.stored));
-    const isNewer = occupant.is === "other" && isKnownNewer && !wantsBackupsVersion;
-    // Whoever links a tool's file into a dotfiles repo keeps it there.
-    if (
-      occupant.is === "immovable" &&
-      occupant.isLinked &&
-      placed.site.target.source.policy === "setup"
-    )
-      plan.steps.push({ ...placed, action: "keep" });
-    else if (occupant.is === "immovable") {
-      plan.unwritten.push({ location: placed.location, cause: occupant.cause });
-    } else plan.steps.push({ ...placed, action: isNewer ? "keep" : ACTIONS[occupant.is] });
-  }
-  if (!overwrite) refuseOthersNotes(plan.steps, others);
-  return plan;
+  return { sites, steps, unwritten, leftOut };
 }
 
 /** Format 1 may have a database's side files. They come back with it, or not at all. */

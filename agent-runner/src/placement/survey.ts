@@ -1,10 +1,8 @@
 /** Looks at what the targets hold now. It changes nothing. */
 import fs from "node:fs";
 import nodePath from "node:path";
-import { readValidConfigs } from "../config/config.ts";
-import { discoverFolders } from "../discovery/discover.ts";
+import { getSystemErrorMap } from "node:util";
 import { attempt, realPath } from "../discovery/look.ts";
-import { belongsToProject } from "../discovery/project-memory.ts";
 import {
   foldersOf,
   isWithin,
@@ -17,20 +15,38 @@ import {
 import { blobId, MODE } from "../git/tree.ts";
 import type { Home } from "../machine/home.ts";
 import { Failure } from "../protocol/failure.ts";
-import { hasSetup } from "../protocol/setup.ts";
 import type { SourceListing } from "../sources/listing.ts";
 import { hasWal } from "../sources/read-database.ts";
 import { isGone } from "../sources/read-once.ts";
 import { SMALLEST_PAGE } from "../sources/sqlite-format.ts";
-import { describeRefusal } from "./left-out.ts";
 import type { Placed, Site } from "./placement.ts";
-import { kindOnDisk, labelOf, type Situation, type Target } from "./targets.ts";
+import { kindOnDisk, labelOf, type Target } from "./targets.ts";
 
-/** What is in an entry's place. "other" includes a file or link where it needs a folder. */
-export type Occupant =
-  { is: "nothing" | "same" | "other" } | { is: "immovable"; cause: string; isLinked?: boolean };
+/** A file that could be restored once its cause is gone. */
+export interface Unwritten {
+  location: RawPath;
+  cause: string;
+}
 
-/** Asks the nearest folder that exists, by looking for it in another letter case. */
+/** In the system's own words, such as "permission denied". Rethrows what is no system error. */
+export function describeRefusal(error: unknown): string {
+  const errno = error instanceof Error && "errno" in error ? Number(error.errno) : NaN;
+  const [, words] = getSystemErrorMap().get(errno) ?? [];
+  if (words === undefined) throw error;
+  return words;
+}
+
+/** What keeps an entry from its place. */
+export interface Obstruction {
+  cause: string;
+  /** A file is there, behind a link that is followed. */
+  isLinked?: boolean;
+}
+
+/** What it takes to put an entry in its place. "replace" includes a file or link where it needs a folder. */
+type Finding = "create" | "replace" | "unchanged" | Obstruction;
+
+/** Whether names that differ only in case are one file there. It looks up the nearest folder that exists in the other case. */
 function mergesTwins(folder: string): boolean {
   // Even a Mac's case-sensitive format takes two Unicode forms for one name.
   if (process.platform === "darwin") return true;
@@ -82,11 +98,11 @@ export function holdsEntry(
 }
 
 /** The owner's config follows this link, so it is neither replaced nor written through. */
-function findBehindLink(placed: Placed): Occupant {
+function findBehindLink(placed: Placed): Finding {
   const stats = fs.statSync(toFsPath(placed.location), { throwIfNoEntry: false });
-  if (stats && holdsEntry(placed, stats)) return { is: "same" };
+  if (stats && holdsEntry(placed, stats)) return "unchanged";
   const cause = "it lies outside the target, behind a followed link; restore it to another folder";
-  return { is: "immovable", cause, isLinked: stats !== undefined };
+  return { cause, isLinked: stats !== undefined };
 }
 
 /** A followed link's folder is a source of its own, so what it has lost goes back into it. */
@@ -107,65 +123,26 @@ export function throughFollowedLink(
 
 export function createSurveyor(isFollowed: (stored: RawPath) => boolean) {
   const folders = new Map<RawPath, fs.Stats | undefined>();
-  const inspect = (placed: Placed): Occupant => {
+  const inspect = (placed: Placed): Finding => {
     const behind = (stats: fs.Stats) => stats.isSymbolicLink() && isFollowed(placed.stored);
     for (const folder of foldersOf(placed.path).map((at) => joinPath(placed.site.root, at))) {
       if (!folders.has(folder)) folders.set(folder, lookAt(folder));
       const stats = folders.get(folder);
-      if (!stats) return { is: "nothing" };
-      if (!stats.isDirectory()) return behind(stats) ? findBehindLink(placed) : { is: "other" };
+      if (!stats) return "create";
+      if (!stats.isDirectory()) return behind(stats) ? findBehindLink(placed) : "replace";
     }
     const stats = lookAt(placed.location);
-    if (!stats) return { is: "nothing" };
-    if (holdsEntry(placed, stats)) return { is: "same" };
+    if (!stats) return "create";
+    if (holdsEntry(placed, stats)) return "unchanged";
     if (behind(stats) && placed.mode !== MODE.link) return findBehindLink(placed);
     const isFilled = stats.isDirectory() && fs.readdirSync(toFsPath(placed.location)).length > 0;
-    return isFilled
-      ? { is: "immovable", cause: "a folder with other files is in its place" }
-      : { is: "other" };
+    return isFilled ? { cause: "a folder with other files is in its place" } : "replace";
   };
-  return (placed: Placed): Occupant => {
+  return (placed: Placed): Finding => {
     try {
       return inspect(placed);
     } catch (error) {
-      return isGone(error) ? { is: "nothing" } : { is: "immovable", cause: describeRefusal(error) };
+      return isGone(error) ? "create" : { cause: describeRefusal(error) };
     }
   };
-}
-
-/** A file or folder that holds someone else's notes. */
-export interface OthersNotes {
-  location: RawPath;
-  owner: string;
-}
-
-/** Other agents' sources, and memory folders that another project's path also leads to. */
-export function findOthersNotes({ home, request, local }: Situation, sites: Site[]): OthersNotes[] {
-  const ofAgents = readValidConfigs(home)
-    // A tool's folder holds its projects' memory, which is not the set-up's.
-    .filter(
-      ({ name, sources }) =>
-        name !== local?.name && !hasSetup({ sources }) && !request.companions?.includes(name),
-    )
-    .flatMap(({ name, sources }) =>
-      sources.map(({ path }) => ({
-        location: toRawPath(realPath(path)),
-        owner: `the agent "${name}"`,
-      })),
-    );
-  const project = request.project ?? local?.project;
-  const unnamed = sites.filter(({ target }) => target.origin !== "flag");
-  if (project === undefined || unnamed.length === 0) return ofAgents;
-  const ofProjects = discoverFolders([], [project]).flatMap((folder) => {
-    const location = toRawPath(realPath(folder.path));
-    const site = unnamed.find(({ root }) => root === location);
-    const isOthers = folder.project !== null && !belongsToProject(project, folder.project);
-    // The owner's config may name any folder, and a project that is gone may be this one's past.
-    const isForeign =
-      isOthers && site?.target.origin === "project" && !folder.flags.includes("orphaned");
-    if (!site || !(isForeign || folder.flags.includes("shared"))) return [];
-    const owner = isOthers ? `the project ${folder.project}` : "another project with a like path";
-    return { location, owner };
-  });
-  return [...ofAgents, ...ofProjects];
 }

@@ -9,32 +9,52 @@ import { Failure } from "../protocol/failure.ts";
 import { memoryFolder } from "../protocol/layout.ts";
 import { withoutCredentials } from "../protocol/remote-url.ts";
 import { plural, shellCommand } from "../protocol/text.ts";
+import type { Contents } from "./contents.ts";
 import { deriveTarget, followProject, isSensitive } from "./derived-targets.ts";
 import type { RestoreRequest } from "./request.ts";
-import { isLike, type StoredSource } from "./stored-sources.ts";
+import { isLike, sortIntoSources, type LeftOut, type StoredSource } from "./stored-sources.ts";
 
 export interface Target {
   source: StoredSource;
   /** A folder, or for a source that is one file, that file. */
   path: string;
   origin: "flag" | "config" | "project";
-  /** The agent writes here wherever its project is, so a file that differs is the newer one. */
+  /** The agent has gone on writing here since its project moved, so a file that differs is the newer one. */
   isInUse?: boolean;
 }
 
+/** A commit of a backup, and what is known of where its files belong on this machine. */
 export interface Situation {
   home: Home;
   request: RestoreRequest;
   /** This agent's config on this machine. */
   local: AgentConfig | null;
+  contents: Contents;
   sources: StoredSource[];
-  /** As the manifest has it. */
-  oldProject: string | undefined;
-  /** `--project`, or else the config, names a folder that does not exist. */
-  isProjectMissing: boolean;
+  /** The entries that belong to no source. */
+  strays: LeftOut[];
 }
 
-/** Null also for what cannot be looked at, whose files are then reported one by one. */
+export function situate(
+  home: Home,
+  request: RestoreRequest,
+  local: AgentConfig | null,
+  contents: Contents,
+): Situation {
+  const own = local?.sources.map((each) => ({ ...each, file: kindOnDisk(each.path) === "file" }));
+  const { sources, leftOut: strays } = sortIntoSources(contents, own, request.named);
+  return { home, request, local, contents, sources, strays };
+}
+
+export const projectOf = ({ request, local }: Situation) => request.project ?? local?.project;
+
+/** A source as `--tracker` or `--memory` names it. */
+export const flagFor = ({ kind, name }: Pick<Source, "kind" | "name">, target: string) => [
+  `--${kind}`,
+  name ? `${name}=${target}` : target,
+];
+
+/** Null if it is absent, or cannot be looked at. In that case its files are later reported one by one. */
 export function kindOnDisk(target: string): "folder" | "file" | null {
   const stats = attempt(() => fs.statSync(target));
   return stats && (stats.isDirectory() ? "folder" : "file");
@@ -63,6 +83,7 @@ function findNamed({ request, sources }: Situation, source: StoredSource): Sourc
   });
 }
 
+/** The source in this machine's config that stands for a source of the backup. */
 export function findCounterpart(situation: Situation, source: StoredSource): Source | undefined {
   const { home, local, sources } = situation;
   const [own, stored] = [
@@ -79,7 +100,7 @@ export function findCounterpart(situation: Situation, source: StoredSource): Sou
   );
 }
 
-/** While the old project is still there, `--project` may be a drill, and backups stay with it. */
+/** While the old project is still there, `--project` may be only a trial, so backups stay with the old one. */
 export function isProjectMove({ local, request }: Situation): boolean {
   const [from, to] = [local?.project, request.project];
   if (from === undefined || to === undefined || from === to) return false;
@@ -94,7 +115,7 @@ export function relocate({ local, request }: Situation, own: Source): string {
   return (isNew && followProject(own, local?.project, project)) || own.path;
 }
 
-/** Whoever names a folder to look at a backup does not mean to roll back the other sources. */
+/** A user who restores one source into a named folder, to look at it, does not want the others rolled back. */
 export function isLeftAlone({ local, request }: Situation, source: StoredSource): boolean {
   const isLook =
     local !== null && request.named.length > 0 && !request.project && !request.takeOver;
@@ -102,7 +123,7 @@ export function isLeftAlone({ local, request }: Situation, source: StoredSource)
 }
 
 export function findTarget(situation: Situation, source: StoredSource): Target | null {
-  const { home, request, local, oldProject } = situation;
+  const { home, request, local } = situation;
   const named = findNamed(situation, source);
   if (named) return { source, path: fitToSource(source, named.path), origin: "flag" };
   const own = findCounterpart(situation, source);
@@ -122,7 +143,9 @@ export function findTarget(situation: Situation, source: StoredSource): Target |
   }
   const accepted = new Map(Object.entries(request.accepted ?? {})).get(source.path ?? "");
   const derived =
-    accepted ?? (request.project && deriveTarget(home, source, oldProject, request.project));
+    accepted ??
+    (request.project &&
+      deriveTarget(home, source, situation.contents.manifest?.project, request.project));
   return derived ? { source, path: derived, origin: "project" } : null;
 }
 
@@ -133,8 +156,9 @@ function suggestPath(home: Home, label: string | undefined): string | undefined 
 
 /** The user's command, with the manifest's paths filled in where a target is unknown. */
 export function suggestCommand(situation: Situation, needed: StoredSource[]): string {
-  const { home, request, local, sources, oldProject } = situation;
-  const project = request.project ?? (local ? undefined : suggestPath(home, oldProject));
+  const { home, request, local, sources, contents } = situation;
+  const project =
+    request.project ?? (local ? undefined : suggestPath(home, contents.manifest?.project));
   const hoped = { ...situation, request: { ...request, project } };
   const unknown = needed.filter((source) => !findTarget(hoped, source));
   // With a config, naming one source would leave the others alone.
@@ -142,10 +166,9 @@ export function suggestCommand(situation: Situation, needed: StoredSource[]): st
     (source) =>
       [...unknown, ...request.named].some(isLike(source)) || (local && findTarget(hoped, source)),
   );
-  const targetFlags = spelledOut.flatMap((source) => {
-    const target = findTarget(hoped, source)?.path ?? suggestPath(home, source.path) ?? "DIR";
-    return [`--${source.kind}`, source.name ? `${source.name}=${target}` : target];
-  });
+  const targetFlags = spelledOut.flatMap((source) =>
+    flagFor(source, findTarget(hoped, source)?.path ?? suggestPath(home, source.path) ?? "DIR"),
+  );
   const valued = (flag: string, value: string | undefined) => (value ? [flag, value] : []);
   return shellCommand(
     ...["memkeep", "restore", request.agent],
@@ -163,13 +186,9 @@ export function suggestCommand(situation: Situation, needed: StoredSource[]): st
   );
 }
 
-/** Its files are most likely where they were, so it is the config that needs them back. */
-function leftTheConfig(situation: Situation, sources: StoredSource[]): Failure {
-  const { home, request } = situation;
-  const flags = sources.flatMap(({ kind, name, path: label }) => {
-    const target = suggestPath(home, label) ?? "DIR";
-    return [`--${kind}`, name ? `${name}=${target}` : target];
-  });
+/** The files of a source that was taken out of the config are most likely still on disk. */
+function leftTheConfig({ home, request }: Situation, sources: StoredSource[]): Failure {
+  const flags = sources.flatMap((each) => flagFor(each, suggestPath(home, each.path) ?? "DIR"));
   const names = [...new Set(sources.map(labelOf))].join(" and the ");
   return new Failure("restore-refused", {
     message: `The lost text is from the ${names}, which the config no longer names.`,

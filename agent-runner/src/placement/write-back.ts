@@ -1,4 +1,4 @@
-/** Carries out the core's writes in an agent's own sources, as confined as any restore. */
+/** Carries out the core's writes in an agent's own sources. They are placed and guarded as a restore's are. */
 import type { AgentConfig } from "../config/config.ts";
 import type { Write } from "../core/ports.ts";
 import { asRawPath, type RawPath } from "../git/repo-path.ts";
@@ -9,11 +9,10 @@ import type { Manifest } from "../protocol/manifest.ts";
 import type { Repository } from "../repository/repository.ts";
 import { applyPlan } from "./apply.ts";
 import { readContents, type Contents, type Entry } from "./contents.ts";
-import type { LeftOut } from "./left-out.ts";
-import type { RestorePlan, Step } from "./plan.ts";
+import { placeInTargets, type RestorePlan, type Step } from "./plan.ts";
 import { SafetyCopy } from "./safety-copy.ts";
-import { placeInTargets, situate } from "./situate.ts";
-import { chooseTargets } from "./targets.ts";
+import type { LeftOut } from "./stored-sources.ts";
+import { chooseTargets, situate } from "./targets.ts";
 
 type Agent = { home: Home; config: AgentConfig };
 
@@ -34,41 +33,34 @@ function entryOf({ path, after, content }: Write, stored: Map<string, Entry>): E
 }
 
 /** `others` are placed too, so that twins and links come out as in a restore of the whole commit. */
-function place(agent: Agent, contents: Contents, writes: Write[], others: Entry[]) {
-  const { home, config } = agent;
+function place({ home, config }: Agent, contents: Contents, writes: Write[], others: Entry[]) {
   const byPath = new Map(writes.map((write) => [write.path, write]));
   const stored = new Map(contents.entries.map((entry) => [entry.id, entry]));
   const entries = [
     ...others.filter((entry) => !byPath.has(entry.stored)),
     ...writes.map((write) => entryOf(write, stored)),
   ];
-  const own = { ...contents, entries };
-  const situation = situate(home, { agent: config.name, named: [] }, config, own);
-  const targets = chooseTargets(situation, []);
-  const { surveyed, leftOut } = placeInTargets(situation, own, targets, {
+  const situation = situate(home, { agent: config.name, named: [] }, config, {
+    ...contents,
+    entries,
+  });
+  const plan = placeInTargets(situation, chooseTargets(situation, []), {
     isSelected: (path) => byPath.has(path),
     followsLinks: true,
   });
-  const plan: RestorePlan = { steps: [], unwritten: [] };
-  for (const { placed, occupant } of surveyed) {
+  const steps = plan.steps.map((placed): Step => {
     const { before, after, content, beside } = byPath.get(placed.stored) as Write;
     const step = { ...placed, content, besideOf: beside };
-    if (occupant.is === "immovable")
-      plan.unwritten.push({ location: placed.location, cause: occupant.cause });
-    // A tool's settings are never switched, on or off.
-    else if (placed.liveSetting)
-      plan.steps.push({
-        ...step,
-        action: !after ? "keep" : occupant.is === "nothing" ? "create" : "replace",
-      });
-    else
-      plan.steps.push({
+    if (!step.liveSetting)
+      return {
         ...step,
         action: !after ? "delete" : before ? "replace" : "create",
         expects: { before },
-      });
-  }
-  return { ...plan, leftOut };
+      };
+    // A tool's settings are never switched, on or off.
+    return { ...step, action: !after ? "keep" : step.action === "create" ? "create" : "replace" };
+  });
+  return { ...plan, steps };
 }
 
 export interface WriteBackOptions {
@@ -88,26 +80,19 @@ export async function writeBack(
 ): Promise<WrittenBack> {
   const stored = await readContents(backup.repo, backup.commit);
   const contents = { ...stored, manifest: layout ?? stored.manifest };
-  const plans = [
-    place(
-      agent,
-      contents,
-      writes.filter(({ after }) => after),
-      contents.entries,
-    ),
-    place(
-      agent,
-      contents,
-      writes.filter(({ after }) => !after),
-      [],
-    ),
+  const [made, deleted] = [
+    writes.filter(({ after }) => after),
+    writes.filter(({ after }) => !after),
   ];
-  const steps: Step[] = plans.flatMap((plan) => plan.steps);
+  const plans = [
+    place(agent, contents, made, contents.entries),
+    place(agent, contents, deleted, []),
+  ];
+  const steps = plans.flatMap((plan) => plan.steps);
+  const unwritten = plans.flatMap((plan) => plan.unwritten);
   const leftOut = plans.flatMap((plan) => plan.leftOut);
-  const safety = new SafetyCopy(agent.home, agent.config.name, now);
-  const saver = keepsCopies ? safety : { save: () => undefined };
-  const planned = { steps, unwritten: plans.flatMap((plan) => plan.unwritten) };
-  const applied = await applyPlan(backup, planned, saver, () => undefined);
+  const safety = keepsCopies ? new SafetyCopy(agent.home, agent.config.name, now) : null;
+  const applied = await applyPlan(backup, { steps, unwritten }, safety);
   // A name that this disk cannot hold is given up, unless other machines have it.
   const settled = new Set(
     [...applied.steps, ...(layout ? [] : leftOut)].map((step) => step.stored),
@@ -116,5 +101,5 @@ export async function writeBack(
   for (const { stored: path, liveSetting, action } of layout ? applied.steps : [])
     if (liveSetting && action !== "keep" && originalOf(path) === path) settled.delete(path);
   const failed = writes.flatMap(({ path }) => (settled.has(path) ? [] : path));
-  return { ...applied, leftOut, safetyCopy: safety.dir, failed };
+  return { ...applied, leftOut, safetyCopy: safety?.dir ?? null, failed };
 }

@@ -41,7 +41,7 @@ function printSection(title: string, { location, text }: TrackerFile): void {
 }
 
 function resumePrompt(done: Restoration, board: TrackerFile | null, log: TrackerFile | null) {
-  const { situation, contents, targets } = done;
+  const { request, contents, targets } = done;
   const places = new Set(targets.map(({ source, path }) => `- ${labelOf(source)}: ${path}`));
   const reading = [
     targets.some(({ source }) => source.kind === "memory") && "your memory",
@@ -49,7 +49,7 @@ function resumePrompt(done: Restoration, board: TrackerFile | null, log: Tracker
     log && `the newest entries of the log (${log.location})`,
   ].filter(Boolean);
   return [
-    `You are the agent "${situation.request.agent}". Your notes were just restored from a backup (commit ${shortCommit(contents.commit)}):`,
+    `You are the agent "${request.agent}". Your notes were just restored from a backup (commit ${shortCommit(contents.commit)}):`,
     ...places,
     `Read ${reading.join(", then ") || "them"}.`,
     "Anything done after that backup is missing from them, and paths in them may be those of another machine.",
@@ -58,31 +58,24 @@ function resumePrompt(done: Restoration, board: TrackerFile | null, log: Tracker
 }
 
 /** True if the restore wrote to a folder that the agent on this machine reads. */
-const isLive = ({ situation, targets, config }: Restoration) =>
-  targets.some(({ path }) =>
-    (config ?? situation.local)?.sources.some((source) => source.path === path),
-  );
+const isLive = ({ local, targets, config }: Restoration) =>
+  targets.some(({ path }) => (config ?? local)?.sources.some((source) => source.path === path));
 
 /** A restore of one file, or to a folder that the agent does not read, is no news to it. */
 export function leaveWordForAgent(done: Restoration): void {
-  const { situation, contents } = done;
-  const { home, request } = situation;
-  if (
-    !isLive(done) ||
-    hasSetup(situation) ||
-    request.only !== undefined ||
-    !done.steps.some(isWrite)
-  )
+  const { home, request, contents } = done;
+  if (!isLive(done) || hasSetup(done) || request.only !== undefined || !done.steps.some(isWrite))
     return;
-  const [board, log] = [
-    readTrackerFile(done, "board")?.location,
-    readTrackerFile(done, "log")?.location,
-  ];
-  lastRestore(home, request.agent).write({ commit: contents.commit, board, log });
+  const [board, log] = [readTrackerFile(done, "board"), readTrackerFile(done, "log")];
+  lastRestore(home, request.agent).write({
+    commit: contents.commit,
+    board: board?.location,
+    log: log?.location,
+  });
 }
 
 export function printBriefing(done: Restoration): void {
-  if (hasSetup(done.situation)) return;
+  if (hasSetup(done)) return;
   const [board, log] = [readTrackerFile(done, "board"), readTrackerFile(done, "log")];
   if (board) printSection("The board", board);
   if (log) {
@@ -90,7 +83,7 @@ export function printBriefing(done: Restoration): void {
     printSection("The log's last entries", { ...log, text });
   }
   // A copy that was restored only to be looked at is not the agent's memory.
-  if (done.situation.local && !isLive(done)) return;
+  if (done.local && !isLive(done)) return;
   print();
   print(["bold", "To let the agent resume, give it this prompt"]);
   for (const line of resumePrompt(done, board, log)) print(line);

@@ -19,8 +19,8 @@ import { readCommitTime } from "../repository/history.ts";
 import { refusePublicRepo } from "../setup/backup-repo.ts";
 import type { Access, Way } from "./access.ts";
 import { cloneFirst, pathsOf } from "./move-in.ts";
-import type { Restoration } from "./prepare.ts";
-import { type Clone, restoreCommit, withAccessRemedy } from "./restore.ts";
+import type { Clone, Restoration } from "./prepare.ts";
+import { restoreCommit, withAccessRemedy } from "./restore.ts";
 
 export interface WantedBackup {
   name: string;
@@ -155,6 +155,6 @@ export async function planMachine(
   }
   // The set-up first, so that hooks find their tools. Where agents share a folder, the newest backup comes last.
   const rank = ({ planned, backedUpAt }: Arrival) =>
-    planned && hasSetup(planned.situation) ? 0 : backedUpAt;
+    planned && hasSetup(planned) ? 0 : backedUpAt;
   return { arrivals: arrivals.sort((a, b) => rank(a) - rank(b)), problems };
 }

@@ -75,7 +75,7 @@ const approvedOf = ({ planned }: Arrival) => (planned?.moveIn ? pathsOf(planned.
 
 function findDoubts({ request: { agent }, planned }: Arrival): Check[] {
   if (!planned?.moveIn?.doubts.length) return [];
-  return [asProblem(agent, agent, refuseDoubts(planned.situation, planned.moveIn))];
+  return [asProblem(agent, agent, refuseDoubts(planned, planned.moveIn))];
 }
 
 /** Whoever brings a key expects an encrypted backup. */

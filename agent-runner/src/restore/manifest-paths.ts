@@ -29,7 +29,7 @@ export interface Proposal {
   doubt: string | null;
 }
 
-/** Of a real path. */
+/** Whether a real path is hidden by a dot, or lies in one of the system's folders. */
 export function isHidden({ userDir }: Home, real: string): boolean {
   const home = realPath(userDir);
   const isIn = (folder: string) =>
@@ -80,7 +80,8 @@ function followTool(lived: string): string {
 
 /** For each source that neither a flag nor this machine's config gives a target. */
 export function proposeTargets(situation: Situation, project: string | undefined): Proposal[] {
-  const { home, request, sources, oldProject } = situation;
+  const { home, request, sources, contents } = situation;
+  const oldProject = contents.manifest?.project;
   const livedIn = oldProject && resolvePath(oldProject, home.userDir);
   const proposals: Proposal[] = [];
   for (const source of sources) {
@@ -104,4 +105,13 @@ export function proposeTargets(situation: Situation, project: string | undefined
     });
   }
   return proposals;
+}
+
+/** The same situation, in which each proposed path is its source's target. */
+export function withProposals(situation: Situation, proposals: Proposal[]): Situation {
+  const proposed = Object.fromEntries(
+    proposals.map(({ source, path }) => [source.path ?? "", path]),
+  );
+  const { request } = situation;
+  return { ...situation, request: { ...request, accepted: { ...request.accepted, ...proposed } } };
 }

@@ -11,15 +11,16 @@ import {
   findTarget,
   isLeftAlone,
   labelOf,
+  projectOf,
+  situate,
   suggestCommand,
   type Situation,
 } from "../placement/targets.ts";
 import { asFailure, Failure } from "../protocol/failure.ts";
-import type { Manifest } from "../protocol/manifest.ts";
 import { parseRemote, withoutCredentials } from "../protocol/remote-url.ts";
 import { hasSetup } from "../protocol/setup.ts";
 import { shellCommand } from "../protocol/text.ts";
-import { isAbsentOrEmpty, isHidden, proposeTargets } from "./manifest-paths.ts";
+import { isAbsentOrEmpty, isHidden, proposeTargets, withProposals } from "./manifest-paths.ts";
 
 export interface Checkout {
   url: string;
@@ -44,60 +45,41 @@ export interface MoveInMeans {
   reachCode?: (url: string) => Promise<Remote>;
 }
 
-function findCheckout(
-  { home, request, local }: Situation,
-  manifest: Manifest,
-  targets: string[],
-): Checkout | null {
-  const project = request.project ?? local?.project;
-  const url = local?.codeRepo ?? manifest.codeRepo;
-  if (
-    !project ||
-    !url ||
-    !parseRemote(url) ||
-    request.clone === false ||
-    request.only !== undefined
-  )
-    return null;
-  const [oldRoot, oldProject] = [manifest.checkout, manifest.project].map(
+function findCheckout(situation: Situation, targets: MoveIn["targets"]): Checkout | null {
+  const { home, request, local, contents } = situation;
+  if (request.clone === false || request.only !== undefined) return null;
+  const [project, url] = [projectOf(situation), local?.codeRepo ?? contents.manifest?.codeRepo];
+  if (!project || !url || !parseRemote(url)) return null;
+  const [oldRoot, oldProject] = [contents.manifest?.checkout, contents.manifest?.project].map(
     (label) => label && resolvePath(label, home.userDir),
   );
   const inner = oldRoot && oldProject ? path.relative(oldRoot, oldProject) : "";
   const dir =
     inner && project.endsWith(`/${inner}`) ? project.slice(0, -inner.length - 1) : project;
   if (!isAbsentOrEmpty(dir)) return null;
-  return { url, dir, isNeeded: dir !== project || targets.some((target) => isWithin(target, dir)) };
+  return { url, dir, isNeeded: dir !== project || targets.some(({ path }) => isWithin(path, dir)) };
 }
 
 /** `usesManifest` is false where flags and config say all, and only the code may be missing. */
-function planMoveIn(situation: Situation, manifest: Manifest, usesManifest: boolean): MoveIn {
-  const { home, request: asked, local, sources, oldProject } = situation;
+function planMoveIn(situation: Situation, usesManifest: boolean): MoveIn {
+  const { home, request: asked, local, sources } = situation;
+  const oldProject = situation.contents.manifest?.project;
   const suggested =
     usesManifest && !local && !hasSetup(situation) && /^[~/]/.test(oldProject ?? "")
       ? oldProject
       : undefined;
   const project = asked.project ?? (suggested && resolvePath(suggested, home.userDir));
   const proposals = usesManifest ? proposeTargets(situation, project ?? local?.project) : [];
-  const accepted = Object.fromEntries(
-    proposals.map(({ source, path }) => [source.path ?? "", path]),
-  );
-  const settled = {
-    ...situation,
-    request: { ...asked, project, accepted: { ...asked.accepted, ...accepted } },
-  };
+  const settled = withProposals({ ...situation, request: { ...asked, project } }, proposals);
   const targets = sources
     .filter((source) => !isLeftAlone(settled, source))
     .flatMap((source) => findTarget(settled, source) ?? [])
     .map(({ source, path }) => ({ label: labelOf(source), path }));
-  const found = findCheckout(
-    settled,
-    manifest,
-    targets.map(({ path }) => path),
-  );
+  const found = findCheckout(settled, targets);
   const real = found && realPath(found.dir);
   const isInDoubt =
     real && suggested && !asked.project && isHidden(home, real) && !asked.approved?.includes(real);
-  // Git can still clone into the empty folder that a project with nothing inside it is left with.
+  // A clone can wait where the restore writes nothing inside the project, since git clones into an empty folder.
   const checkout = found && (found.isNeeded || (usesManifest && !isInDoubt)) ? found : null;
   const doubts = proposals.flatMap(({ path, doubt }) => (doubt ? [{ path, reason: doubt }] : []));
   if (checkout && isInDoubt)
@@ -115,7 +97,7 @@ export function refuseDoubts(situation: Situation, { doubts }: MoveIn): Failure 
     request: { ...situation.request, accepted: undefined, dryRun: false },
   };
   return new Failure("restore-refused", {
-    message: `The backup names what --yes does not take: ${listed}. Nothing was written.`,
+    message: `The backup names paths that --yes does not accept: ${listed}. Nothing was written.`,
     remedy: `Confirm it on a terminal. Or check these paths, and run: ${suggestCommand(named, situation.sources)}`,
   });
 }
@@ -145,20 +127,15 @@ async function makeProject(
 }
 
 /** Null where there is nothing to settle. A dry run only plans. */
-export async function moveIn(
-  situate: (request: RestoreRequest) => Situation,
-  request: RestoreRequest,
-  manifest: Manifest | null,
-  means: MoveInMeans,
-): Promise<MoveIn | null> {
-  if (!manifest) return null;
-  const situation = situate(request);
+export async function moveIn(situation: Situation, means: MoveInMeans): Promise<MoveIn | null> {
+  const { home, request, local, contents } = situation;
+  if (!contents.manifest) return null;
   const confirm = request.takeOver || request.yes ? means.confirm : undefined;
   const lacksTarget = situation.sources.some(
     (source) => source.entries.length > 0 && !findTarget(situation, source),
   );
   const usesManifest = !!request.yes || (lacksTarget && !!confirm);
-  const plan = planMoveIn(situation, manifest, usesManifest);
+  const plan = planMoveIn(situation, usesManifest);
   if (!usesManifest && (!plan.checkout || lacksTarget)) return null;
   if (request.dryRun) return plan;
   if (!request.yes || plan.doubts.length > 0) {
@@ -170,8 +147,8 @@ export async function moveIn(
   const approved = pathsOf(plan);
   await makeProject(plan, means);
   // The code can change where a tool looks, and a link in it can lead anywhere.
-  const arrived = situate({ ...request, approved, clone: false });
-  const settled = planMoveIn(arrived, manifest, usesManifest);
+  const arrived = situate(home, { ...request, approved, clone: false }, local, contents);
+  const settled = planMoveIn(arrived, usesManifest);
   if (settled.doubts.length > 0) throw refuseDoubts(arrived, settled);
   return { ...settled, checkout: plan.checkout };
 }

@@ -7,7 +7,6 @@ import { issueKey, KEY_LOSS_WARNING } from "../hosts/github/deploy-key.ts";
 import { fullNameOf, placeNameOf, repoNameOf } from "../hosts/github/repos.ts";
 import { remoteOf } from "../hosts/transport.ts";
 import type { Home } from "../machine/home.ts";
-import { suggestCommand } from "../placement/targets.ts";
 import { asFailure, Failure } from "../protocol/failure.ts";
 import { LIMITS } from "../protocol/limits.ts";
 import { isAgentName } from "../protocol/names.ts";
@@ -71,18 +70,10 @@ function refuseNamesakes(home: Home, chosen: FoundBackup[]): void {
   });
 }
 
-function commandFor(home: Home, backup: FoundBackup, remote: string): string {
-  const { manifest } = backup;
-  if (manifest.isEncrypted) {
-    // Its paths are encrypted too, so the restore has to vet them.
-    const flags = ["--remote", remote, "--identity", "RECOVERY_KEY_FILE", "--take-over", "--yes"];
-    return shellCommand("memkeep", "restore", nameOf(backup), ...flags);
-  }
-  const sources = manifest.sources.map((source) => ({ ...source, entries: [] }));
-  const request = { agent: nameOf(backup), remote, named: [], takeOver: true };
-  const oldProject = manifest.project;
-  const situation = { home, request, local: null, sources, oldProject, isProjectMissing: false };
-  return suggestCommand(situation, sources);
+function commandFor(backup: FoundBackup, remote: string): string {
+  const key = backup.manifest.isEncrypted ? ["--identity", "RECOVERY_KEY_FILE"] : [];
+  const flags = ["--remote", remote, ...key, "--take-over", "--yes"];
+  return shellCommand("memkeep", "restore", nameOf(backup), ...flags);
 }
 
 function printMachines({ machines }: OwnerBackups): void {
@@ -127,10 +118,10 @@ export async function offerBackups(home: Home, query: OwnerQuery): Promise<void>
     return print("For all of one machine's: ", ["cyan", shellCommand(...forAll, "--take-over")]);
   }
   refuseNamesakes(home, chosen);
-  print("Each backup suggests these paths. Check them, then run:");
+  print("To restore each to the paths that its backup names, where those are safe, run:");
   for (const backup of chosen) {
     const remote = await issueKey(home, github, { agent: nameOf(backup), repo: backup.repo });
-    print("  ", ["cyan", commandFor(home, backup, remote)]);
+    print("  ", ["cyan", commandFor(backup, remote)]);
   }
   printChecks([KEY_LOSS_WARNING]);
 }

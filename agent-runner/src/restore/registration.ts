@@ -25,7 +25,7 @@ import { hasSetup } from "../protocol/setup.ts";
 import { shellCommand } from "../protocol/text.ts";
 import { holdsNotes } from "../sources/holds-notes.ts";
 
-/** A remedy names the remote without its password, and the config still has that. */
+/** A pasted remedy names the remote without its password, so the config's own address is used where both match. */
 export function chooseRemote(
   { agent, remote }: RestoreRequest,
   config: AgentConfig | null,
@@ -133,9 +133,9 @@ function withManifest(config: AgentConfig, manifest: Manifest): AgentConfig {
   };
 }
 
-interface Origin {
+export interface Origin {
   remote: string;
-  manifest: Manifest | null;
+  /** Set where this is an outdated copy of a machine, whose rules are older than the backup's: what it excluded at its last backup. */
   behind?: { exclude: string[] } | undefined;
   encryption?: AgentConfig["encryption"];
 }
@@ -144,9 +144,10 @@ interface Origin {
 export function configAfter(
   situation: Situation,
   targets: Target[],
-  { remote, manifest, behind, encryption }: Origin,
+  { remote, behind, encryption }: Origin,
 ): AgentConfig | null {
   const { home, local, request } = situation;
+  const { manifest } = situation.contents;
   if (!request.takeOver && !behind && !isProjectMove(situation)) return null;
   const base = local ?? newAgentConfig(request.agent, remote);
   const moved = {

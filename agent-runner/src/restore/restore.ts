@@ -5,7 +5,6 @@ import { keepAsCache } from "../backup/cache.ts";
 import { withFreshClone } from "../backup/fresh-clone.ts";
 import { ledgerOf } from "../backup/ledger.ts";
 import { findAccepted } from "../backup/members.ts";
-import { keepInHistory } from "../backup/own-push.ts";
 import { ordinaryRequest, type LocalAgent } from "../backup/request.ts";
 import { loadState, readStoredState, writeStoredState } from "../backup/state.ts";
 import { noteWhatIsLeftOut } from "../backup/take-in.ts";
@@ -14,7 +13,6 @@ import { findConfig, readConfig, writeConfig, type Source } from "../config/conf
 import { receive } from "../core/receive.ts";
 import { markLeftBehind } from "../discovery/coverage.ts";
 import { assignMemory } from "../discovery/project-memory.ts";
-import type { RawPath } from "../git/repo-path.ts";
 import { keyringOf, remoteOf } from "../hosts/transport.ts";
 import { restoreRequestSchema } from "../machine/agent-state.ts";
 import type { Home } from "../machine/home.ts";
@@ -22,10 +20,10 @@ import { readMachine } from "../machine/identity.ts";
 import { withAgentLock } from "../machine/lock.ts";
 import { applyPlan } from "../placement/apply.ts";
 import { readContents } from "../placement/contents.ts";
-import { isWrite, type Step } from "../placement/plan.ts";
+import { isWrite } from "../placement/plan.ts";
 import type { RestoreRequest } from "../placement/request.ts";
 import { SafetyCopy } from "../placement/safety-copy.ts";
-import { situate } from "../placement/situate.ts";
+import { projectOf, situate } from "../placement/targets.ts";
 import { asFailure, Failure } from "../protocol/failure.ts";
 import { refuseMoved, type Manifest } from "../protocol/manifest.ts";
 import { withoutCredentials } from "../protocol/remote-url.ts";
@@ -36,20 +34,19 @@ import { encryptionAfter } from "./keys.ts";
 import { findLost, type LostText } from "./lost.ts";
 import { findCommit, parseMoment } from "./moment.ts";
 import { moveIn, type MoveInMeans } from "./move-in.ts";
-import { prepare, type Restoration } from "./prepare.ts";
+import { prepare, type Clone, type Restoration } from "./prepare.ts";
 import { chooseRemote, findOwnConfig } from "./registration.ts";
-import { listUnsaved } from "./settle.ts";
 
-/** Only after every file is back, so that the same command can be run again. */
-async function saveConfig({ situation, contents, config, unwritten, leftBehind }: Restoration) {
-  const { home, request } = situation;
+/** The config is saved only once every file is back, so that the same command can be run again. */
+async function saveConfig(done: Restoration) {
+  const { home, request, local, contents, config, unwritten, leftBehind } = done;
   if (!config || unwritten.length > 0) return null;
   const isAdoption = request.takeOver && !contents.manifest;
   const saved = isAdoption ? (await planAdoption(home, config, contents.commit)).config : config;
   await writeConfig(home, saved);
   noteWhatIsLeftOut(home, saved);
   const isOld = (source: Source) => !saved.sources.some(({ path }) => path === source.path);
-  const old = situation.local?.sources.filter(isOld).map(({ path }) => path) ?? [];
+  const old = local?.sources.filter(isOld).map(({ path }) => path) ?? [];
   if (leftBehind.length === 0) markLeftBehind(home, saved.name, old);
   return saved;
 }
@@ -79,29 +76,17 @@ export function withAccessRemedy(error: unknown): never {
 
 export interface Circumstances extends MoveInMeans {
   now: Date;
-  onProgress: (text: string) => void;
+  onProgress?: (text: string) => void;
 }
 
-/** The remote, as a fresh clone has it. */
-export interface Clone {
-  repo: Repository;
-  remote: string;
-  tip: string | null;
-  /** The secret keys that opened it, if it is encrypted. */
-  openers?: string[] | undefined;
-}
-
-/** Whether it does again all of the restore that was cut short. */
+/** Whether this request covers all of an earlier restore that was cut short. */
 function isRepeat(home: Home, { agent, only }: RestoreRequest): boolean {
   const { unfinished } = readStoredState(home, agent);
   return !!unfinished && (only === undefined || only === unfinished.only);
 }
 
-/** Lets `--resume` do a restore again. An open loss is its own record of what is still to come back. */
-function noteUnfinished(
-  { situation: { home, request }, contents }: Restoration,
-  isFinished: boolean,
-) {
+/** Records the request for `--resume`, or clears that record. `--lost` needs none: the open loss says what is missing. */
+function noteUnfinished({ home, request, contents }: Restoration, isFinished: boolean) {
   const state = readStoredState(home, request.agent);
   if (request.lost || (state.unfinished ? !isRepeat(home, request) : isFinished)) return;
   const remote = request.remote && withoutCredentials(request.remote);
@@ -115,13 +100,12 @@ async function carryOut(
   planned: Restoration,
   { now, onProgress }: Circumstances,
 ) {
-  const { situation, contents, targets, steps, unwritten, receipt } = planned;
-  const { home, request } = situation;
+  const { home, request, contents, targets, steps, unwritten, receipt } = planned;
   if (request.dryRun) return planned;
   // Before any file, so that no other project can be given a half-restored folder.
   assignMemory(
     targets.map(({ path }) => path),
-    request.project ?? situation.local?.project,
+    projectOf(planned),
   );
   if (steps.some(isWrite)) noteUnfinished(planned, false);
   const safety = new SafetyCopy(home, request.agent, now);
@@ -151,8 +135,8 @@ async function restoreLost(
   const { byCommit, setAside } = await findLost(agent, clone, request, circumstances.now.getTime());
   const restorations: Restoration[] = [];
   for (const [commit, paths] of byCommit) {
-    const contents = await readContents(repo, commit);
-    const planned = await prepare(home, request, config, { ...clone, contents, paths });
+    const situation = situate(home, request, config, await readContents(repo, commit));
+    const planned = await prepare(situation, { ...clone, paths });
     restorations.push(await carryOut(repo, planned, circumstances));
   }
   return { restorations, setAside };
@@ -209,33 +193,14 @@ export async function restoreCommit(
   // What no member has signed waits for a pull, unless the owner names its snapshot.
   const accepted = agent && at === undefined ? await findAccepted(agent, repo, tip) : null;
   const contents = await readContents(repo, commit, accepted);
-  const settled = await moveIn(
-    (each) => situate(home, each, local, contents),
-    request,
-    contents.manifest,
-    circumstances,
-  );
-  let hasKept = false;
-  const keepFirst = async (steps: Step[]) => {
-    const unsaved = agent && !dryRun ? await listUnsaved(repo, tip, steps) : [];
-    if (!agent || unsaved.length === 0) return [];
-    // A backup that cannot be written to must not stop a restore, which then merges.
-    const kept = new Set<RawPath>(
-      await keepInHistory(ordinaryRequest(agent), unsaved).catch(() => []),
-    );
-    hasKept = kept.size > 0;
-    return unsaved.filter((path) => !kept.has(path));
-  };
-  const backup = { ...clone, contents, behind, encryption, keepFirst };
-  const done = await carryOut(
-    repo,
-    await prepare(home, settled?.request ?? request, local, backup),
-    circumstances,
-  );
+  const settled = await moveIn(situate(home, request, local, contents), circumstances);
+  const situation = situate(home, settled?.request ?? request, local, contents);
+  const planned = await prepare(situation, { ...clone, behind, encryption });
+  const done = await carryOut(repo, planned, circumstances);
   if (!dryRun && done.unwritten.length === 0) leaveWordForAgent(done);
   if (request.takeOver && !dryRun && !request.bundle && done.config?.remote === remote)
     keepAsCache(home, request.agent, repo);
-  return { ...done, moveIn: settled, hasKept };
+  return { ...done, moveIn: settled };
 }
 
 export interface Restored extends Pick<LostText, "setAside"> {

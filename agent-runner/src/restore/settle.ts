@@ -1,12 +1,14 @@
 /** Where a restore finds another version in a file's place, the core decides what is written. */
 import fs from "node:fs";
 import { historyOf, ledgerOf, movedFinder } from "../backup/ledger.ts";
-import type { LocalAgent } from "../backup/request.ts";
+import { keepInHistory } from "../backup/own-push.ts";
+import { ordinaryRequest, type LocalAgent } from "../backup/request.ts";
 import { tipOf } from "../backup/sides.ts";
+import type { AgentConfig } from "../config/config.ts";
 import type { Scan, Standing } from "../core/ports.ts";
-import { planRestore, type Receipt } from "../core/receive.ts";
+import { planRestore } from "../core/receive.ts";
 import { isBlank, nameCopy } from "../core/reconcile.ts";
-import { attempt } from "../discovery/look.ts";
+import { attempt, realPath } from "../discovery/look.ts";
 import {
   joinPath,
   nameOf,
@@ -16,19 +18,21 @@ import {
   type RawPath,
 } from "../git/repo-path.ts";
 import { blobId, isSameEntry, type Tree, type TreeEntry } from "../git/tree.ts";
-import type { Home } from "../machine/home.ts";
+import { readMachine } from "../machine/identity.ts";
 import { insertLost } from "../merge/merge.ts";
-import type { Contents } from "../placement/contents.ts";
-import type { LeftOut } from "../placement/left-out.ts";
 import type { Step } from "../placement/plan.ts";
 import { isScriptsOwn } from "../placement/stored-sources.ts";
 import { lookAt } from "../placement/survey.ts";
+import type { Situation } from "../placement/targets.ts";
 import { placeOf, unescapePath } from "../protocol/layout.ts";
 import { shortCommit } from "../protocol/text.ts";
 import { listVersions } from "../repository/history.ts";
 import type { Repository } from "../repository/repository.ts";
 import { hasWal } from "../sources/read-database.ts";
 import { readOnce } from "../sources/read-once.ts";
+import type { Backup, Restoration } from "./prepare.ts";
+
+type Draft = Situation & Pick<Restoration, "targets" | "config" | "steps" | "leftOut">;
 
 /** Null for anything but a plain file that is reached through no link. */
 function readPresent({ location }: Step): (TreeEntry & { bytes: Buffer }) | null {
@@ -36,7 +40,7 @@ function readPresent({ location }: Step): (TreeEntry & { bytes: Buffer }) | null
   const isDirect = attempt(() => fs.realpathSync.native(toFsPath(folder), "latin1")) === folder;
   const { bytes, mode } = (isDirect && attempt(() => readOnce(location))) || {};
   if (!bytes || !mode) return null;
-  // A database goes on in its log, so its own file is then no version that any snapshot has.
+  // A database with a write-ahead log differs from every snapshot, so it gets an id that none has.
   return { mode, bytes, id: blobId(hasWal(location) ? Buffer.from(location) : bytes) };
 }
 
@@ -62,41 +66,33 @@ function findCopy(step: Step, label: string): { stored: RawPath; earlier: Tree }
 
 const isContested = ({ action, liveSetting }: Step) => action === "replace" && !liveSetting;
 
-/** The files that these steps would replace, and whose text no snapshot has. */
-export async function listUnsaved(
-  repo: Repository,
-  tip: string,
-  steps: Step[],
-): Promise<RawPath[]> {
+/**
+ * Puts into the history the files that these steps would replace, where no snapshot has their text.
+ * A backup that cannot be written to must not stop a restore, so `unsaved` are those where that failed.
+ */
+async function keepUnsaved(agent: LocalAgent, { repo, tip }: Backup, steps: Step[]) {
   const present = steps.filter(isContested).flatMap((step) => {
     const found = readPresent(step);
     return found && !isBlank(found.bytes) ? { path: step.stored, id: found.id } : [];
   });
-  if (present.length === 0) return [];
-  const versions = await listVersions(
-    repo,
-    tip,
-    present.map(({ path }) => path),
+  const paths = present.map(({ path }) => path);
+  const versions = tip && paths.length > 0 ? await listVersions(repo, tip, paths) : null;
+  const wanted = present.flatMap(({ path, id }) =>
+    versions?.get(path)?.some((each) => each.id === id) ? [] : path,
   );
-  return present.flatMap(({ path, id }) =>
-    versions.get(path)?.some((each) => each.id === id) ? [] : path,
+  const kept = new Set<RawPath>(
+    wanted.length > 0 ? await keepInHistory(ordinaryRequest(agent), wanted).catch(() => []) : [],
   );
+  return { hasKept: kept.size > 0, unsaved: wanted.filter((path) => !kept.has(path)) };
 }
 
-interface Occasion {
-  home: Home;
-  name: string;
-  /** Set where the targets are this agent's sources, and the commit is its remote's tip. */
-  agent: LocalAgent | null;
-  leftOut: LeftOut[];
-  isReplaced: (stored: RawPath) => boolean;
-}
-
-export async function reconcileSteps(
-  { repo, contents }: { repo: Repository; contents: Contents },
-  steps: Step[],
-  { home, name, agent, leftOut, isReplaced }: Occasion,
-): Promise<{ steps: Step[]; receipt: Receipt }> {
+/** `agent` is set where the targets are its sources, and the commit is its remote's tip. */
+async function reconcileSteps(
+  { home, request, contents, steps, leftOut }: Draft,
+  repo: Repository,
+  agent: LocalAgent | null,
+  isReplaced: (stored: RawPath) => boolean,
+): Promise<Pick<Restoration, "steps" | "receipt">> {
   const { commit, manifest, entries } = contents;
   const tree: Tree = new Map(entries.map(({ stored, mode, id }) => [stored, { mode, id }]));
   const tip = { ...tipOf(agent?.machine, { commit, tree, manifest }), isUnclaimed: false };
@@ -136,7 +132,7 @@ export async function reconcileSteps(
     read: (path) => Promise.resolve(readPresent(byPath.get(path) as Step)?.bytes ?? null),
   };
   const agreement = agent ? ledgerOf(agent).read() : { base: null, intent: null };
-  const history = historyOf(home, name, repo);
+  const history = historyOf(home, request.agent, repo);
   const receipt = await planRestore(
     history,
     agreement,
@@ -159,14 +155,11 @@ export async function reconcileSteps(
   });
   // The base is stored by how it differs from the commit's own files.
   const stored = { ...tip, tree: contents.tree ?? tree };
-  return { steps: [...copies, ...settled], receipt: { ...receipt, tip: stored } };
+  return { steps: [...copies, ...settled], receipt: agent && { ...receipt, tip: stored, agent } };
 }
 
 /** For `--lost`: a merge that only inserts. What cannot be merged goes beside the newer version. */
-export async function insertLostText(
-  { repo, commit, tip }: { repo: Repository; commit: string; tip: string | null },
-  steps: Step[],
-): Promise<Step[]> {
+async function insertLostText({ contents, steps }: Draft, { repo, tip }: Backup): Promise<Step[]> {
   const contested = steps.filter(isContested);
   const paths = contested.map(({ stored }) => stored);
   const versions = tip && paths.length > 0 ? await listVersions(repo, tip, paths) : null;
@@ -183,7 +176,7 @@ export async function insertLostText(
       ? null
       : insertLost(toTextPath(step.stored), { lost, present: present.bytes, next });
     if (content === null) {
-      const { stored, earlier } = findCopy(step, shortCommit(commit));
+      const { stored, earlier } = findCopy(step, shortCommit(contents.commit));
       if (!earlier.has(stored)) settled.set(step, [asCopy(step, stored), kept]);
     } else if (content.equals(lost)) settled.set(step, [step]);
     else if (!content.equals(present.bytes)) {
@@ -192,4 +185,36 @@ export async function insertLostText(
     }
   }
   return steps.flatMap((step) => settled.get(step) ?? step);
+}
+
+/**
+ * A file that differs gets the backup's version where the owner asked for that version, or where a
+ * plain restore has put the disk's into the history. Otherwise the two are merged.
+ */
+export async function settle(draft: Draft, backup: Backup) {
+  const { home, request, local, contents, targets, config, steps } = draft;
+  if (request.lost) return { steps: await insertLostText(draft, backup), receipt: null };
+  const agentOf = (config: AgentConfig) => ({ home, config, machine: readMachine(home) });
+  const own = local?.sources.map(({ path }) => realPath(path)) ?? [];
+  const isOverSources = targets.every(({ path }) => own.includes(realPath(path)));
+  const isAskedFor =
+    request.overwrite ||
+    request.at !== undefined ||
+    (request.only !== undefined && !request.resume);
+  const isPlain =
+    isOverSources && !request.takeOver && !request.resume && request.project === undefined;
+  const keepsFirst = local && !request.dryRun && isOverSources && (isAskedFor || isPlain);
+  const kept = keepsFirst ? await keepUnsaved(agentOf(local), backup, steps) : null;
+  const unsaved = new Set(kept?.unsaved);
+  const isReplaced = (stored: RawPath) => isAskedFor || (isPlain && !unsaved.has(stored));
+  const after = config ?? (isOverSources && local?.remote === backup.remote ? local : null);
+  // A dry run on a new machine must not make that machine's id.
+  const isLive = after && contents.commit === backup.tip && (local || !request.dryRun);
+  const settled = await reconcileSteps(
+    draft,
+    backup.repo,
+    isLive ? agentOf(after) : null,
+    isReplaced,
+  );
+  return { ...settled, hasKept: !!kept?.hasKept };
 }

@@ -2,9 +2,9 @@ import { attempt, isGone, realPath } from "../discovery/look.ts";
 import { recognise } from "../discovery/project-memory.ts";
 import { isWithin, toTextPath, type RawPath } from "../git/repo-path.ts";
 import { configPath } from "../machine/home.ts";
-import { LEFT_OUT_REASONS, type Unwritten } from "../placement/left-out.ts";
 import { isWrite, type Action, type Step } from "../placement/plan.ts";
-import { isScriptsOwn } from "../placement/stored-sources.ts";
+import { isScriptsOwn, LEFT_OUT_REASONS } from "../placement/stored-sources.ts";
+import type { Unwritten } from "../placement/survey.ts";
 import { isLeftAlone, labelOf, type Target } from "../placement/targets.ts";
 import type { WrittenBack } from "../placement/write-back.ts";
 import { Failure } from "../protocol/failure.ts";
@@ -81,8 +81,8 @@ function printOmissions({ leftOut, unwritten }: Pick<Restoration, "leftOut" | "u
   );
 }
 
-function printHeldBack({ heldBack, contents, situation }: Restoration): void {
-  const { agent, only, lost } = situation.request;
+function printHeldBack({ heldBack, contents, request }: Restoration): void {
+  const { agent, only, lost } = request;
   printCapped(heldBack, ({ path, reason }) => {
     const isStored = contents.entries.some(({ stored }) => isWithin(toTextPath(stored), path));
     const why = `(the backup was holding back ${isStored ? "its newer version" : "all of it"}: ${reason})`;
@@ -98,10 +98,10 @@ function printHeldBack({ heldBack, contents, situation }: Restoration): void {
   );
 }
 
-function printNotes({ situation, contents, targets, config, moveIn }: Restoration): void {
-  const { request, local, sources } = situation;
+function printNotes(done: Restoration): void {
+  const { request, local, sources, contents, targets, config, moveIn } = done;
   const { project, only } = request;
-  const alone = sources.filter((each) => each.entries.length > 0 && isLeftAlone(situation, each));
+  const alone = sources.filter((each) => each.entries.length > 0 && isLeftAlone(done, each));
   for (const label of new Set(alone.map(labelOf))) {
     printNote(`The ${label} is left as it is, because no flag names a target for it.`);
   }
@@ -109,7 +109,7 @@ function printNotes({ situation, contents, targets, config, moveIn }: Restoratio
     printNote("The .gitignore at the top is the backup script's own, and is not restored.");
   }
   const isRecreated = targets.some(({ path }) => !!local?.project && isWithin(path, local.project));
-  if (situation.isProjectMissing && !moveIn && (project !== undefined || isRecreated)) {
+  if (done.isProjectMissing && !moveIn && (project !== undefined || isRecreated)) {
     const advice = project
       ? "Check its spelling."
       : "If it has moved, backups now read a dead copy: remove that, and restore with --project NEW_DIR.";
@@ -120,8 +120,8 @@ function printNotes({ situation, contents, targets, config, moveIn }: Restoratio
   }
 }
 
-function printRegenerated({ targets, situation }: Restoration): void {
-  if (situation.request.only !== undefined || situation.request.lost) return;
+function printRegenerated({ targets, request }: Restoration): void {
+  if (request.only !== undefined || request.lost) return;
   for (const { path, source } of targets) {
     const pattern = recognise(path, undefined)?.housekeeping?.prunes;
     const { length } = source.entries.filter((entry) => pattern?.test(toTextPath(entry.path)));
@@ -139,7 +139,7 @@ const printSettingBeside = (location: RawPath, live: RawPath) =>
     `Settings are not switched on. Read ${toTextPath(location)}, and copy what you want into ${toTextPath(live)}`,
   );
 
-function printSettings({ steps, contents, situation }: Restoration): void {
+function printSettings({ steps, contents, request, sources }: Restoration): void {
   for (const path of contents.manifest?.setup?.skipped ?? [])
     printNote(`${path} is not in the backup, because it held a credential.`);
   printCapped(
@@ -147,8 +147,7 @@ function printSettings({ steps, contents, situation }: Restoration): void {
     ({ location, liveSetting = "" }) => {
       printSettingBeside(location, liveSetting);
       // Without the guard, they may hold credentials.
-      const isShown =
-        !situation.request.dryRun && contents.manifest?.encryption?.hasSecretGuard !== false;
+      const isShown = !request.dryRun && contents.manifest?.encryption?.hasSecretGuard !== false;
       const bytes = isShown && attempt(() => readOnce(location).bytes);
       const lines = bytes ? decodeText(bytes).trimEnd().split(/\r?\n/) : [];
       for (const line of lines.slice(0, MOST_SETTING_LINES))
@@ -162,7 +161,7 @@ function printSettings({ steps, contents, situation }: Restoration): void {
         );
     },
   );
-  const isWritten = hasSetup(situation) && !situation.request.dryRun;
+  const isWritten = hasSetup({ sources }) && !request.dryRun;
   const commands = isWritten ? listInstallCommands(steps.filter(isWrite)) : [];
   if (commands.length === 0) return;
   const fillIn = commands.some((each) => each.includes(REMOVED))
@@ -175,7 +174,7 @@ function printSettings({ steps, contents, situation }: Restoration): void {
 }
 
 /** A restore changes no byte, so the owner has to correct these. */
-function printOldHomes({ steps, contents, situation: { home, request } }: Restoration): void {
+function printOldHomes({ steps, contents, home, request }: Restoration): void {
   const isOther = (old: string) => old.length > 1 && realPath(old) !== realPath(home.userDir);
   const homes = contents.manifest?.homes?.filter(isOther) ?? [];
   if (request.dryRun || homes.length === 0) return;
@@ -207,11 +206,7 @@ function printCheckout(checkout: MoveIn["checkout"] | undefined, isPlan: boolean
     );
 }
 
-function printKeys({
-  situation: { home, request },
-  config,
-  contents: { manifest },
-}: Restoration): void {
+function printKeys({ home, request, config, contents: { manifest } }: Restoration): void {
   if (!config) return;
   if (request.takeOver && config.encryption?.hasSecretGuard === false)
     printNote("The secret guard is off for it.");
@@ -245,17 +240,17 @@ export function printPlacement(planned: Restoration): void {
   for (const target of planned.targets) printTarget(planned, target, false);
   printDoubts(planned.moveIn);
   if (planned.config?.encryption) printNote("It is encrypted, and stays so.");
-  else if (planned.situation.home.lent?.identities.length) printNote("It is not encrypted.");
+  else if (planned.home.lent?.identities.length) printNote("It is not encrypted.");
   printKeys(planned);
-  if (hasSetup(planned.situation))
+  if (hasSetup(planned))
     printNote(
       "A set-up has instructions, skills and commands, which the agent tools will follow and run.",
     );
 }
 
 export function printRestoration(restoration: Restoration): void {
-  const { situation, contents, targets, steps, safetyCopy, config } = restoration;
-  const { agent, dryRun } = situation.request;
+  const { home, request, contents, targets, steps, safetyCopy, config } = restoration;
+  const { agent, dryRun } = request;
   const files = plural(steps.filter(isWrite).length, "file");
   const colour = restoration.unwritten.length > 0 ? "yellow" : "green";
   const verb: Span = dryRun ? ["cyan", "would restore"] : [colour, "restored"];
@@ -275,7 +270,7 @@ export function printRestoration(restoration: Restoration): void {
   printKeys(restoration);
   if (restoration.hasKept) print("  What was replaced is in the backup's history too.");
   if (safetyCopy) print(`  A safety copy of what was replaced is in ${safetyCopy}`);
-  if (config) print(`  ${dryRun ? "Would save" : "Saved"} ${configPath(situation.home, agent)}`);
+  if (config) print(`  ${dryRun ? "Would save" : "Saved"} ${configPath(home, agent)}`);
   if (dryRun) print("Nothing was written.");
 }
 

@@ -18,15 +18,14 @@ import { agentStateDir, type Home } from "../machine/home.ts";
 import { withAgentLock } from "../machine/lock.ts";
 import type { Membership } from "../machine/membership.ts";
 import { readContents } from "../placement/contents.ts";
-import { situate } from "../placement/situate.ts";
-import { chooseTargets, findTarget, labelOf } from "../placement/targets.ts";
+import { chooseTargets, findTarget, flagFor, labelOf, situate } from "../placement/targets.ts";
 import { usage } from "../protocol/failure.ts";
 import type { Manifest } from "../protocol/manifest.ts";
 import { findMember } from "../protocol/members.ts";
 import { freeAgentName } from "../protocol/names.ts";
 import { hasSetup } from "../protocol/setup.ts";
 import type { Repository } from "../repository/repository.ts";
-import { proposeTargets } from "../restore/manifest-paths.ts";
+import { proposeTargets, withProposals } from "../restore/manifest-paths.ts";
 import { configAfter } from "../restore/registration.ts";
 import { unschedule } from "../schedule/schedule.ts";
 import { saveAgent } from "../setup/register.ts";
@@ -80,12 +79,9 @@ async function planWith(home: Home, arrival: Arrival, wishes: Wishes, local: Age
   // What the other machine found by itself may be a worktree's, and follows only where it has a place here.
   const sources = whole.sources.filter(({ name }) => !name?.startsWith(FOUND_PREFIX));
   const proposals = proposeTargets({ ...whole, sources }, project);
-  const accepted = Object.fromEntries(
-    proposals.map(({ source, path }) => [source.path ?? "", path]),
-  );
-  const situation = { ...whole, sources, request: { ...request, accepted } };
+  const situation = withProposals({ ...whole, sources }, proposals);
   const targets = chooseTargets(situation, []);
-  const origin = { remote: local.remote, manifest, encryption: local.encryption };
+  const origin = { remote: local.remote, encryption: local.encryption };
   const after = configAfter({ ...situation, local }, targets, origin) ?? local;
   const config = withOthersFinds(
     home,
@@ -141,9 +137,7 @@ export async function planPlacement(
 
   const unsure = guessed.filter(({ doubt }) => doubt || !wishes.yes);
   if (config.sources.length === 0 || (unsure.length > 0 && !wishes.mayAsk)) {
-    const flags = unsure.map(
-      ({ source }) => `--${source.kind} ${source.name ? `${source.name}=` : ""}DIR`,
-    );
+    const flags = unsure.flatMap(({ source }) => flagFor(source, "DIR"));
     const places = unsure.map(
       ({ source, path, doubt }) =>
         `The ${labelOf(source)} would go to ${path}${doubt ? `, but ${doubt}` : ""}.`,

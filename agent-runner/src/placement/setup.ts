@@ -1,6 +1,7 @@
 /**
- * A set-up's backup has a copy of whatever its links lead to. A restore respects the links that this
- * machine has, and makes again those that led to another part of the same backup.
+ * Where a set-up's files go. Settings are put beside their place, and so never switched on. The backup
+ * has a copy of whatever a link leads to: a restore respects the links that this machine has, and makes
+ * again those that led to another part of the same backup.
  */
 import fs from "node:fs";
 import { posix } from "node:path";
@@ -19,12 +20,30 @@ import {
 } from "../git/repo-path.ts";
 import { blobId, MODE } from "../git/tree.ts";
 import { memoryFolder } from "../protocol/layout.ts";
-import { roleInSetup, roleOfStored } from "../protocol/setup.ts";
-import type { LeftOut } from "./left-out.ts";
+import { besideSettings, roleInSetup, roleOfStored } from "../protocol/setup.ts";
+import { MARKDOWN } from "../sources/cited.ts";
+import { formatOf } from "../sources/stored-settings.ts";
 import type { Placed, Site } from "./placement.ts";
 import type { Step } from "./plan.ts";
+import type { LeftOut } from "./stored-sources.ts";
 import { holdsEntry, lookAt } from "./survey.ts";
 import type { Target } from "./targets.ts";
+
+/** Null for a file that goes in its own place. An unknown file may be a program, so it replaces nothing unless it is Markdown. */
+export function placeBeside(placed: Placed, commit: string, isTaken: boolean): Placed | null {
+  const { name } = placed.site.target.source;
+  const isInert = MARKDOWN.test(placed.path) || (!isTaken && !formatOf(placed.path));
+  if (isInert && roleInSetup(name, placed.path) === "unknown") return null;
+  const beside = besideSettings(name, placed.path, commit);
+  if (beside === null) return null;
+  const path = asRawPath(beside);
+  return {
+    ...placed,
+    path,
+    location: joinPath(placed.site.root, path),
+    liveSetting: placed.location,
+  };
+}
 
 /** Where a file belongs if a link lies on the way to it. The link's own end may still be missing. */
 function findBehindLink(placed: Placed, sites: Site[]): Placed | null {
@@ -46,7 +65,7 @@ function findBehindLink(placed: Placed, sites: Site[]): Placed | null {
   return isOpen ? { ...placed, site: { ...site, root }, path: within, location: real } : null;
 }
 
-/** Where a link gives two different versions one place, that place's own version gets it. */
+/** Follows this machine's links. If two different files then have one place, the one that needs no link gets it. */
 export function throughOwnersLinks(
   all: Placed[],
   { sites, guarded }: { sites: Site[]; guarded: RawPath[] },
