@@ -31,6 +31,7 @@ class Contest {
       "tracker/log.md": prose(1, 4000).slice(0, 200_000),
     });
     this.agent.configure({ remote: `127.0.0.1:${this.agent.remote.dir}` });
+    this.exec(process.execPath, RUNNER_BUNDLE, "install", "--refresh");
     this.clone = this.agent.machine.path("clone");
     this.exec("git", "clone", "--quiet", `127.0.0.1:${new TestRemote().dir}`, this.clone);
   }
@@ -45,7 +46,9 @@ class Contest {
     });
   }
 
-  runRunner = () => this.exec(process.execPath, RUNNER_BUNDLE, "backup", this.agent.name);
+  /** As a timer or a hook starts it. */
+  runRunner = () =>
+    this.exec(this.agent.machine.statePath("bin/launcher"), "backup", this.agent.name);
 
   runScript = () => {
     const folders = ["tracker", "memory"].map((name) => this.agent.machine.path(name));

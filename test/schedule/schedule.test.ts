@@ -218,6 +218,19 @@ describe("the launcher", () => {
     expect(await box.shell("/bin/sh launcher 'a b' c")).toMatchObject({ stdout: "a b|c\n" });
   });
 
+  it("has Node keep the compiled runner beside it, whatever the caller's own cache is", async () => {
+    const box = new Box();
+    await box.must(["install"]);
+    fs.writeFileSync(
+      box.statePath("bin/memkeep.cjs"),
+      "console.log(process.env.NODE_COMPILE_CACHE)",
+    );
+    const { stdout } = await box.shell(
+      "NODE_COMPILE_CACHE=other .local/state/memkeep/bin/launcher",
+    );
+    expect(stdout).toBe(`${box.statePath("bin/compiled")}\n`);
+  });
+
   it("remembers MEMKEEP_HOME and the tools' folders for a timer", async () => {
     const box = new Box();
     box.write({ "codex/memories/MEMORY.md": "A note.\n" });

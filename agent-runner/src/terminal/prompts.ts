@@ -1,5 +1,5 @@
 /** Questions, for a terminal only. Ctrl-C at any of them throws `cancelled`. */
-import * as clack from "@clack/prompts";
+import type * as Clack from "@clack/prompts";
 import { Failure } from "../protocol/failure.ts";
 import { printable } from "../protocol/text.ts";
 
@@ -14,8 +14,9 @@ export function canPrompt(): boolean {
   return process.stdin.isTTY && process.stdout.isTTY;
 }
 
-async function answerTo<Answer>(question: Promise<Answer>): Promise<Exclude<Answer, symbol>> {
-  const answer = await question;
+/** The library loads only here, so that a command which asks nothing starts sooner. */
+async function answerTo<Answer>(ask: (clack: typeof Clack) => Promise<Answer>) {
+  const answer = await ask(await import("@clack/prompts"));
   if (typeof answer !== "symbol") return answer as Exclude<Answer, symbol>;
   throw new Failure("cancelled", {
     message: "Cancelled. What was finished before this question stays as it is.",
@@ -37,13 +38,10 @@ export async function askMany<Value>(
   choices: Choice<Value>[],
   { required = true } = {},
 ): Promise<Value[]> {
-  const question = clack.multiselect({
-    message: printable(message),
-    options: toOptions(choices),
-    initialValues: choices.flatMap(({ isTicked }, index) => (isTicked ? index : [])),
-    required,
-  });
-  const chosen = await answerTo(question);
+  const options = toOptions(choices);
+  const initialValues = choices.flatMap(({ isTicked }, index) => (isTicked ? index : []));
+  const question = { message: printable(message), options, initialValues, required };
+  const chosen = await answerTo((clack) => clack.multiselect(question));
   return choices.filter((_, index) => chosen.includes(index)).map(({ value }) => value);
 }
 
@@ -52,7 +50,7 @@ export async function askOne<Value>(
   choices: [Choice<Value>, ...Choice<Value>[]],
 ): Promise<Value> {
   const options = toOptions(choices);
-  const chosen = await answerTo(clack.select({ message: printable(message), options }));
+  const chosen = await answerTo((clack) => clack.select({ message: printable(message), options }));
   return (choices[chosen] ?? choices[0]).value;
 }
 
@@ -67,11 +65,11 @@ export async function askText(
     return problem === null ? undefined : printable(problem);
   };
   const initialValue = printable(suggestion);
-  const question = clack.text({ message: printable(message), initialValue, validate });
-  return (await answerTo(question)).trim();
+  const question = { message: printable(message), initialValue, validate };
+  return (await answerTo((clack) => clack.text(question))).trim();
 }
 
 export async function askSecret(message: string): Promise<string> {
   const validate = (typed = "") => (typed.trim() === "" ? "Paste it, or press Ctrl-C." : undefined);
-  return (await answerTo(clack.password({ message, validate }))).trim();
+  return (await answerTo((clack) => clack.password({ message, validate }))).trim();
 }

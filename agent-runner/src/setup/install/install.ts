@@ -58,8 +58,10 @@ export function writeLauncher(home: Home, { forget = false } = {}): void {
   const defaults = variablesOf({ ...earlier, ...process.env }, REMEMBERED);
   const PATH = lastingPath(process.env.PATH, earlier.PATH);
   writeState(rememberedPath(home), { variables: { ...defaults, PATH } });
-  const fixed = { ...homeVariables(home), PATH };
   const runner = installedRunnerPath(home);
+  // Node 22 and later keep the compiled runner there, which spares each start most of its time.
+  const NODE_COMPILE_CACHE = path.join(path.dirname(runner), "compiled");
+  const fixed = { ...homeVariables(home), PATH, NODE_COMPILE_CACHE };
   writeScript(
     launcherPath(home),
     renderLauncher({ runner, node: process.execPath, fixed, defaults }),
