@@ -5,7 +5,7 @@ import type { TreeDifference } from "../git/tree.ts";
 import type { LossRecord } from "../machine/agent-state.ts";
 import { makesRunPartial } from "../protocol/codes.ts";
 import { asFailure, Failure } from "../protocol/failure.ts";
-import { placeOf } from "../protocol/layout.ts";
+import { isUserFile } from "../protocol/layout.ts";
 import { redact } from "../protocol/redact.ts";
 import { describeFailure } from "../protocol/remedies.ts";
 import { withoutCredentials } from "../protocol/remote-url.ts";
@@ -52,8 +52,6 @@ export function describeContents(plan: Plan | undefined, notices: Notice[]): Con
 export function isPartial({ held, notices }: Contents): boolean {
   return held.length > 0 || notices.some(({ code }) => makesRunPartial(code));
 }
-
-export const isUserFile = (path: RawPath) => placeOf(path, null).kind !== "memkeep";
 
 function countChanges({ added, modified, deleted }: TreeDifference): NonNullable<Run["changes"]> {
   const count = (paths: RawPath[]) => paths.filter(isUserFile).length;

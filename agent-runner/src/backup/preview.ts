@@ -2,7 +2,8 @@ import type { AgentConfig } from "../config/config.ts";
 import { toTextPath, type RawPath } from "../git/repo-path.ts";
 import { NO_LOSS } from "../machine/agent-state.ts";
 import type { Home } from "../machine/home.ts";
-import { describeContents, isUserFile, type Contents } from "./describe.ts";
+import { isUserFile } from "../protocol/layout.ts";
+import { describeContents, type Contents } from "./describe.ts";
 import { planCommit } from "./plan.ts";
 import { listAgentFiles, readSources, type Base } from "./read.ts";
 

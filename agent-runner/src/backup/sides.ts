@@ -6,7 +6,7 @@ import { blobId, type Tree } from "../git/tree.ts";
 import type { Machine } from "../machine/identity.ts";
 import { selfIn } from "../machine/membership.ts";
 import { originalOf } from "../protocol/conflicts.ts";
-import { placeOf, unescapePath } from "../protocol/layout.ts";
+import { isUserFile, placeOf, unescapePath } from "../protocol/layout.ts";
 import type { Manifest } from "../protocol/manifest.ts";
 import { isRestoredSetting } from "../protocol/setup.ts";
 import { listUncovered, type SourceFile } from "../sources/listing.ts";
@@ -40,7 +40,7 @@ export function scanOf(agent: LocalAgent, reading: Reading): DiskScan {
   const encrypted = new Set(encryptedIn(listings));
   const isNeverStored = (path: RawPath) =>
     (encrypted.size > 0 && isAmong(encrypted, path)) ||
-    placeOf(path, null).kind === "memkeep" ||
+    !isUserFile(path) ||
     (rules.isUndecided(path, false) && isAmong(uncovered, path)) ||
     // Format 1 may have a database's side files, which must never outlive their version of it.
     (tip.has(databaseOf(path) ?? "") && !isHeld(path));

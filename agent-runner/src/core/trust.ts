@@ -5,7 +5,7 @@
  */
 import { asRawPath, type RawPath } from "../git/repo-path.ts";
 import { isSameEntry, type Tree, type TreeEntry } from "../git/tree.ts";
-import { placeOf } from "../protocol/layout.ts";
+import { isUserFile } from "../protocol/layout.ts";
 import {
   findSigner,
   followChain,
@@ -85,7 +85,7 @@ export async function readAccepted(
 }
 
 export const listUnaccepted = (tip: Tree, accepted: Tree) =>
-  listDiffering(tip, accepted).filter((path) => placeOf(path, null).kind !== "memkeep");
+  listDiffering(tip, accepted).filter(isUserFile);
 
 /** Those that the disk has really taken in. */
 export const listPulled = ({ pulled }: Pinned, base: Base) =>

@@ -16,9 +16,13 @@ export type Place =
   | { kind: "tracker"; path: string }
   | { kind: "memory"; name: string | undefined; path: string };
 
+/** False for the files that memkeep itself puts into a backup. */
+export const isUserFile = (path: string) =>
+  path !== ATTRIBUTES_PATH && !path.startsWith(".memkeep/");
+
 /** A script's backup has no manifest: its `memory/` is memory, and the rest is the tracker. */
 export function placeOf(path: string, layout: Layout | null): Place {
-  if (path === ATTRIBUTES_PATH || path.startsWith(".memkeep/")) return { kind: "memkeep" };
+  if (!isUserFile(path)) return { kind: "memkeep" };
   const slash = path.indexOf("/");
   if (slash < 0) return { kind: "tracker", path };
   const [top, rest] = [path.slice(0, slash), path.slice(slash + 1)];

@@ -4,7 +4,7 @@ import type { Write } from "../../core/ports.ts";
 import type { RawPath } from "../../git/repo-path.ts";
 import { NO_LOSS } from "../../machine/agent-state.ts";
 import { isConflictCopy } from "../../protocol/conflicts.ts";
-import { placeOf } from "../../protocol/layout.ts";
+import { isUserFile } from "../../protocol/layout.ts";
 import type { Base, Reading } from "../read.ts";
 import { judgeLoss, type Evidence } from "./judge.ts";
 
@@ -14,9 +14,7 @@ export async function findIncomingLoss(
   reading: Reading,
   writes: Write[],
 ): Promise<RawPath[]> {
-  const present = new Map(
-    [...reading.tip].filter(([path]) => placeOf(path, null).kind !== "memkeep"),
-  );
+  const present = new Map([...reading.tip].filter(([path]) => isUserFile(path)));
   const sizesOf = (versions: ({ id: string } | undefined)[]) =>
     repo.readSizes(versions.map((version) => version?.id ?? commit));
   const before = new Map(present);

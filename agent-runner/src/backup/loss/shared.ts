@@ -4,6 +4,7 @@ import type { Scan } from "../../core/ports.ts";
 import { nameCopy } from "../../core/reconcile.ts";
 import type { RawPath } from "../../git/repo-path.ts";
 import { isSameEntry, type Tree } from "../../git/tree.ts";
+import { isUserFile } from "../../protocol/layout.ts";
 import type { Repository } from "../../repository/repository.ts";
 import type { Hold } from "../../sources/listing.ts";
 
@@ -25,7 +26,7 @@ export function putNewTextBeside(tree: Tree, scan: Scan, held: RawPath[], label:
 export async function hasShrunk(repo: Repository, from: string, to: string): Promise<boolean> {
   const [before, after] = await Promise.all([repo.readTree(from), repo.readTree(to)]);
   const changed = listDiffering(before, after).filter(
-    (path) => before.has(path) && !path.startsWith(".memkeep/"),
+    (path) => before.has(path) && isUserFile(path),
   );
   if (changed.some((path) => !after.has(path))) return true;
   const sizesIn = (tree: Tree) =>

@@ -84,6 +84,7 @@ function firstAtLeast(runs: Runs, wanted: number): number {
 }
 
 export function missingFrom(present: Runs, runs: Runs): Runs {
+  if (present.length === 0) return runs;
   const isMissing = (run: number) => present[firstAtLeast(present, run)] !== run;
   return keepOnly(runs, isMissing, new Uint32Array(runs.length));
 }
