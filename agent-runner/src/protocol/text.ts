@@ -69,6 +69,8 @@ export function literalPattern(path: string): string {
 /** Sorting a letter's marks takes quadratic time, so it keeps 30, which Unicode calls enough. */
 export function composed(text: string, form: "NFC" | "NFKC" = "NFC"): string {
   if (!/[\u00a0-\uffff]/.test(text)) return text;
+  // Marks start at U+0300, and looking for them by their class is slow.
+  if (!/[\u0300-\uffff]{31}/.test(text)) return text.normalize(form);
   return text.replace(/([\p{M}\uff9e\uff9f]{30})[\p{M}\uff9e\uff9f]+/gu, "$1").normalize(form);
 }
 
