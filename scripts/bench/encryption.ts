@@ -6,8 +6,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { makeKey } from "../../test/support/age.ts";
 import { TestAgent } from "../../test/support/agent.ts";
 import { PLAIN_GIT_ENV, TestRemote } from "../../test/support/git.ts";
-import { TestMachine } from "../../test/support/machine.ts";
 import { atMost, median, ratioFigure, timeMs, type Figure } from "./measure.ts";
+import { timeNewMachines } from "./new-machine.ts";
 import { prose, SLOW_SSH } from "./stand-ins.ts";
 import { adoptHistory } from "./year.ts";
 
@@ -115,14 +115,9 @@ export async function* benchEncryptedYear(): AsyncGenerator<Figure> {
     sealed.dir,
   );
   addOuterYear(sealed);
-  const restore = (...from: string[]) =>
-    timeMs(() =>
-      new TestMachine().must(["restore", agent.name, "--tracker", "t", "--memory", "m", ...from]),
-    );
-  const seconds = (await restore("--remote", sealed.dir, "--identity", key.file)) / 1000;
-  yield {
-    what: "Restoring after a year",
-    measured: `${Math.round(seconds)} s`,
-    target: atMost(10, seconds, " s"),
-  };
+  yield* timeNewMachines(agent, sealed, ["--identity", key.file], (what, ms, [name, cloneMs]) => ({
+    what: `${what}, after a year`,
+    measured: `${(ms / 1000).toFixed(1)} s (${name} ${Math.round(cloneMs)} ms)`,
+    target: atMost(10, ms / 1000, " s"),
+  }));
 }

@@ -3,38 +3,13 @@ import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import { describe, expect, it } from "vitest";
 import { blobId } from "../../agent-runner/src/git/tree.ts";
-import { listMissing } from "../../agent-runner/src/repository/partial.ts";
 import { Repository } from "../../agent-runner/src/repository/repository.ts";
 import { restoreFrom, TAKE_OVER, TARGETS } from "../restore/support.ts";
 import { codesOf, joined, Peer } from "../sharing/support.ts";
-import { BOARD, LESSON, TestAgent } from "../support/agent.ts";
-import { git, PLAIN_GIT_ENV, type TestRemote } from "../support/git.ts";
+import { TestAgent } from "../support/agent.ts";
+import { git, PLAIN_GIT_ENV } from "../support/git.ts";
 import { readFiles } from "../support/scratch.ts";
-
-const VERSIONS = 230;
-const SECRET = "marmalade-4711";
-const FILLER = "- Gave the exporter a pool of its own.\n".repeat(900);
-const logOf = (version: number) =>
-  `${FILLER}- Entry number ${version} opens with ${version === 5 ? SECRET : "a knock"} today.\n`;
-
-function addVersions(remote: TestRemote): void {
-  const commits = Array.from({ length: VERSIONS }, (_, version) => {
-    const from = version === 0 ? `from ${remote.head()}\n` : "";
-    const file = `M 100644 inline log.md\ndata ${logOf(version).length}\n${logOf(version)}\n`;
-    return `commit refs/heads/main\ncommitter a <a@example.invalid> ${1e9 + version} +0000\ndata 0\n${from}${file}`;
-  });
-  const options = { cwd: remote.dir, env: PLAIN_GIT_ENV, input: commits.join("") };
-  execFileSync("git", ["fast-import", "--quiet"], options);
-}
-
-async function veteran() {
-  const desk = new Peer();
-  const agent = new TestAgent({ ...BOARD, ...LESSON }, undefined, desk);
-  await desk.must(["backup", "scout"]);
-  addVersions(agent.remote);
-  await desk.pull();
-  return { desk, remote: agent.remote };
-}
+import { cacheOf, countLeftOut, logOf, SECRET, VERSIONS, veteran } from "./support.ts";
 
 async function restored() {
   const { remote } = await veteran();
@@ -42,10 +17,6 @@ async function restored() {
   expect(await restoreFrom(remote, machine, ...TARGETS, ...TAKE_OVER)).toMatchObject({ status: 0 });
   return { machine, remote };
 }
-
-const cacheOf = (machine: Peer) => machine.statePath("agents/scout/cache.git");
-const countLeftOut = async (machine: Peer) =>
-  (await listMissing(new Repository(cacheOf(machine)), "--all")).length;
 
 describe("a long history", () => {
   it("is restored with its times and backed up to, and only the timer's run waits for all of it", async () => {

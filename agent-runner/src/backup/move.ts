@@ -50,6 +50,8 @@ export async function fetchHistory(
     const isShut = ["remote-not-found", "remote-auth"].includes(code);
     // A new repo is also the remedy for a branch that is damaged, or has become someone else's.
     if (!isShut && isEncrypting) throw error;
+    // What an encrypted backup left out is on this disk.
+    await repo.leftOut?.fetchAll().catch(() => undefined);
     if (seen && !repo.isPartial && (await repo.resolveCommit(seen.commit)))
       return { commit: seen.commit, tip: null };
     if (seen && isEncrypting) throw error;

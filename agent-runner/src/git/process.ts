@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import type { Readable, Writable } from "node:stream";
-import { errnoOf, Failure } from "../protocol/failure.ts";
+import { DISK_FULL, errnoOf, Failure } from "../protocol/failure.ts";
 import { redact } from "../protocol/redact.ts";
 import { truncate } from "../protocol/text.ts";
 import { gitEnvironment, type GitSettings } from "./environment.ts";
@@ -9,7 +9,7 @@ const KEPT_STDERR_CHARS = 16_384;
 /** A child that git leaves behind, such as an SSH control master, can hold its pipes open. */
 const PIPE_GRACE_MS = 500;
 const PROGRESS_LINE =
-  /^(remote: )?(\w+ (objects|deltas|connectivity)|Delta compression|Total \d|From |To |hint:|@+$|Cloning into)/;
+  /^(remote: )?(\w+ (objects|deltas|connectivity)|Checking [\w ]+:|Delta compression|Total \d|From |To |hint:|@+$|Cloning into)/;
 
 /** On a Mac, /usr/bin/git only hands over to the developer tools. Git itself says "fatal", also of a remote Mac. */
 function findStubFailure(stderr: string): Failure | null {
@@ -47,6 +47,10 @@ export class GitError extends Error {
     this.name = "GitError";
   }
 }
+
+/** Whether git failed over what it read. A full disk is this machine's trouble instead. */
+export const isAboutContent = (error: unknown): error is GitError =>
+  error instanceof GitError && !DISK_FULL.test(error.message);
 
 /** Git's own words on one line, without progress or credentials. */
 export function whatGitSaid(stderr: string): string {

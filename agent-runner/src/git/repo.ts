@@ -44,7 +44,11 @@ export class BareRepo {
   }
 
   /** Git's output as it comes. Git is ended as soon as the caller has seen enough. */
-  async *chunks(args: string[], input?: string, options?: GitOptions): AsyncGenerator<Buffer> {
+  async *chunks(
+    args: string[],
+    input?: string | Buffer,
+    options?: GitOptions,
+  ): AsyncGenerator<Buffer> {
     const git = this.start(args, options);
     git.stdin.end(input);
     try {
@@ -196,7 +200,7 @@ export class BareRepo {
 
   /** Reads and hashes every object. Null when all are whole, else what git found. */
   async findDamage(): Promise<string | null> {
-    const result = await this.run(["fsck", "--full", "--no-dangling", "--no-progress"]);
+    const result = await this.run(["fsck", "--full", "--no-dangling", "--progress"]);
     if (result.status === 0) return null;
     const complaints = `${result.stdout.toString("utf8")}\n${result.stderr}`;
     return whatGitSaid(complaints.replace(/^notice:.*$/gm, ""));

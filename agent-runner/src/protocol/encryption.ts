@@ -38,7 +38,7 @@ To restore with memkeep, and the recovery key in \`key.txt\`:
 Or with git and age alone, into the folder \`notes\`:
 
 \`\`\`sh
-git clone URL sealed; git init -b main notes
+git clone URL sealed; git init -b main notes; git -C notes config gc.auto 0
 (set -e; for part in sealed/*.age; do age -d -i key.txt "$part" > part; git -C notes pull --ff-only ../part main; done)
 \`\`\`
 

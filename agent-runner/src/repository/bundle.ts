@@ -19,17 +19,18 @@ export function isBundle(file: string): boolean {
   return /^# v\d git bundle\n$/.test(start.toString("latin1"));
 }
 
-/** `git bundle` can name only refs that the repo has, so this is written as gitformat-bundle(5) has it. */
-export function bundleHeader(
-  refs: Record<string, string>,
-  prerequisite: string | null = null,
-): Buffer {
+/**
+ * `git bundle` can name only refs that the repo has, so this is written as gitformat-bundle(5) has it. Git
+ * ignores the comment on a prerequisite.
+ */
+export function bundleHeader(refs: Record<string, string>, needs?: string | null, comment = "") {
   const lines = Object.entries(refs).map(([ref, id]) => `${id} ${ref}\n`);
-  return Buffer.from(`${SIGNATURE}${prerequisite ? `-${prerequisite} \n` : ""}${lines.join("")}\n`);
+  return Buffer.from(`${SIGNATURE}${needs ? `-${needs} ${comment}\n` : ""}${lines.join("")}\n`);
 }
 
 /** A commit and its history, as the branch main. The repo is only read. */
 export async function* streamBundle(repo: Repository, commit: string): AsyncGenerator<Buffer> {
+  await repo.leftOut?.fetchAll();
   yield bundleHeader({ HEAD: commit, "refs/heads/main": commit });
   const flags = ["--quiet", "--revs", "--stdout", "--delta-base-offset"];
   yield* repo.git.chunks(["pack-objects", ...flags], `${commit}\n`);

@@ -1,3 +1,4 @@
+import { isAboutContent } from "../git/process.ts";
 import type { Remote } from "../git/remote.ts";
 import { asRawPath, type RawPath } from "../git/repo-path.ts";
 import { BareRepo } from "../git/repo.ts";
@@ -10,9 +11,9 @@ export interface StoredFile extends TreeEntry {
   size: number;
 }
 
-/** These read commits and trees, or else only files that the methods below have asked for. */
+/** These commands read only commits, trees, and files that were fetched for them. Any other fetches all first. */
 const NEEDS_NO_FILES =
-  /^(cat-file|for-each-ref|hash-object|index-pack|log|ls-tree|merge-base|rev-list|rev-parse|update-ref)$/;
+  /^(cat-file|for-each-ref|hash-object|index-pack|log|ls-tree|merge-base|pack-objects|rev-list|rev-parse|update-ref)$/;
 
 /**
  * A backup on this disk: the runner's cache, a fresh clone, or the dashboard's mirror. Anyone who
@@ -59,6 +60,14 @@ export class Repository extends BareRepo {
     yield* super.chunks(args, ...rest);
   }
 
+  override findDamage() {
+    // A waiting pack that git cannot index is damage too.
+    return super.findDamage().catch((error: unknown) => {
+      if (isAboutContent(error)) return error.message;
+      throw error;
+    });
+  }
+
   /** By its id, or as COMMIT:PATH. */
   private async fetchFile(name: string): Promise<void> {
     const id = this.isPartial && (await this.resolve(name));
@@ -87,7 +96,7 @@ export class Repository extends BareRepo {
 
   /** Streamed, because a few small trees that name each other can list billions of files. */
   async *listFiles(commit: string): AsyncGenerator<StoredFile> {
-    if (this.isPartial) await this.leftOut?.fetchSome(await listMissing(this, "--no-walk", commit));
+    await this.leftOut?.fetchFilesOf("--no-walk", commit);
     const args = ["ls-tree", "-r", "-z", "-l", "--end-of-options", commit];
     for await (const field of this.git.fields(args)) {
       const tab = field.indexOf("\t");

@@ -15,7 +15,7 @@ import {
   type Keyring,
   type PushOptions,
 } from "./encrypted/transfer.ts";
-import { WITHOUT_LARGE_FILES } from "./partial.ts";
+import { LARGE_FILE_BYTES } from "./partial.ts";
 import type { Repository } from "./repository.ts";
 
 export type { BackupHead, Keyring, PushOptions };
@@ -42,7 +42,8 @@ export async function fetchBackup(
   if (!leftOut || keyring?.isRequired) return fetch(remote);
   leftOut.findRemote = () => remote;
   const isFirst = !fs.existsSync(/* turbopackIgnore: true */ `${repo.dir}/refs/remote`);
-  const head = await fetch(isFirst ? { ...remote, filter: WITHOUT_LARGE_FILES } : remote).catch(
+  const filter = `blob:limit=${LARGE_FILE_BYTES}`;
+  const head = await fetch(isFirst ? { ...remote, filter } : remote).catch(
     async (error: unknown) => {
       // A host may refuse the filter, or send a file as a change to a version that was left out.
       const mayHelp = isFirst

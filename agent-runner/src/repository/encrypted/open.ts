@@ -1,12 +1,13 @@
 /** From a commit of the outer history to the inner history that its parts hold. */
-import { GitError } from "../../git/process.ts";
+import { isAboutContent } from "../../git/process.ts";
 import { README_PATH, type OuterManifest } from "../../protocol/encryption.ts";
-import { DISK_FULL, Failure } from "../../protocol/failure.ts";
+import { Failure } from "../../protocol/failure.ts";
 import {
   MANIFEST_PATH,
   parseOuterManifest,
   refuseUnknownManifest,
 } from "../../protocol/manifest.ts";
+import { INDEX_PACK } from "../partial.ts";
 import type { Repository } from "../repository.ts";
 import { decrypt } from "./age.ts";
 import { parseBundle } from "./bundles.ts";
@@ -52,7 +53,7 @@ export async function readOuter(repo: Repository, commit: string): Promise<Outer
 }
 
 /** Those of the keys that open it. Two parts are tried, so that one foreign part is not blamed on the key. */
-export async function findOpeners(repo: Repository, { parts }: Outer, identities: string[]) {
+export async function findOpeners(repo: Repository, parts: Part[], identities: string[]) {
   const smallest =
     identities.length > 0 ? parts.toSorted((a, b) => a.size - b.size).slice(0, 2) : [];
   const openers = new Set<string>();
@@ -63,26 +64,61 @@ export async function findOpeners(repo: Repository, { parts }: Outer, identities
   return [...openers];
 }
 
-/** What git says of content that is wrong, where a full disk is this machine's trouble. */
-function asDamage(cause: string) {
-  return (error: unknown) => {
-    const isContent = error instanceof GitError && !DISK_FULL.test(error.message);
-    throw isContent ? damaged(`${cause} (${error.message})`) : error;
+/** Each part with its bundle. One of the keys is known to open the backup. */
+export async function* decryptParts<Each extends Part>(
+  repo: Repository,
+  parts: Each[],
+  identities: string[],
+): AsyncGenerator<[Each, Buffer]> {
+  for await (const [part, file] of repo.readBlobs(parts)) {
+    const content = await decrypt(file, identities);
+    if (content === "damaged") throw damaged(`${part.name} is damaged`);
+    if (content === "wrong-key")
+      throw damaged(
+        `the key that opens its other parts does not open ${part.name}, which is damaged or from another backup`,
+      );
+    yield [part, content];
+  }
+}
+
+/** If `work` fails, that is the backup's damage, unless it only needed old versions that are still waiting. */
+async function orDamaged(repo: Repository, cause: string, work: () => Promise<unknown>) {
+  const retry = async (error: unknown) => {
+    if (!repo.leftOut?.hasWaitingPacks) throw error;
+    await repo.leftOut.fetchAll();
+    await work();
   };
+  await work()
+    .catch(retry)
+    .catch((error: unknown) => {
+      throw isAboutContent(error) ? damaged(`${cause} (${error.message})`) : error;
+    });
+}
+
+/** Only the files of earlier snapshots may be missing, and only while packs are waiting. */
+async function checkHistory(repo: Repository, tip: string, base: string | null) {
+  const walk = (...args: string[]) =>
+    repo.git.output(["rev-list", "--objects", "--quiet", ...args]);
+  const range = base ? [tip, `^${base}`] : [tip];
+  if (!repo.leftOut?.hasWaitingPacks) return walk(...range);
+  await walk("--filter=blob:none", ...range);
+  return walk("--no-walk", tip);
 }
 
 async function takeIn(repo: Repository, name: string, content: Buffer, base: string | null) {
   const bundle = parseBundle(content);
   if (!bundle) throw damaged(`${name} holds no git bundle`);
-  const { prerequisites, main, pack } = bundle;
+  const { prerequisites, main, hasOnlyOldVersions, pack } = bundle;
   const tip = main ?? base;
   if (!tip || (base ? !prerequisites.includes(base) : prerequisites.length > 0))
     throw damaged(
       `${name} does not follow the parts before it, so one is missing, out of order or from another backup`,
     );
-  await repo.git
-    .output(["index-pack", "--stdin", "--fix-thin"], { input: pack })
-    .catch(asDamage(`${name} cannot be unpacked`));
+  const index = () => repo.git.output(INDEX_PACK, { input: pack });
+  // The checksum keeps apart the packs of two histories that use the same part numbers.
+  if (hasOnlyOldVersions && repo.leftOut)
+    repo.leftOut.keepWaiting(`${name}-${pack.subarray(-20).toString("hex")}`, pack);
+  else await orDamaged(repo, `${name} cannot be unpacked`, index);
   return tip;
 }
 
@@ -103,19 +139,14 @@ export async function openParts(
 ): Promise<OpenedPart[]> {
   const unchanged = unchangedParts(outer, known);
   const parts = [...unchanged];
-  for await (const [part, file] of repo.readBlobs(outer.parts.slice(parts.length))) {
-    const content = await decrypt(file, identities);
-    if (content === "damaged") throw damaged(`${part.name} is damaged`);
-    if (content === "wrong-key")
-      throw damaged(
-        `the key that opens its other parts does not open ${part.name}, which is damaged or from another backup`,
-      );
+  for await (const [part, content] of decryptParts(
+    repo,
+    outer.parts.slice(parts.length),
+    identities,
+  ))
     parts.push({ ...part, tip: await takeIn(repo, part.name, content, innerTipOf({ parts })) });
-  }
   const [tip, base] = [innerTipOf({ parts }) ?? "", innerTipOf({ parts: unchanged })];
-  await repo.git
-    .output(["rev-list", "--objects", "--quiet", tip, ...(base ? [`^${base}`] : [])])
-    .catch(asDamage("its parts lack some of its history"));
+  await orDamaged(repo, "its parts lack some of its history", () => checkHistory(repo, tip, base));
   // One recovery key opens a whole fleet's backups.
   const owner = (await repo.readManifest(tip))?.agent;
   if (owner && owner.id !== outer.manifest.agent.id)

@@ -13,7 +13,8 @@ import { PendingCommit, type Sign } from "../commit.ts";
 import { markOf, markPattern } from "../message.ts";
 import type { Repository } from "../repository.ts";
 import { decrypt, encrypt } from "./age.ts";
-import { writeBundles } from "./bundles.ts";
+import { writeBundles, type Bundle } from "./bundles.ts";
+import { decryptParts, findOpeners } from "./open.ts";
 import { nextNumber, partName, partsToKeep, type OpenedPart } from "./parts.ts";
 import { innerTipOf, type Opened } from "./record.ts";
 
@@ -75,12 +76,12 @@ export async function writeOuterCommit(
   commit: string,
   before: Opened,
   { agent, machine, recipients, now, sign }: Writer,
+  identities: string[] = [],
 ): Promise<OuterCommit> {
   const recipientsHash = hashOf(recipients.toSorted().join());
+  const [number, kept] = [nextNumber(before.parts), partsToKeep(before.parts)];
   // Each recipient must be able to open every part, so for other recipients all are made anew.
-  const parts: OpenedPart[] =
-    recipientsHash === before.recipientsHash ? partsToKeep(before.parts) : [];
-  const [number, keptCount] = [nextNumber(before.parts), parts.length];
+  const parts: OpenedPart[] = recipientsHash === before.recipientsHash ? kept : [];
   const written: OuterCommit["written"] = [];
   const pending = new PendingCommit(repo);
   try {
@@ -88,13 +89,22 @@ export async function writeOuterCommit(
       await pending.addContent(file);
       return blobId(file);
     };
-    for await (const { content, tip } of writeBundles(repo, commit, innerTipOf({ parts }))) {
+    const addPart = async (name: string, { content, tip }: Bundle) => {
       const file = await encrypt(content, recipients);
-      const name = partName(number, tip === commit ? null : parts.length - keptCount + 1);
       const id = await add(file);
       parts.push({ name, id, size: file.length, tip });
       written.push({ id, hash: hashOf(content) });
-    }
+    };
+    // A machine that has just taken over or joined reuses the bundles, since new ones would need every old version.
+    const reuses =
+      parts.length === 0 &&
+      repo.leftOut?.hasWaitingPacks &&
+      (await findOpeners(repo, kept, identities)).length > 0;
+    for await (const [part, content] of decryptParts(repo, reuses ? kept : [], identities))
+      await addPart(part.name, { content, tip: part.tip });
+    let pieces = 0;
+    for await (const bundle of writeBundles(repo, commit, innerTipOf({ parts })))
+      await addPart(partName(number, bundle.tip === commit ? null : (pieces += 1)), bundle);
     const manifest = formatJson({
       format: ENCRYPTED_FORMAT,
       encryption: "age",

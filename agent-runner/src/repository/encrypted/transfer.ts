@@ -52,9 +52,9 @@ export const wrongKey = (url: string) =>
     message: `${withoutCredentials(url)} is encrypted, and no key at hand opens it. Nothing was written or pushed.`,
   });
 
-export async function chooseKeys(repo: Repository, outer: Outer, { identities, ask }: Keyring) {
-  const openers = await findOpeners(repo, outer, identities);
-  return openers.length > 0 || !ask ? openers : findOpeners(repo, outer, [await ask()]);
+export async function chooseKeys(repo: Repository, { parts }: Outer, { identities, ask }: Keyring) {
+  const openers = await findOpeners(repo, parts, identities);
+  return openers.length > 0 || !ask ? openers : findOpeners(repo, parts, [await ask()]);
 }
 
 async function openHead(
@@ -134,7 +134,7 @@ export async function pushEncrypted(
   if (!before || innerTipOf(before) !== parent.commit)
     return { wasAccepted: false, head: await fetchEncrypted(repo, remote, keyring, branch) };
   const base = startsAnew ? { ...NOTHING, outer: null } : before;
-  const made = await writeOuterCommit(repo, commit, base, writer);
+  const made = await writeOuterCommit(repo, commit, base, writer, keyring.identities);
   const { outer, parts, recipientsHash } = made;
   const outcome = await pushChild(repo.git, remote, outer, { commit: before.outer, branch }, tags);
   const fetched = await fetchOuter(repo, remote, branch);
