@@ -15,12 +15,8 @@ const { outputFiles } = await build({
   platform: "node",
   // CommonJS starts faster, and runs from a folder with no package.json.
   format: "cjs",
-  supported: {
-    // A module then runs only once it is imported, so a command pays little for the others.
-    "dynamic-import": false,
-    // At each start Node skims the whole file, and it skims a `function` faster than an arrow.
-    arrow: false,
-  },
+  // A module then runs only once it is imported, so a command pays little for the others.
+  supported: { "dynamic-import": false },
   target: "node20",
   mainFields: ["module", "main"],
   banner: { js: "#!/usr/bin/env node" },
