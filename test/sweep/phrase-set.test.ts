@@ -1,45 +1,44 @@
 import fc from "fast-check";
-import { CUES } from "memkeep/sweep/claims/cues";
+import { PHRASE_PATTERNS } from "memkeep/sweep/claims/evidence";
 import { PhraseSet } from "memkeep/sweep/claims/phrase-set";
-import { requirementsOfChoices } from "memkeep/sweep/claims/required-words";
-import { LOOK_ALIKE_SIGNALS, STATUS_SIGNALS, SUBJECT_SIGNALS } from "memkeep/sweep/claims/signals";
 import { expect, it } from "vitest";
 import { CLAIMS, NOT_CLAIMS } from "./sentences.ts";
 
-it("offers every phrase that matches, and spares the others", () => {
+/** Makes a check that the set finds just what running each pattern over the whole text would. */
+function checkerOf<Label>(set: PhraseSet<Label>) {
+  const patterns = set.phrases.map(({ pattern }) => new RegExp(pattern.source, "g"));
+  return (text: string) => {
+    const expected = patterns.flatMap((pattern, rank) =>
+      text.search(pattern) < 0
+        ? []
+        : Array.from(text.matchAll(pattern), ({ 0: found, index }) => [rank, index, found]),
+    );
+    const found = set
+      .matchesIn(text)
+      .map(({ phrase, start, end }) => [phrase.rank, start, text.slice(start, end)]);
+    expect(found, text).toEqual(expected);
+  };
+}
+
+it("finds every match of each kind of pattern, and no other", () => {
   const choices = [
-    "not yet",
-    "to[ -]?dos?",
-    "(?:is|are) (?:still )?open",
-    "(?<!not )done",
-    "\\d+ ok",
+    ...["not yet", "to[ -]?dos?", "(?:is|are) (?:still )?open", "(?<!not )done", "\\d+ ok"],
+    ...["(?:(?:is|not) ){1,2}open", "(?:\\w+ ){0,2}?yet", "^to do$", "TODO", "✅", "is\\W{1,3}ok"],
   ];
-  const phrases = new PhraseSet();
-  phrases.add(`(?:${choices.join("|")})`, "label");
-  const words = ["not", "yet", "to", "do", "todos", "is", "still", "open", "done", "3", "ok"];
-  const property = fc.property(fc.array(fc.constantFrom(...words)), (picked) => {
-    const text = picked.join(" ");
-    const found = phrases.candidatesFor(text).filter(({ pattern }) => text.search(pattern) >= 0);
-    const expected = choices.filter((choice) => new RegExp(`\\b${choice}\\b`).test(text));
-    expect(found).toHaveLength(expected.length);
-  });
-  fc.assert(property, { numRuns: 1000, seed: 1 });
-  expect(phrases.candidatesFor("a lesson")).toEqual([]);
-  expect(phrases.candidatesFor("this reopens, undone")).toEqual([]);
+  const check = checkerOf(
+    new PhraseSet([[`(?:${choices.join("|")})`, "label"]], (source) => `(?<!\\w)${source}(?!\\w)`),
+  );
+  const words = "not yet to do todos is still open reopens done undone 33 ok TODO ✅ — _ é".split(
+    " ",
+  );
+  const parts = fc.array(fc.tuple(fc.constantFrom(...words), fc.constantFrom(" ", " ", "-", "")));
+  fc.assert(
+    fc.property(parts, (picked) => check(picked.flat().join(""))),
+    { numRuns: 2000, seed: 1 },
+  );
 });
 
 it("passes over no cue or signal that matches", () => {
-  const groups = [
-    ...Object.values(CUES).flatMap((strengths) => Object.values(strengths)),
-    ...Object.values(STATUS_SIGNALS).map(([, group]) => group),
-    ...Object.values({ ...SUBJECT_SIGNALS, ...LOOK_ALIKE_SIGNALS }),
-  ];
-  const phrases = new PhraseSet();
-  for (const group of groups) phrases.add(group, "label");
-  const sources = groups.flatMap(requirementsOfChoices).map(({ source }) => source);
-  const whole = sources.map((source) => new RegExp(`(?<![\\w-])(?=[^\\s_])${source}(?!\\w|-\\w)`));
-  for (const text of [...CLAIMS, ...NOT_CLAIMS].map((sentence) => sentence.toLowerCase())) {
-    const found = phrases.candidatesFor(text).filter(({ pattern }) => text.search(pattern) >= 0);
-    expect(found, text).toHaveLength(whole.filter((pattern) => pattern.test(text)).length);
-  }
+  const check = checkerOf(PHRASE_PATTERNS);
+  for (const sentence of [...CLAIMS, ...NOT_CLAIMS]) check(sentence.toLowerCase());
 });

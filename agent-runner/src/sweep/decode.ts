@@ -1,5 +1,10 @@
 import { composed, decodeText } from "../protocol/text.ts";
 
+/** Whether the sweep reads a file of this name. */
+export function isNote(path: string): boolean {
+  return /\.(md|markdown|mdx|mdc|txt|org|rst|adoc)$/i.test(path);
+}
+
 /** A note's text with `\n` for every line ending, or null for bytes that are not text. */
 export function decodeNote(bytes: Uint8Array): string | null {
   const text = decodeText(bytes);

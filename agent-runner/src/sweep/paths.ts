@@ -3,7 +3,6 @@ import { shortCommit } from "../protocol/text.ts";
 import { idsOf, toFinding } from "./draft.ts";
 import type { Finding } from "./findings.ts";
 import type { ParsedNote } from "./markdown/note.ts";
-import { sentencesOf } from "./markdown/sentences.ts";
 
 export interface Mention extends Pick<Finding, "id" | "file" | "line" | "endLine"> {
   /** From the top of the project. */
@@ -29,11 +28,12 @@ const KNOWS_BETTER =
 /** Each path once, where the note first names it. */
 export function mentionsIn(note: ParsedNote): Mention[] {
   const [mentions, idOf] = [new Map<string, Mention>(), idsOf(note.path)];
-  for (const passage of note.passages.filter((one) => one.text.includes("/") && !one.opensStruck)) {
-    for (const { text, line, endLine } of sentencesOf(passage)) {
-      if (KNOWS_BETTER.test(text.replace(/[\w.-]*\/[\w./-]*/g, "")) || note.ignores(line, endLine))
-        continue;
-      for (const path of text.match(PATH) ?? []) {
+  for (const passage of note.passages.filter(({ opensStruck }) => !opensStruck)) {
+    for (const { text, line, endLine } of passage.sentences) {
+      const paths = text.includes("/") && text.match(PATH);
+      if (!paths || note.ignores(line, endLine)) continue;
+      if (KNOWS_BETTER.test(text.replace(/(?<![\w.-])[\w.-]*\/[\w./-]*/g, ""))) continue;
+      for (const path of paths) {
         if (mentions.has(path) || path.includes("..")) continue;
         mentions.set(path, { id: idOf("path", path), file: note.path, line, endLine, path });
       }

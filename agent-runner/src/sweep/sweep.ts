@@ -1,7 +1,7 @@
 /** The memory sweep: notes' bytes in, findings out. */
 import { LIMITS } from "../protocol/limits.ts";
 import { statusDrafts } from "./claims/status.ts";
-import { decodeNote } from "./decode.ts";
+import { decodeNote, isNote } from "./decode.ts";
 import { type DraftFinding, toFindings } from "./draft.ts";
 import { exemptions, type SweepOptions } from "./exemptions.ts";
 import { isStatusClaim, type Finding, type SweepResult } from "./findings.ts";
@@ -18,11 +18,6 @@ export interface Note {
   /** As the backup repo has it, such as `memory/MEMORY.md`. */
   path: string;
   bytes: Uint8Array;
-}
-
-/** Whether the sweep reads a file of this name. */
-export function isNote(path: string): boolean {
-  return /\.(md|markdown|mdx|mdc|txt|org|rst|adoc)$/i.test(path);
 }
 
 export interface NoteToJudge extends Note {

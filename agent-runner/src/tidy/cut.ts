@@ -5,7 +5,6 @@ import type { Finding } from "../sweep/findings.ts";
 import { findWords, lineStarts, type Span } from "../sweep/markdown/find-words.ts";
 import { type ParsedNote, parseNote } from "../sweep/markdown/note.ts";
 import type { Passage } from "../sweep/markdown/passages.ts";
-import { sentencesOf } from "../sweep/markdown/sentences.ts";
 import { PATH } from "../sweep/paths.ts";
 import type { ReviewedClaim } from "../sweep/review/answer.ts";
 import { overlap } from "../sweep/review/findings.ts";
@@ -87,7 +86,7 @@ export class NoteCutter {
   spansByQuote(finding: Finding): Span[] {
     const passage = this.passageAt(finding.line);
     const quote = finding.text.replaceAll("…", "");
-    const all = passage ? sentencesOf(passage) : [];
+    const all = passage?.sentences ?? [];
     const quoted = all
       .filter((sentence) => overlap(sentence, finding))
       .filter(({ text }) => quote.includes(text.slice(0, 60)) || text.includes(quote.slice(0, 60)));

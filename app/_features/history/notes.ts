@@ -4,8 +4,8 @@ import { isConflictCopy, originalOf } from "memkeep/protocol/conflicts";
 import type { Notice } from "memkeep/protocol/report";
 import { listSnapshots } from "memkeep/repository/changes";
 import type { Repository } from "memkeep/repository/repository";
+import { isNote } from "memkeep/sweep/decode";
 import { readFrontMatter } from "memkeep/sweep/markdown/front-matter";
-import { isNote } from "memkeep/sweep/sweep";
 import {
   type Backup,
   type BackupFile,

@@ -1,7 +1,8 @@
 /** Sorts a backup's memory into the notes to judge and the files that a sweep passes over. */
 import { placeOf } from "memkeep/protocol/layout";
 import { plural } from "memkeep/protocol/text";
-import { isNote, Sweep } from "memkeep/sweep/sweep";
+import { isNote } from "memkeep/sweep/decode";
+import { Sweep } from "memkeep/sweep/sweep";
 import type { Backup } from "../checks/backup.ts";
 
 /** A held path without an extension may be a folder of notes. */

@@ -30,7 +30,7 @@ export function findClaims(note: ParsedNote): Claim[] {
 
 export function candidatesAmong(readings: ReadSentence[], weights: Weights): ScoredSentence[] {
   const company = companyOf(readings, weights);
-  return readings.flatMap((reading, index) => {
+  const scored = readings.map((reading, index) => {
     const { sentence, cue, section } = reading;
     if (cue?.kind === "certain") {
       // A checklist that is run again and again has boxes that stay empty.
@@ -38,12 +38,13 @@ export function candidatesAmong(readings: ReadSentence[], weights: Weights): Sco
         reading.features.includes("inLesson") || reading.features.includes("inLastingNote");
       const isRoutine =
         cue.rule === "open-checkbox" && (section ? section.topic === "lasting" : isInGuide);
-      return isRoutine ? [] : { claim: { sentence, ...cue }, features: undefined };
+      return isRoutine ? null : { claim: { sentence, ...cue }, features: undefined };
     }
     const features = [...reading.features, ...(company[index] ?? [])];
     const claim = isTitle(sentence) ? byTitle(reading) : reasonFor(reading, features, weights);
-    return claim ? { claim, features } : [];
+    return claim ? { claim, features } : null;
   });
+  return scored.filter((one) => one !== null);
 }
 
 /** "Next steps" names a topic, and "Phase 2: in progress" states something. */

@@ -39,17 +39,17 @@ export function companyOf(readings: ReadSentence[], weights: Weights): Feature[]
     return { passage, group, isClaim };
   });
   return placed.map(({ passage, group, isClaim }, index) => {
-    const neighbours = [placed[index - 1], placed[index + 1]].flatMap((other) =>
-      other?.isClaim && other.group === group && other.passage.kind === passage.kind
-        ? other.passage
-        : [],
-    );
-    const [inNote, inGroup] = [note.shareBeside(isClaim), group.shareBeside(isClaim)];
+    const neighbours = [placed[index - 1], placed[index + 1]]
+      .filter((other) => other !== undefined)
+      .filter((other) => other.isClaim && other.group === group)
+      .map((other) => other.passage)
+      .filter(({ kind }) => kind === passage.kind);
+    const inNote = note.shareBeside(isClaim);
     return present({
       besideClaim: neighbours.length > 0,
       likeNeighbour: neighbours.some((other) => claiming.has(other) && isAlike(other, passage)),
       listedByClaim: claiming.has(passage.leadIn) && passage.leadIn?.text.endsWith(":") === true,
-      groupIsClaims: inGroup >= 0.4,
+      groupIsClaims: group.shareBeside(isClaim) >= 0.4,
       noteHasClaims: inNote >= 0.1,
       noteHasNoClaims: inNote === 0 && note.all > TELLING_SILENCE,
     });

@@ -32,33 +32,47 @@ const MAX_CUES = 12;
 const MAX_HINTS = 40;
 const PART_BREAK = /[;—–|]| --? |, (?:and|but|so) | and (?=\w+s )/g;
 
-type Label = Pick<Cue, "kind"> & { rule?: RuleId | undefined };
-type Match = Label & Pick<Cue, "start" | "end">;
+type Label =
+  | { role: "cue"; rule: RuleId; kind: Strength }
+  | { role: "hint"; rule: RuleId; kind: Signal }
+  | { role: "subject" | "lookAlike"; rule: undefined; kind: Signal };
 
-function compile(table: typeof MARKERS): PhraseSet<Label> {
-  const patterns = new PhraseSet<Label>();
-  // The later rules are the more specific, so they go first and win a tie.
-  for (const [rule, groups] of Object.entries(table).reverse()) {
-    for (const [kind, group] of Object.entries(groups)) {
-      patterns.add(group, { rule: rule as RuleId, kind: kind as Strength });
-    }
-  }
-  return patterns;
-}
+const entriesOf = Object.entries as <Key extends string, Value>(
+  table: Partial<Record<Key, Value>>,
+) => [Key, Value][];
 
-const MARKER_PATTERNS = compile(MARKERS);
-const PHRASE_PATTERNS = compile(CUES);
-for (const [kind, [rule, group]] of Object.entries(STATUS_SIGNALS)) {
-  PHRASE_PATTERNS.add(group, { rule, kind: kind as Signal });
-}
-for (const [kind, group] of Object.entries({ ...SUBJECT_SIGNALS, ...LOOK_ALIKE_SIGNALS })) {
-  PHRASE_PATTERNS.add(group, { kind: kind as Signal });
-}
+/** The later rules are the more specific, so they go first and win a tie. */
+const cuesOf = (table: typeof MARKERS) =>
+  entriesOf(table)
+    .reverse()
+    .flatMap(([rule, groups]) =>
+      entriesOf(groups).map(([kind, group]) => [group, { role: "cue", rule, kind }] as const),
+    );
+
+const signalsOf = (table: Partial<Record<Signal, string>>, role: "subject" | "lookAlike") =>
+  entriesOf(table).map(([kind, group]) => [group, { role, rule: undefined, kind }] as const);
+
+const asWholeWords = (source: string) => `(?<![\\w-])(?=[^\\s_])${source}(?!\\w|-\\w)`;
+
+const MARKER_PATTERNS = new PhraseSet<Label>(cuesOf(MARKERS), asWholeWords);
+export const PHRASE_PATTERNS = new PhraseSet<Label>(
+  [
+    ...cuesOf(CUES),
+    ...entriesOf<Signal, [RuleId, string]>(STATUS_SIGNALS).map(
+      ([kind, [rule, group]]) => [group, { role: "hint", rule, kind }] as const,
+    ),
+    ...signalsOf(SUBJECT_SIGNALS, "subject"),
+    ...signalsOf(LOOK_ALIKE_SIGNALS, "lookAlike"),
+  ],
+  asWholeWords,
+);
 const CAPITALS_OR_SYMBOL = /[A-Z]{4}|[\u2300-\udfff]/;
 
 /** Addresses, wiki links, file names and identifiers that the writer did not mark as code. */
 const NAME =
   /\[\[[^\]]{1,200}\]\]|(?<![\w./-])(?:https?:\/\/\S+|[\w/-]+\.[a-z][\w./-]*\w|[a-z/-]+_[\w/-]+)/gi;
+
+const MAY_HAVE_NAME = /\[\[|:\/\/|\.[a-z]|[a-z/-]_/i;
 
 const inClause = (words: string, reach: number) =>
   new RegExp(`\\b${words} (?:[^\\s,;:|—–()]+ ){0,${reach}}$`);
@@ -84,47 +98,45 @@ const STATUS_CELL = new RegExp(
 );
 
 export function evidenceIn(sentence: Sentence): Signals {
-  const spoken = sentence.spoken.replace(NAME, (name) => "_".repeat(name.length));
+  const spoken = MAY_HAVE_NAME.test(sentence.spoken)
+    ? sentence.spoken.replace(NAME, (name) => "_".repeat(name.length))
+    : sentence.spoken;
   const lower = lowerCase(spoken);
-  const found = [...matches(PHRASE_PATTERNS, lower), ...structuralCues(sentence, lower)];
+  const found = PHRASE_PATTERNS.matchesIn(lower);
   // Ticks in a table compare features, unless its header says that they are status.
   const marked = sentence.passage.kind === "row" ? spoken.replace(/[✓✔]/g, " ") : spoken;
-  if (CAPITALS_OR_SYMBOL.test(marked)) found.push(...matches(MARKER_PATTERNS, marked));
-  const cue = strongest(found.filter(isCue).flatMap((one) => weakenedInTitle(sentence, one))).find(
+  if (CAPITALS_OR_SYMBOL.test(marked)) found.push(...MARKER_PATTERNS.matchesIn(marked));
+  const cues = structuralCues(sentence, lower);
+  const allHints: Hint[] = [];
+  for (const { phrase, start, end } of found) {
+    const { role, rule, kind } = phrase.label;
+    if (role === "cue") cues.push({ rule, kind, start, end });
+    if (role === "hint" && allHints.length < MAX_HINTS) allHints.push({ rule, kind, start, end });
+  }
+  const cue = strongest(sentence, cues).find(
     ({ kind, start }) => kind === "certain" || isAsserted(lower, start),
   );
-  const hints = found
-    .filter(isHint)
-    .slice(0, MAX_HINTS)
-    .filter(({ start }) => isAsserted(lower, start));
+  const hints = allHints.filter(({ start }) => isAsserted(lower, start));
   const isNearReason = inPartsWith(cue ? [cue] : hints, lower);
-  const others = found.filter(
-    (match) =>
-      match.kind in SUBJECT_SIGNALS || (match.kind in LOOK_ALIKE_SIGNALS && isNearReason(match)),
-  );
-  const signals = new Set([...hints, ...others].map(({ kind }) => kind as Signal));
+  const signals = new Set(hints.map(({ kind }) => kind));
+  for (const { phrase, start } of found) {
+    const { role, kind } = phrase.label;
+    if (role === "subject" || (role === "lookAlike" && isNearReason(start))) signals.add(kind);
+  }
   return { cue, hints, signals: [...signals] };
 }
 
-function isCue(match: Match): match is Cue {
-  return RANKS.includes(match.kind);
-}
-
-function isHint(match: Match): match is Hint {
-  return match.kind in STATUS_SIGNALS;
-}
-
 /** One part of a sentence can give status while another, past a dash or a "but", gives a rule. */
-function inPartsWith(reasons: Cue[], lower: string): (match: Match) => boolean {
-  if (reasons.length === 0 || lower.search(PART_BREAK) < 0) return () => true;
-  const breaks = Array.from(lower.matchAll(PART_BREAK), ({ index }) => index);
-  const partOf = ({ start }: Match) => breaks.findIndex((at) => at > start);
-  const parts = new Set(reasons.map(partOf));
-  return (match) => parts.has(partOf(match));
+function inPartsWith(reasons: Cue[], lower: string): (at: number) => boolean {
+  if (reasons.length === 0) return () => true;
+  const breaks = matchesOf(PART_BREAK, lower);
+  const partOf = (at: number) => breaks.findIndex(({ index }) => index > at);
+  return (at) => reasons.some(({ start }) => partOf(start) === partOf(at));
 }
 
 /** The strongest first. No two overlap. */
-function strongest(found: Cue[]): Cue[] {
+function strongest(sentence: Sentence, all: Cue[]): Cue[] {
+  const found = all.map((cue) => weakenedInTitle(sentence, cue)).filter((cue) => cue !== null);
   found.sort((a, b) => RANKS.indexOf(a.kind) - RANKS.indexOf(b.kind) || a.start - b.start);
   const cues: Cue[] = [];
   for (const cue of found) {
@@ -148,20 +160,11 @@ export function lowerCase(text: string): string {
 }
 
 /** The first words of an index line's link name a note, as "Status" or "Deferred imports" do. */
-function weakenedInTitle({ passage, start }: Sentence, cue: Cue): Cue | [] {
+function weakenedInTitle({ passage, start }: Sentence, cue: Cue): Cue | null {
   const [link] = passage.links;
   const isFirst = start === 0 && cue.start === 0 && link?.start === 0;
   if (!isFirst || cue.end > link.end || /\d/.test(passage.text.slice(0, cue.end))) return cue;
-  return cue.kind === "likely" || cue.end === link.end ? [] : { ...cue, kind: "likely" };
-}
-
-function matches(patterns: PhraseSet<Label>, text: string): Match[] {
-  const all: Match[] = [];
-  for (const { label, pattern } of patterns.candidatesFor(text)) {
-    for (const { 0: found, index: start } of matchesOf(pattern, text))
-      all.push({ rule: label.rule, kind: label.kind, start, end: start + found.length });
-  }
-  return all;
+  return cue.kind === "likely" || cue.end === link.end ? null : { ...cue, kind: "likely" };
 }
 
 function structuralCues({ passage, start }: Sentence, lower: string): Cue[] {

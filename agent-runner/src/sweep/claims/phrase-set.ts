@@ -1,105 +1,169 @@
 /**
- * Hundreds of patterns, of which a sentence can match only a few. Each pattern has some words that
- * any match must contain, so one pass over the sentence says which patterns are worth running.
+ * Hundreds of patterns, of which a sentence matches only a few. Running each one takes too long, so all are
+ * merged into one automaton, which reads on from the start of each word and names the patterns that may
+ * match there. It can name too many, since it ignores lookarounds and counts, so the pattern itself decides.
  */
-import { requirementsOfChoices } from "./required-words.ts";
 
-export interface Phrase<Label> {
+interface Phrase<Label> {
   label: Label;
   pattern: RegExp;
+  /** Its place among the phrases. */
+  rank: number;
 }
 
-const MAX_REQUIREMENTS = 3;
-const BITS = 2 ** MAX_REQUIREMENTS;
-const ALPHABET = " abcdefghijklmnopqrstuvwxyz0_";
-const GAP = 0;
-/** By character code: each letter has its own symbol, the digits share one, and so do all gaps. */
-const SYMBOLS = Uint8Array.from({ length: 128 }, (_, code) => {
-  const character = String.fromCharCode(code).toLowerCase().replace(/\d/, "0");
-  return Math.max(GAP, ALPHABET.indexOf(character));
-});
+export interface Match<Label> {
+  phrase: Phrase<Label>;
+  start: number;
+  end: number;
+}
+
+/** A character, a class or a group of a pattern, with its quantifier. */
+interface Piece {
+  source: string;
+  token: string;
+  choices: Piece[][] | undefined;
+  quantifier: string;
+}
+
+/** A place in a pattern: the character or class that must come there, and the places after it. */
+interface Step<Label> {
+  id: number;
+  token: string;
+  next: Step<Label>[];
+  /** Set in place of a token, where enough has been read for this phrase to be tried. */
+  phrase?: Phrase<Label> | undefined;
+}
+
+/** The steps that some text leads to. A state is made only when a text first needs it. */
+interface State<Label> {
+  steps: Step<Label>[];
+  phrasesToTry: Phrase<Label>[] | null;
+  /** By symbol. */
+  next: (State<Label> | undefined)[];
+}
+
+const TOKEN = /\\.|\[(?:\\.|[^\]\\])*\]|\((?:\?<?[:=!])?|(?:[*+?]|\{\d+,?\d*\})\??|./gs;
+const TAKES_NO_TEXT = /^(?:\(\?<?[=!]|\\b|[$^])$/;
+/** A character's symbol is its place here. All other characters share the first, which keeps a state small. */
+const ALPHABET = "\0abcdefghijklmnopqrstuvwxyz0123456789 -";
+const ASCII = Array.from({ length: 128 }, (_, code) => String.fromCharCode(code));
+const SYMBOLS = ASCII.map((character) => Math.max(0, ALPHABET.indexOf(character)));
+const IS_IN_WORD = ASCII.map((character) => /\w/.test(character));
+
+/** Takes tokens from the end of the array, up to and with the bracket that closes their group. */
+function readChoices(tokens: string[]): Piece[][] {
+  const choices: Piece[][] = [];
+  do {
+    const pieces: Piece[] = [];
+    while (!"|)".includes(tokens.at(-1) ?? ")")) pieces.push(readPiece(tokens));
+    choices.push(pieces);
+  } while (tokens.pop() === "|");
+  return choices;
+}
+
+function readPiece(tokens: string[]): Piece {
+  const token = tokens.pop() ?? "";
+  const choices = token.startsWith("(") ? readChoices(tokens) : undefined;
+  const quantifier = "*+?{".includes(tokens.at(-1)?.[0] ?? ")") ? (tokens.pop() ?? "") : "";
+  const source = token + (choices ? `${choices.map(sourceOf).join("|")})` : "") + quantifier;
+  return { source, token, choices, quantifier };
+}
+
+const sourceOf = (pieces: Piece[]) => pieces.map(({ source }) => source).join("");
+
+const symbolAt = (text: string, at: number) => SYMBOLS[Math.min(text.charCodeAt(at), 127)] ?? 0;
+
+function accepts(token: string, symbol: number): boolean {
+  if (token.length === 1 && token !== ".") return symbolAt(token, 0) === symbol;
+  return symbol === 0 || new RegExp(token).test(ALPHABET.charAt(symbol));
+}
+
+function tryPhrases<Label>(
+  phrases: Phrase<Label>[],
+  text: string,
+  start: number,
+  found: Match<Label>[],
+) {
+  for (const phrase of phrases) {
+    phrase.pattern.lastIndex = start;
+    if (!phrase.pattern.test(text)) continue;
+    if (!found.some((other) => other.phrase === phrase && other.end > start))
+      found.push({ phrase, start, end: phrase.pattern.lastIndex });
+  }
+}
 
 export class PhraseSet<Label> {
-  private readonly phrases: Phrase<Label>[] = [];
-  private readonly always: number[] = [];
-  /** For each phrase, a bit for each of its requirements. */
-  private readonly required: number[] = [];
-  /** The same as bytes, which are far quicker to copy for each sentence. */
-  private requiredBytes = new Uint8Array();
-  /** A trie of the required words, with a row for each node. As objects, it is far slower to walk. */
-  private next = new Int32Array(ALPHABET.length);
-  /** For a node that ends a word: each phrase that requires it, times BITS, plus the bit it meets. */
-  private readonly meets: (number[] | undefined)[] = [undefined];
+  readonly phrases: Phrase<Label>[] = [];
+  private readonly states = new Map<string, State<Label>>();
+  private readonly nowhere = this.stateOf([]);
+  private readonly first: State<Label>;
+  private stepCount = 0;
 
-  /** Adds each choice of a group such as `(?:a|b)`, to be matched as whole words. */
-  add(group: string, label: Label): void {
-    for (const { source, requirements } of requirementsOfChoices(group)) {
-      const pattern = new RegExp(`(?<![\\w-])(?=[^\\s_])${source}(?!\\w|-\\w)`, "g");
-      const phrase = this.phrases.push({ label, pattern }) - 1;
-      // A letter or two is met too often to be worth the bookkeeping.
-      const rarest = requirements
-        .filter((words, index) => index === 0 || words.every(({ length }) => length > 2))
-        .slice(0, MAX_REQUIREMENTS);
-      this.required.push(2 ** rarest.length - 1);
-      if (rarest.length === 0) this.always.push(phrase);
-      for (const [index, words] of rarest.entries()) {
-        for (const word of words)
-          (this.meets[this.nodeOf(word)] ??= []).push(phrase * BITS + 2 ** index);
+  /** Each choice of a group such as `(?:a|b)` is a phrase. `bounded` adds what must lie around one. */
+  constructor(groups: (readonly [group: string, Label])[], bounded: (source: string) => string) {
+    const firstSteps = groups.flatMap(([group, label]) =>
+      readChoices((group.match(TOKEN) ?? []).slice(1).reverse()).flatMap((pieces) => {
+        const pattern = new RegExp(bounded(sourceOf(pieces)), "y");
+        const phrase = { label, pattern, rank: this.phrases.length };
+        this.phrases.push(phrase);
+        const last = [{ id: this.stepCount++, token: "", next: [], phrase }];
+        return this.stepsInto(pieces, last, last);
+      }),
+    );
+    this.first = this.stateOf(firstSteps);
+  }
+
+  /** The matches that do not start within a word, by phrase and then by place. Those of one phrase do not overlap. */
+  matchesIn(text: string): Match<Label>[] {
+    const found: Match<Label>[] = [];
+    for (let start = 0; start < text.length; start += 1) {
+      let state = this.first;
+      for (let at = start; at < text.length && state !== this.nowhere; at += 1) {
+        const symbol = symbolAt(text, at);
+        state = state.next[symbol] ??= this.after(state, symbol);
+        if (state.phrasesToTry) tryPhrases(state.phrasesToTry, text, start, found);
       }
+      while (start < text.length && IS_IN_WORD[Math.min(text.charCodeAt(start), 127)]) start += 1;
     }
-    this.requiredBytes = Uint8Array.from(this.required);
+    return found.sort((a, b) => a.phrase.rank - b.phrase.rank);
   }
 
-  /** Every phrase that matches the text, and some that do not, in the order of their adding. */
-  candidatesFor(text: string): Phrase<Label>[] {
-    const { next, meets } = this;
-    const found = [...this.always];
-    const unmet = this.requiredBytes.slice();
-    for (let start = -1; start < text.length; start += 1) {
-      let node = next[symbolAt(text, start)] ?? 0;
-      for (let at = start + 1; node > 0; at += 1) {
-        const entries = meets[node];
-        if (entries) tickOff(entries, unmet, found);
-        node = next[node * ALPHABET.length + symbolAt(text, at)] ?? 0;
-      }
-    }
-    return found.sort((a, b) => a - b).map((phrase) => this.phrases[phrase] as Phrase<Label>);
+  /** The steps with which these pieces may begin, when `following` come after them. */
+  private stepsInto(pieces: Piece[], following: Step<Label>[], last: Step<Label>[]): Step<Label>[] {
+    return pieces.reduceRight((next, { token, choices, quantifier }) => {
+      if (TAKES_NO_TEXT.test(token)) return next;
+      const isRepeated = /^[*+{]/.test(quantifier);
+      const isOptional = /^(?:[*?]|\{0)/.test(quantifier);
+      // A repeated group stands for "some more words", and to follow those would take countless states.
+      if (choices && isRepeated && isOptional) return last;
+      const first = choices
+        ? choices.flatMap((choice) => this.stepsInto(choice, isRepeated ? last : next, last))
+        : [{ id: this.stepCount++, token, next }];
+      if (isRepeated && !choices) for (const step of first) step.next = [step, ...next];
+      return isOptional ? [...first, ...next] : first;
+    }, following);
   }
 
-  private nodeOf(word: string): number {
-    let node = 0;
-    for (let at = 0; at < word.length; at += 1) {
-      const edge = node * ALPHABET.length + symbolAt(word, at);
-      node = this.next[edge] || this.addNode();
-      this.next[edge] = node;
-    }
-    return node;
+  private after({ steps }: State<Label>, symbol: number): State<Label> {
+    return this.stateOf(
+      steps
+        .filter(({ token, phrase }) => !phrase && accepts(token, symbol))
+        .flatMap(({ next }) => next),
+    );
   }
 
-  private addNode(): number {
-    const count = this.meets.push(undefined);
-    if (count * ALPHABET.length > this.next.length) {
-      const larger = new Int32Array(2 * this.next.length);
-      larger.set(this.next);
-      this.next = larger;
-    }
-    return count - 1;
+  private stateOf(reached: Step<Label>[]): State<Label> {
+    const all = [...new Set(reached)].sort((a, b) => a.id - b.id);
+    const key = all.map(({ id }) => id).join();
+    const known = this.states.get(key);
+    if (known) return known;
+    const phrases = all.map(({ phrase }) => phrase).filter((phrase) => phrase !== undefined);
+    const state = {
+      steps: all,
+      phrasesToTry: phrases.length > 0 ? phrases : null,
+      next: new Array<State<Label> | undefined>(ALPHABET.length),
+    };
+    this.states.set(key, state);
+    return state;
   }
-}
-
-/** Adds to `found` each phrase whose last requirement is met. */
-function tickOff(entries: number[], unmet: Uint8Array, found: number[]): void {
-  for (const entry of entries) {
-    const phrase = entry >> MAX_REQUIREMENTS;
-    const bit = entry % BITS;
-    const bits = unmet[phrase] ?? 0;
-    if (bits === bit) found.push(phrase);
-    unmet[phrase] = bits & ~bit;
-  }
-}
-
-/** What lies outside the text is a gap. */
-function symbolAt(text: string, at: number): number {
-  const code = at >= 0 && at < text.length ? text.charCodeAt(at) : SYMBOLS.length;
-  return code < SYMBOLS.length ? (SYMBOLS[code] ?? GAP) : GAP;
 }

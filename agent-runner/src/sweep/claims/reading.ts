@@ -1,7 +1,7 @@
 /** Lists the features that a sentence has by its own words, its form and the titles over it. */
 import { fieldOf, type ParsedNote } from "../markdown/note.ts";
 import type { Passage } from "../markdown/passages.ts";
-import { type Sentence, sentencesOf } from "../markdown/sentences.ts";
+import type { Sentence } from "../markdown/sentences.ts";
 import { type Cue, type Signals, evidenceIn } from "./evidence.ts";
 import { type Section, Sections } from "./sections.ts";
 import { LOOK_ALIKE_SIGNALS } from "./signals.ts";
@@ -58,13 +58,16 @@ export function readNote(note: ParsedNote): ReadSentence[] {
     inStatusNote: topic !== undefined && topic !== "lasting",
     inLastingNote: topic === "lasting" || note.type === "user" || note.type === "reference",
   });
-  const readings = note.passages.flatMap((passage) => readPassage(passage, sections));
-  for (const { features } of readings) features.push(...ofNote);
+  const readings: ReadSentence[] = [];
+  for (const passage of note.passages)
+    for (const reading of readPassage(passage, sections, ofNote)) readings.push(reading);
   return readings;
 }
 
 export function present(flags: Flags): Feature[] {
-  return (Object.keys(flags) as Feature[]).filter((feature) => flags[feature]);
+  const features: Feature[] = [];
+  for (const name in flags) if (flags[name as Feature]) features.push(name as Feature);
+  return features;
 }
 
 export function isTitle({ passage, text }: Sentence): boolean {
@@ -88,10 +91,10 @@ function topicOfNote(note: ParsedNote): Topic | undefined {
   return topicOf(wordsOfName(note)) ?? topicOf(fieldOf(note.fields, "name") ?? "");
 }
 
-function readPassage(passage: Passage, sections: Sections): ReadSentence[] {
+function readPassage(passage: Passage, sections: Sections, ofNote: Feature[]): ReadSentence[] {
   let section = sections.over(passage);
   let isAside = false;
-  const readings = sentencesOf(passage).map((sentence) => {
+  const readings = passage.sentences.map((sentence) => {
     const { cue, hints, signals } = namesStates(sentence) ? NO_EVIDENCE : evidenceIn(sentence);
     const label = LABELLED.exec(sentence.text)?.[0];
     if (label) section = sections.over(passage);
@@ -108,6 +111,7 @@ function readPassage(passage: Passage, sections: Sections): ReadSentence[] {
       ...(cue ? cueFeatures(sentence, cue, isAside) : []),
     ];
     if (placed.includes("nearEntry") && signals.includes("task")) features.push("taskInPlan");
+    features.push(...ofNote);
     const reading = { sentence, cue, hints, section, features };
     // "Next: do this. Then do that." goes on to the end of its paragraph.
     if (label && cue?.start === 0 && claimsOpenWork(reading))

@@ -1,4 +1,5 @@
 /** What a heading, a lead-in or a note's name announces about the lines that it covers. */
+import { PhraseSet } from "./phrase-set.ts";
 import { DATE, HELD, oneOf, STAGE, UNDER_WAY, WORK } from "./words.ts";
 
 /**
@@ -56,10 +57,10 @@ const PATTERNS: [Topic, string][] = [
   ],
 ];
 
-const MATCHERS = PATTERNS.map(([topic, source]) => ({
-  topic,
-  pattern: new RegExp(`\\b${source}\\b`),
-}));
+const TOPICS = new PhraseSet(
+  PATTERNS.map(([topic, group]) => [group, topic]),
+  (source) => `\\b${source}\\b`,
+);
 const DATES = new RegExp(`(?:as of |updated |from )?\\b${DATE}\\b`, "g");
 const MAX_WORDS = 8;
 
@@ -73,7 +74,7 @@ export function topicOf(title: string): Topic | undefined {
     .split(/[—–:(),]| --? /)
     .map((part) => part.replace(/^[^a-z]+/, "").replace(/[^a-z\d]{1,20}$/, ""))
     .filter((part) => part !== "" && part.split(" ").length <= MAX_WORDS);
-  const topics = parts.map((part) => MATCHERS.find(({ pattern }) => pattern.test(part))?.topic);
+  const topics = parts.map((part) => TOPICS.matchesIn(part)[0]?.phrase.label);
   if (topics.includes("open")) return "open";
   return topics.find((topic) => topic && topic !== "near") ?? topics.find(Boolean);
 }

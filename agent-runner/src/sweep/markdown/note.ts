@@ -1,7 +1,6 @@
 import { removeComments, type Uncommented } from "./comments.ts";
 import { type Field, readFrontMatter } from "./front-matter.ts";
-import { parseProse } from "./parse.ts";
-import { type Passage, readPassages } from "./passages.ts";
+import { type Passage, passageOf, readPassages } from "./passages.ts";
 
 export interface ParsedNote {
   path: string;
@@ -28,7 +27,7 @@ export function parseNote(path: string, text: string): ParsedNote {
   const { text: body, ignores } = removeComments(source);
   const descriptions = fields
     .filter(({ key }) => key === "description" || key === "summary")
-    .map(({ value, line }): Passage => ({ ...parseProse(value), kind: "description", line }));
+    .map(({ value, line }) => passageOf(value, { kind: "description", line }));
   const stem = stemOf(path);
   const type =
     fieldOf(fields, "type")?.toLowerCase() ??

@@ -37,14 +37,17 @@ export function parseProse(source: string): Prose {
   // The parser turns a line break inside code into a space, but leaves a vertical tab alone.
   const flat = source.replace(/[ \t]{2,}|\t/g, " ").replace(/ ?\n ?/g, "\v");
   const prose: Prose = { text: "", spoken: "", links: [], opensStruck: flat.startsWith("~~") };
-  if (!MARKUP.test(flat))
-    return { ...prose, text: flat.replaceAll("\v", "\n"), spoken: flat.replaceAll("\v", " ") };
-  for (const [start, end] of piecesOf(flat, 0, flat.length, PIECE_LENGTH)) {
-    const tokens: Token[] = [];
-    parser.inline.parse(flat.slice(start, end), parser, {}, tokens);
-    append(prose, tokens);
+  if (MARKUP.test(flat)) {
+    for (const { start, end } of piecesOf(flat, 0, flat.length, PIECE_LENGTH)) {
+      const tokens: Token[] = [];
+      parser.inline.parse(flat.slice(start, end), parser, {}, tokens);
+      append(prose, tokens);
+    }
+  } else {
+    prose.text = prose.spoken = flat;
   }
   prose.text = prose.text.replaceAll("\v", "\n");
+  prose.spoken = prose.spoken.replaceAll("\v", " ");
   return prose;
 }
 
@@ -62,23 +65,20 @@ function append(prose: Prose, tokens: Token[]): void {
     const content = token.content.replaceAll("\n", " ");
     const isSilent = isStruck || token.type === "code_inline" || token.type === "image";
     prose.text += content;
-    prose.spoken += isSilent ? "_".repeat(content.length) : content.replaceAll("\v", " ");
+    prose.spoken += isSilent ? "_".repeat(content.length) : content;
   }
 }
 
 /** Cuts a stretch of text into ranges of at most `length`, after a space where there is one. */
-export function* piecesOf(
-  text: string,
-  from: number,
-  to: number,
-  length: number,
-): Generator<[number, number]> {
+export function piecesOf(text: string, from: number, to: number, length: number) {
+  const pieces: { start: number; end: number }[] = [];
   let start = from;
   while (to - start > length) {
     const space = text.slice(start, start + length).lastIndexOf(" ");
     const end = start + (space > length / 2 ? space + 1 : length);
-    yield [start, end];
+    pieces.push({ start, end });
     start = end;
   }
-  if (to > start) yield [start, to];
+  if (to > start) pieces.push({ start, end: to });
+  return pieces;
 }

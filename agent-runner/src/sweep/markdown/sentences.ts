@@ -31,9 +31,11 @@ export function sentencesOf(passage: Passage): Sentence[] {
     .replace(QUOTED, (quote) => "_".repeat(quote.length))
     .replaceAll("’", "'");
   const sentences: Sentence[] = [];
-  let [from, line, linksTaken] = [0, passage.line, 0];
+  let from = 0;
+  let line = passage.line;
+  let linksTaken = 0;
   for (const to of passage.kind === "row" ? [spoken.length] : endsOf(passage.text, spoken)) {
-    for (const [first, end] of piecesOf(passage.text, from, to, MAX_LENGTH)) {
+    for (const { start: first, end } of piecesOf(passage.text, from, to, MAX_LENGTH)) {
       const raw = passage.text.slice(first, end);
       const text = raw.trim();
       const blank = raw.length - raw.trimStart().length;
@@ -58,20 +60,20 @@ export function sentencesOf(passage: Passage): Sentence[] {
   return sentences;
 }
 
-function* endsOf(text: string, spoken: string): Generator<number> {
-  let [sentenceStart, lineStart] = [0, 0];
+function endsOf(text: string, spoken: string): number[] {
+  const ends: number[] = [];
+  let lineStart = 0;
   for (const { 0: mark, index } of matchesOf(BREAK, text)) {
     const end = index + mark.length;
-    const next = text.slice(end, end + 80);
     const isEnd =
       mark === "\n"
-        ? startsAfresh(next, index - lineStart, text.charAt(index - 1))
-        : !ABBREVIATION.test(text.slice(Math.max(sentenceStart, index - 8), index + 1));
+        ? startsAfresh(text.slice(end, end + 80), index - lineStart, text.charAt(index - 1))
+        : !ABBREVIATION.test(text.slice(Math.max(ends.at(-1) ?? 0, index - 8), index + 1));
     if (mark.endsWith("\n")) lineStart = end;
     // A mark inside code or a quote ends nothing.
-    if (isEnd && spoken[end - 1] !== "_") yield (sentenceStart = end);
+    if (isEnd && spoken[end - 1] !== "_") ends.push(end);
   }
-  yield text.length;
+  return [...ends, text.length];
 }
 
 /** Whether a line break with no full stop before it is meant, and not a wrap. */

@@ -4,7 +4,6 @@ import { idsOf, toFinding } from "../draft.ts";
 import type { Finding } from "../findings.ts";
 import type { ParsedNote } from "../markdown/note.ts";
 import type { Passage } from "../markdown/passages.ts";
-import { sentencesOf } from "../markdown/sentences.ts";
 import type { ReviewedClaim } from "./answer.ts";
 
 const MAX_REFERENCES = 10;
@@ -58,7 +57,7 @@ function toClaim(
 ): Finding {
   const [{ id, number, passage }] = run;
   const span = { line: number, endLine: run.at(-1)?.number ?? number };
-  const references = (passage ? sentencesOf(passage) : [])
+  const references = (passage?.sentences ?? [])
     .filter((sentence) => overlap(sentence, span))
     .flatMap((sentence) => referencesIn(sentence, note, tickets))
     .slice(0, MAX_REFERENCES);
