@@ -1,25 +1,34 @@
+import fs from "node:fs";
 import { Option, type Command } from "commander";
 import { planAdoption } from "../backup/adopt.ts";
 import { exitCodeOf } from "../backup/run.ts";
 import { findConfig, type AgentConfig } from "../config/config.ts";
-import { hasProblem } from "../machine/check.ts";
+import { listHead } from "../git/remote.ts";
+import { openGitHub } from "../hosts/github/api.ts";
+import { chooseRepoName, fullNameOf } from "../hosts/github/repos.ts";
+import { remoteOf } from "../hosts/transport.ts";
+import { fine, hasProblem } from "../machine/check.ts";
 import { configPath, findHome, type Home } from "../machine/home.ts";
-import { EXIT } from "../protocol/codes.ts";
-import { usage } from "../protocol/failure.ts";
+import { EXIT, isPassingFault, type ExitCode } from "../protocol/codes.ts";
+import { asFailure, usage } from "../protocol/failure.ts";
+import { branchOf } from "../protocol/remote-url.ts";
 import { DEFAULT_INTERVAL_MINUTES } from "../protocol/schedule.ts";
 import { shellCommand } from "../protocol/text.ts";
-import { printAdoption, settleForeignRepo } from "../setup/adoption.ts";
+import { addAll } from "../setup/add-all.ts";
+import { claimOrAsk, printAdoption, takeRepo } from "../setup/adoption.ts";
 import { planAgent, requireBranch, type Wishes } from "../setup/agent-plan.ts";
-import { createBackupRepo, refusePublicRepo, releaseStaleKey } from "../setup/backup-repo.ts";
+import { onGitHub, refusePublicRepo, supplyByUrl, supplyFromGitHub } from "../setup/backup-repo.ts";
 import { planEncryption, type EncryptionWishes } from "../setup/encryption.ts";
+import { endDryRun } from "../setup/first-run.ts";
 import { moveAgent, needsMove } from "../setup/move.ts";
-import { registerAgent, type Triggers } from "../setup/register.ts";
-import { withFormerId } from "../setup/removal.ts";
+import { armTriggers, saveAgent, type Triggers } from "../setup/register.ts";
+import { inRepo } from "../setup/removal.ts";
 import { showPlan } from "../setup/show-plan.ts";
 import { requireOwner } from "../setup/whole-plan.ts";
 import { joinWaiting } from "../sharing/join.ts";
 import { printChecks } from "../terminal/check-view.ts";
 import { print } from "../terminal/output.ts";
+import { canPrompt } from "../terminal/prompts.ts";
 import { backUpAndPrint } from "./backup.ts";
 import { collect } from "./collect.ts";
 
@@ -67,118 +76,111 @@ export function define(command: Command): void {
     .option("--no-hook", "do not hook it into the agent")
     .addHelpText("after", "\n--create takes its token from MEMKEEP_GITHUB_TOKEN, or asks for it.")
     .action(async (name: string | undefined, flags: Flags) => {
+      const home = findHome();
       // A project that a shared agent is waiting for must not get an agent of its own.
-      if (name === undefined && !flags.dryRun) await joinWaiting(findHome());
-      if (flags.all) await addEverything(findHome(), name, flags);
-      else if (name === undefined) await guide(findHome(), flags);
-      else await add(findHome(), name, flags);
+      if (name === undefined && !flags.dryRun) await joinWaiting(home);
+      if (flags.all) process.exitCode = await addEverything(home, name, flags);
+      else if (name === undefined) process.exitCode = await guide(home, flags);
+      else process.exitCode = await add(home, name, flags);
     });
 }
 
-async function addEverything(home: Home, name: string | undefined, flags: Flags): Promise<void> {
-  const { create, remote } = flags;
-  if (name !== undefined || (create ?? remote) === undefined) {
+async function addEverything(home: Home, name: string | undefined, flags: Flags) {
+  const typed = flags.create ?? flags.remote;
+  if (name !== undefined || typed === undefined) {
     throw usage(
       "--all names each agent by itself, and needs to know where their repos go.",
       "Run: memkeep add --all --create OWNER, or give --remote a URL with {agent} in it.",
     );
   }
-  const { supplyByTemplate, supplyFromGitHub } = await import("../setup/repo-supply.ts");
-  const supply =
-    create === undefined
-      ? supplyByTemplate(home, remote ?? "")
-      : await supplyFromGitHub(home, create);
-  process.exitCode = await (await import("../setup/add-all.ts")).addAll(home, supply, flags);
+  const findSupply = flags.create === undefined ? supplyByUrl : supplyFromGitHub;
+  return addAll(home, await findSupply(home, typed, true), flags);
 }
 
-async function guide(home: Home, { schedule, hook, ...others }: Flags): Promise<void> {
-  const { canPrompt } = await import("../terminal/prompts.ts");
-  if (!canPrompt() || Object.keys(others).length > 0) {
-    throw usage(
-      "The agent's name is missing. The guided set-up needs a terminal, and takes no sources.",
-      "Run: memkeep add NAME --project DIR --remote URL",
-    );
-  }
-  const { guideSetUp } = await import("../setup/guide.ts");
-  process.exitCode = await guideSetUp(home, { schedule, hook });
+async function guide(home: Home, { schedule, hook, ...others }: Flags) {
+  if (canPrompt() && Object.keys(others).length === 0)
+    return (await import("../setup/guide.ts")).guideSetUp(home, { schedule, hook });
+  throw usage(
+    "The agent's name is missing. The guided set-up needs a terminal, and takes no sources.",
+    "Run: memkeep add NAME --project DIR --remote URL",
+  );
 }
 
-async function askForRepo(home: Home, config: AgentConfig, flags: Flags): Promise<void> {
-  const { canPrompt } = await import("../terminal/prompts.ts");
-  if (!canPrompt() || (flags.adopt ?? flags.branch) !== undefined) {
-    throw usage(
-      `${config.name} needs a repo to back up into.`,
-      "Add --remote URL, or --create OWNER.",
-    );
-  }
-  const { guideToRepo } = await import("../setup/guide.ts");
-  process.exitCode = await guideToRepo(home, config, flags);
+async function askForRepo(home: Home, config: AgentConfig, flags: Flags) {
+  if (canPrompt() && (flags.adopt ?? flags.branch) === undefined)
+    return (await import("../setup/guide.ts")).guideToRepo(home, config, flags);
+  const remedy = "Add --remote URL, or --create OWNER.";
+  throw usage(`${config.name} needs a repo to back up into.`, remedy);
 }
 
 async function createRepo(home: Home, config: AgentConfig, owner: string, flags: Flags) {
-  const { chooseRepoName, fullNameOf } = await import("../hosts/github/repos.ts");
-  const { openGitHub } = await import("../hosts/github/api.ts");
   const name = { ...chooseRepoName(owner, config.name), branch: requireBranch(flags.branch) };
   if (flags.dryRun) {
     print(`Would use the private repo ${fullNameOf(name)}, with a deploy key of its own.`);
-    return config.remote;
+    return config;
   }
-  const wanted = { name, isAdopting: flags.adopt !== undefined };
-  const { remote, checks } = await createBackupRepo(home, await openGitHub(), config, wanted);
-  printChecks(checks);
-  return remote;
+  const destination = await onGitHub(home, await openGitHub(), config.name, name);
+  return takeRepo(home, config, destination, { isAdopting: flags.adopt !== undefined });
 }
 
-async function adopt(home: Home, config: AgentConfig, tip: string): Promise<AgentConfig> {
-  if (config.remote === "") {
+/** A deploy key follows a repo that was renamed, and would lock the agent out of any other. */
+async function releaseStaleKey(home: Home, config: AgentConfig): Promise<void> {
+  const transport = remoteOf(home, config);
+  if (!transport.deployKey || branchOf(config.remote)) return;
+  const failure = await listHead(transport).then(() => null, asFailure);
+  if (failure === null || isPassingFault(failure.code)) return;
+  // The file stays, in case the new remote was a slip.
+  fs.renameSync(transport.deployKey.key, `${transport.deployKey.key}.old`);
+  printChecks([fine("deploy key", "It does not open the new repo, so git now signs in as you.")]);
+}
+
+async function useRepo(home: Home, planned: AgentConfig, flags: Flags): Promise<AgentConfig> {
+  if (planned.remote === "") return planned;
+  printChecks(await refusePublicRepo(planned.remote));
+  if (findConfig(home, planned.name)?.remote === planned.remote) return planned;
+  const config = inRepo(home, planned, planned.remote);
+  if (!flags.dryRun) await releaseStaleKey(home, config);
+  if (flags.adopt !== undefined) return config;
+  return claimOrAsk(home, config, remoteOf(home, config), { isLenient: true });
+}
+
+async function settleRepo(home: Home, planned: AgentConfig, flags: Flags): Promise<AgentConfig> {
+  const config = await (flags.create === undefined
+    ? useRepo(home, planned, flags)
+    : createRepo(home, planned, flags.create, flags));
+  if (flags.adopt === undefined) return config;
+  if (config.remote === "")
     throw usage("A preview of --adopt has to read the repo.", "Name it with --remote URL.");
-  }
-  const adoption = await planAdoption(home, config, tip);
+  const adoption = await planAdoption(home, config, flags.adopt);
   printAdoption(adoption);
   return adoption.config;
 }
 
-async function settleRepo(home: Home, planned: AgentConfig, flags: Flags): Promise<AgentConfig> {
-  const { create, remote, dryRun } = flags;
-  let config = planned;
-  if (create !== undefined) {
-    config = { ...config, remote: await createRepo(home, config, create, flags) };
-  } else if (config.remote !== "") {
-    printChecks(await refusePublicRepo(config.remote));
-    if (!dryRun) printChecks(await releaseStaleKey(home, config));
-  }
-  config = withFormerId(home, config);
-  if (flags.adopt !== undefined) return adopt(home, config, flags.adopt);
-  return (remote ?? flags.branch) === undefined ? config : settleForeignRepo(home, config);
-}
-
-async function add(home: Home, name: string, flags: Flags): Promise<void> {
+async function add(home: Home, name: string, flags: Flags): Promise<ExitCode> {
   const planned = await planAgent(home, name, flags);
   const isAdopting = flags.adopt !== undefined;
   const encryption =
     isAdopting && flags.encrypt ? undefined : await planEncryption(home, planned, flags);
-  if (isAdopting && (flags.encrypt || encryption))
-    throw usage(
-      "A script's repo is in the clear.",
-      "Adopt it with --plain, then move it with add --encrypt.",
-    );
+  if (isAdopting && (flags.encrypt || encryption)) {
+    const remedy = "Adopt it with --plain, then move it with add --encrypt.";
+    throw usage("A script's repo is in the clear.", remedy);
+  }
   if (isAdopting && !flags.dryRun) await requireOwner("--adopt", flags);
   const wanted = { ...planned, encryption };
   if (wanted.remote === "" && flags.create === undefined && !flags.dryRun)
     return askForRepo(home, wanted, flags);
-  if (flags.adopt === undefined) await showPlan(home, wanted);
+  if (!isAdopting) await showPlan(home, wanted);
   const before = findConfig(home, name);
   const goal = flags.create === undefined ? wanted : { ...wanted, remote: null };
   const isMove = before && needsMove(before, goal) && !flags.dryRun && !isAdopting;
   const settle = () => settleRepo(home, wanted, flags);
   const config = isMove ? await moveAgent(home, before, goal, settle) : await settle();
-  if (flags.dryRun) return print("This was a dry run: nothing was changed.");
-  // Before the schedule, which may start a run at once.
+  if (flags.dryRun) return endDryRun([]);
+  // The run comes before the schedule, which may start one at once.
   const run = isMove && (await backUpAndPrint(home, name, { trigger: "manual" }));
-  const checks = await registerAgent(home, config, flags);
+  const checks = await armTriggers(home, await saveAgent(home, config), flags);
   print(`Saved ${configPath(home, name)}`);
   printChecks(checks);
-  if (run) process.exitCode = exitCodeOf([run]);
-  else print("To back up now: ", ["cyan", shellCommand("memkeep", "backup", name)]);
-  if (hasProblem(checks)) process.exitCode = EXIT.failed;
+  if (!run) print("To back up now: ", ["cyan", shellCommand("memkeep", "backup", name)]);
+  return hasProblem(checks) ? EXIT.failed : exitCodeOf(run ? [run] : []);
 }

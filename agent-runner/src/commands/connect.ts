@@ -3,7 +3,7 @@ import { listAgents } from "../config/config.ts";
 import { checking } from "../machine/check.ts";
 import { findHome, type Home } from "../machine/home.ts";
 import { readMachine, renameMachine, requireMachineName } from "../machine/identity.ts";
-import { asFailure, Failure } from "../protocol/failure.ts";
+import { asFailure, usage } from "../protocol/failure.ts";
 import { checkIn, enroll } from "../reporting/check-in.ts";
 import { parseDashboardAddress, readConnection, type Connection } from "../reporting/dashboard.ts";
 import { upgradeIfWanted } from "../setup/install/self-upgrade.ts";
@@ -30,10 +30,10 @@ export function define(command: Command): void {
     .action(async (url: string | undefined, token: string | undefined, flags: Flags) => {
       const home = findHome();
       if (url !== undefined && token === undefined) {
-        throw new Failure("usage", {
-          message: "The enrolment token is missing.",
-          remedy: "Get one from the dashboard's Machines page. Run: memkeep connect URL TOKEN",
-        });
+        throw usage(
+          "The enrolment token is missing.",
+          "Get one from the dashboard's Machines page. Run: memkeep connect URL TOKEN",
+        );
       }
       if (flags.name !== undefined) renameMachine(home, requireMachineName(flags.name));
       if (url === undefined || token === undefined) await checkInAgain(home);

@@ -7,7 +7,7 @@ import { asFailure, usage } from "../protocol/failure.ts";
 import { withoutCredentials } from "../protocol/remote-url.ts";
 import { enroll } from "../reporting/check-in.ts";
 import { readConnection, writeConnection } from "../reporting/dashboard.ts";
-import { printSummary, startAgent, stopped, type Started } from "../setup/first-run.ts";
+import { printSummary, startAgents, stopped, type Started } from "../setup/first-run.ts";
 import type { Triggers } from "../setup/register.ts";
 import {
   askForInvitation,
@@ -130,7 +130,7 @@ export function define(command: Command): void {
       const started: Started[] = problems.map(stopped);
       for (const { config, isGuest } of joined) {
         const triggers = { schedule: flags.schedule && !isGuest, hook: flags.hook };
-        started.push(await startAgent(home, config, triggers));
+        started.push(...(await startAgents(home, [config], triggers)));
       }
       const wording = { done: "joined", retry: "Run this again for the rest." };
       process.exitCode = started.length > 0 ? printSummary(started, wording) : EXIT.partial;

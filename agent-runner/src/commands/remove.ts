@@ -3,7 +3,7 @@ import { listSetAside } from "../backup/cache.ts";
 import { exitCodeOf, runBackup } from "../backup/run.ts";
 import { listAgents, readConfig, readValidConfigs } from "../config/config.ts";
 import { dropHooks } from "../hooks/hooks.ts";
-import { hasDeployKey } from "../hosts/github/key-files.ts";
+import { hasDeployKey } from "../hosts/transport.ts";
 import { checking, hasProblem, warning, type Check } from "../machine/check.ts";
 import { findHome, type Home } from "../machine/home.ts";
 import { EXIT } from "../protocol/codes.ts";

@@ -23,6 +23,9 @@ export function deployKeyPaths(home: Home, { name, remote }: Placed): DeployKey 
   return { key: path.join(dir, "deploy-key"), knownHosts: path.join(dir, "known-hosts") };
 }
 
+export const hasDeployKey = (home: Home, agent: Placed) =>
+  fs.existsSync(deployKeyPaths(home, agent).key);
+
 /** The keys that this command has for an agent's backup. */
 export function keyringOf(home: Home, agent: string, isRequired: boolean): Keyring {
   const own = readAgentKey(home, agent)?.identity ?? [];

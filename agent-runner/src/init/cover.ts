@@ -15,15 +15,12 @@ import { listIfPresent } from "../machine/files.ts";
 import { agentsStateDir, type Home } from "../machine/home.ts";
 import { withLock } from "../machine/lock.ts";
 import { secondsSetting } from "../machine/settings.ts";
-import { freeAgentName } from "../protocol/names.ts";
-import { AGENT_BRANCHES, isBranchName, isSameRepo, onBranch } from "../protocol/remote-url.ts";
+import { AGENT_BRANCHES, isSameRepo, onBranch } from "../protocol/remote-url.ts";
 import { hasSetup } from "../protocol/setup.ts";
-import { planAgent } from "../setup/agent-plan.ts";
 import {
   findCandidates,
-  findTrackers,
-  wishesFor,
-  withMachineName,
+  nameCandidates,
+  planCandidate,
   type Candidate,
 } from "../setup/candidates.ts";
 import { planEncryption } from "../setup/encryption.ts";
@@ -66,29 +63,15 @@ export async function sortCandidates(home: Home, dirs: string[]) {
   return { fresh: all.filter(isNew), leftOut: all.filter((each) => !isNew(each)) };
 }
 
-/** Returns what gives each candidate in turn a config, under a name that is free here and in the repo. */
-export function planner(home: Home, branches: string[]) {
+/** A name must be free in the repo too, and a removed agent keeps its own. */
+export function nameFresh(home: Home, fresh: Candidate[], branches: string[]) {
   const own = listEver(home).filter(
     (name) => listAgents(home).includes(name) || findLastConfig(home, name),
   );
-  const inRepo = branches.flatMap((branch) =>
+  const others = branches.flatMap((branch) =>
     branch.startsWith(AGENT_BRANCHES) ? (branch.split("/")[1]?.toLowerCase() ?? []) : [],
   );
-  const free = (label: string, taken: string[]) => {
-    const name = freeAgentName(label, taken);
-    return isBranchName(name) ? name : freeAgentName(label.replaceAll(".", "-"), taken);
-  };
-  return (candidate: Candidate): Promise<AgentConfig> => {
-    let name = free(candidate.suggestedName, own);
-    if (inRepo.includes(name.toLowerCase()))
-      name = free(withMachineName(home, candidate.suggestedName), [...own, ...inRepo]);
-    own.push(name);
-    const [tracker] = findTrackers(candidate.project).usual;
-    return planAgent(home, name, {
-      ...wishesFor(home, name, candidate),
-      ...(tracker && { tracker: [tracker] }),
-    });
-  };
+  return nameCandidates(home, fresh, { own, others });
 }
 
 export const placeIn = (repo: string, { name }: AgentConfig) =>
@@ -116,17 +99,16 @@ export async function coverNewProjects(home: Home, dirs: string[] = []): Promise
     commonRepoOf(home).write({ ...common, known: listKnown(home) });
     const { fresh } = await sortCandidates(home, dirs);
     if (fresh.length === 0) return [];
-    const plan = planner(home, await listBranches(wayTo(home, common.remote)));
+    const all = nameFresh(home, fresh, await listBranches(wayTo(home, common.remote)));
     const encryption = await encryptionOfNew(home, common);
     const added: string[] = [];
-    for (const candidate of fresh) {
+    for (const named of all) {
       // One that cannot be planned stays uncovered, which `status` and `doctor` tell.
-      const planned = await plan(candidate).catch(() => null);
+      const planned = await planCandidate(home, named).catch(() => null);
       if (!planned) continue;
       const config = { ...planned, remote: placeIn(common.remote, planned), encryption };
       updateCoverageRecord(home, config.name, { isUnasked: true });
-      await saveAgent(home, config);
-      await armTriggers(home, config, common.triggers);
+      await armTriggers(home, await saveAgent(home, config), common.triggers);
       added.push(config.name);
     }
     return added;

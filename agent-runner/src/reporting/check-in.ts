@@ -4,7 +4,7 @@ import { reportCoverage } from "../discovery/coverage.ts";
 import { listIfPresent } from "../machine/files.ts";
 import type { Home } from "../machine/home.ts";
 import { describeMachine, readMachine, RUNNER } from "../machine/identity.ts";
-import { Failure } from "../protocol/failure.ts";
+import { usage } from "../protocol/failure.ts";
 import { LIMITS } from "../protocol/limits.ts";
 import {
   enrollReplySchema,
@@ -38,10 +38,10 @@ function describe(home: Home, { guestId }: Connection): CheckIn {
 /** Trades an enrolment token for this machine's own, and stores that. */
 export async function enroll(home: Home, enrolment: Connection): Promise<Connection> {
   if (!/^[!-~]+$/.test(enrolment.token)) {
-    throw new Failure("usage", {
-      message: "The token holds a space or another character that no token has.",
-      remedy: "Copy it again from the dashboard's Machines page.",
-    });
+    throw usage(
+      "The token holds a space or another character that no token has.",
+      "Copy it again from the dashboard's Machines page.",
+    );
   }
   const answer = await callDashboard(enrolment, ROUTES.enroll, { json: describe(home, enrolment) });
   const connection = { ...enrolment, token: readReply(answer, enrollReplySchema).token };

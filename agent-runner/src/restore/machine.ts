@@ -1,7 +1,7 @@
 /** `restore --machine`: one plan, one question, one summary. One agent's trouble stops no other. */
 import { readConfig, type AgentConfig } from "../config/config.ts";
 import { KEY_LOSS_WARNING } from "../hosts/github/deploy-key.ts";
-import { hasDeployKey } from "../hosts/github/key-files.ts";
+import { hasDeployKey } from "../hosts/transport.ts";
 import { asProblem, type Check, checking } from "../machine/check.ts";
 import type { Home } from "../machine/home.ts";
 import { withAgentLock } from "../machine/lock.ts";

@@ -1,23 +1,34 @@
 /** Getting an agent a repo that only its owner can read. */
-import { withFreshClone } from "../backup/fresh-clone.ts";
-import { findRefusal, refuseLocked, traceProvenance } from "../backup/ownership.ts";
-import { findConfig, type AgentConfig } from "../config/config.ts";
-import { listHead } from "../git/remote.ts";
-import type { DeployKey } from "../git/ssh.ts";
+import type { Remote } from "../git/remote.ts";
 import { probeAnonymousRead } from "../hosts/exposure.ts";
-import type { GitHub, RepoName } from "../hosts/github/api.ts";
-import { hasDeployKey, setDeployKeyAside } from "../hosts/github/key-files.ts";
-import { keyringOf, remoteOf } from "../hosts/transport.ts";
+import { openGitHub, type GitHub, type RepoName } from "../hosts/github/api.ts";
+import { issueKey, KEY_LOSS_WARNING } from "../hosts/github/deploy-key.ts";
+import {
+  chooseRepoName,
+  ensurePrivateRepo,
+  findOwnRepo,
+  fullNameOf,
+  remoteWithToken,
+  requireOwner,
+} from "../hosts/github/repos.ts";
+import { remoteOf } from "../hosts/transport.ts";
 import { fine, warning, type Check } from "../machine/check.ts";
 import type { Home } from "../machine/home.ts";
-import { readMachine } from "../machine/identity.ts";
-import { isPassingFault } from "../protocol/codes.ts";
-import { asFailure, Failure } from "../protocol/failure.ts";
-import { placeOf } from "../protocol/layout.ts";
-import { remedyFor } from "../protocol/remedies.ts";
-import { branchOf, isSameRepo, withoutCredentials } from "../protocol/remote-url.ts";
-import { hasSetup } from "../protocol/setup.ts";
-import { withFormerId } from "./removal.ts";
+import { Failure, usage } from "../protocol/failure.ts";
+import { withoutCredentials } from "../protocol/remote-url.ts";
+import { parseRemoteWish } from "./agent-plan.ts";
+import { requireWriteAccess } from "./credentials.ts";
+
+const PLACEHOLDER = "{agent}";
+
+/** A repo to back up into. Finding it changes nothing. */
+export interface Destination {
+  label: string;
+  /** Null for a repo that is still to be created. */
+  found: { url: string; reader: Remote } | null;
+  /** Makes the repo and this machine's key, or as much of that as is still to do. */
+  make(): Promise<{ url: string; checks: Check[] }>;
+}
 
 export async function refusePublicRepo(remote: string): Promise<Check[]> {
   const shown = withoutCredentials(remote);
@@ -34,97 +45,66 @@ export async function refusePublicRepo(remote: string): Promise<Check[]> {
   ];
 }
 
-/** A deploy key follows a repo that was renamed, and would lock the agent out of any other. */
-export async function releaseStaleKey(home: Home, config: AgentConfig): Promise<Check[]> {
-  const isSameRemote = findConfig(home, config.name)?.remote === config.remote;
-  if (isSameRemote || branchOf(config.remote) || !hasDeployKey(home, config)) return [];
-  const failure = await listHead(remoteOf(home, config)).then(() => null, asFailure);
-  if (failure === null || isPassingFault(failure.code)) return [];
-  setDeployKeyAside(home, config);
-  return [fine("deploy key", "It does not open the new repo, so git now signs in as you.")];
+/** A repo that the owner has made. */
+export async function atAddress(home: Home, reader: Remote): Promise<Destination> {
+  const { url } = reader;
+  const checks = await refusePublicRepo(url);
+  await requireWriteAccess(home, reader);
+  const make = () => Promise.resolve({ url, checks });
+  return { label: withoutCredentials(url), found: { url, reader }, make };
 }
 
-export interface Occupied {
-  /** What the agent's first run would fail with. */
-  refusal: Failure;
-  commit: string;
-  /** No memkeep's, and laid out as a script's backup is. The project's own code never is. */
-  isScripts: boolean;
-}
-
-/** Null if the agent may back up there. It throws if the repo cannot be read. */
-export function findOccupant(
-  home: Home,
-  config: AgentConfig,
-  remote = remoteOf(home, config),
-): Promise<Occupied | null> {
-  const keyring = config.encryption && {
-    ...keyringOf(home, config.name, true),
-    mayStayLocked: true,
-  };
-  return withFreshClone(
-    home,
-    { ...remote, keyring },
-    async (repo, { commit, outer = "", locked }) => {
-      if (locked) {
-        const refusal = refuseLocked({ config, machine: readMachine(home) }, locked, false);
-        return { refusal, commit: outer, isScripts: false };
-      }
-      if (commit === null) return null;
-      const provenance = await traceProvenance(repo, commit, { seen: null, adopt: config.adopt });
-      const refusal = findRefusal(provenance, config, readMachine(home));
-      if (!refusal) return null;
-      const hasMemory = [...(await repo.readTree(commit)).keys()].some(
-        (path) => placeOf(path, null).kind === "memory",
-      );
-      const isCode = config.codeRepo !== undefined && isSameRepo(config.codeRepo, config.remote);
-      return {
-        refusal,
-        commit,
-        isScripts: !provenance.manifest && hasMemory && !isCode && !hasSetup(config),
-      };
-    },
-  );
-}
-
-/** For a repo that was named, and that the agent is not to adopt. */
-export function refuseOccupied(
-  config: AgentConfig,
-  { refusal, commit }: Occupied,
-  otherwise: string,
-): Failure {
-  const { code, message } = refusal;
-  const offered = remedyFor(code, {
-    agent: config.name,
-    remote: withoutCredentials(config.remote),
-  });
-  const remedy =
-    code === "other-writer"
-      ? `If that is another project or someone else's: ${otherwise} To have it on both machines, run memkeep invite there, then memkeep join here. To move it here, run: ${offered.bypass?.command}`
-      : `${otherwise} If a script made this backup, add --adopt ${commit}`;
-  return new Failure(code, { message, remedy, commit });
-}
-
-/** Makes the private repo and its key, or as much of that as is still to do. */
-export async function createBackupRepo(
+/** The token reads a repo that exists, so that no key is added to one that turns out to hold something else. */
+export async function onGitHub(
   home: Home,
   github: GitHub,
-  config: AgentConfig,
-  { name, isAdopting = false }: { name: RepoName; isAdopting?: boolean },
-): Promise<{ remote: string; checks: Check[] }> {
-  const { ensurePrivateRepo, fullNameOf } = await import("../hosts/github/repos.ts");
-  const { issueKey, KEY_LOSS_WARNING } = await import("../hosts/github/deploy-key.ts");
-  const { repo, isNew } = await ensurePrivateRepo(github, name);
-  const approve = async (deployKey: DeployKey) => {
-    if (isNew || isAdopting) return;
-    const named = withFormerId(home, { ...config, remote: repo.sshUrl });
-    const occupied = await findOccupant(home, named, { ...remoteOf(home, named), deployKey });
-    // A repo that merely has the chosen name must not be left with a key that can write to it.
-    if (occupied)
-      throw refuseOccupied(named, occupied, "Name another repo with --create OWNER/REPO.");
+  agent: string,
+  name: RepoName,
+): Promise<Destination> {
+  const [label, found] = [fullNameOf(name), await findOwnRepo(github, name)];
+  const make = async () => {
+    const { repo, isNew } = await ensurePrivateRepo(github, name);
+    if (!found && !isNew) {
+      const message = `${label} was created by something else just now, so it got no key.`;
+      throw new Failure("remote-busy", { message, remedy: "Run this again." });
+    }
+    const checks = [
+      fine("repo", `${isNew ? "Created" : "Found"} ${fullNameOf(repo)}, which is private.`),
+      fine("deploy key", "It opens that repo alone. The host's key is pinned."),
+      KEY_LOSS_WARNING,
+    ];
+    return { url: await issueKey(home, github, { agent, repo }), checks };
   };
-  const remote = await issueKey(home, github, { agent: config.name, repo, approve });
-  const made = `${isNew ? "Created" : "Found"} ${fullNameOf(repo)}, which is private.`;
-  const keyed = "It opens that repo alone. The host's key is pinned.";
-  return { remote, checks: [fine("repo", made), fine("deploy key", keyed), KEY_LOSS_WARNING] };
+  const reader = found && (await remoteWithToken(github, found));
+  return { label, found: reader && { url: found.sshUrl, reader }, make };
+}
+
+/** Finds each agent a repo of its own. */
+export type Supply = (agent: string) => Promise<Destination>;
+
+export function supplyByUrl(home: Home, template: string, isSeveral: boolean): Supply {
+  if (isSeveral && !template.includes(PLACEHOLDER)) {
+    throw usage(
+      `Each agent needs a repo of its own, so the URL must have ${PLACEHOLDER} where its name goes.`,
+      `For example: git@example.com:backups/${PLACEHOLDER}.git`,
+    );
+  }
+  return (name) => {
+    const remote = parseRemoteWish(home, template.replaceAll(PLACEHOLDER, name));
+    return atAddress(home, remoteOf(home, { name, remote }));
+  };
+}
+
+/** `typed` is OWNER, or for a single agent OWNER/REPO. */
+export async function supplyFromGitHub(
+  home: Home,
+  typed: string,
+  isSeveral: boolean,
+): Promise<Supply> {
+  const { owner } = chooseRepoName(typed, "agent");
+  if (isSeveral && owner !== typed)
+    throw usage("Each agent's repo is named after it.", `Give only the owner: ${owner}`);
+  const github = await openGitHub();
+  if (isSeveral) await requireOwner(github, owner);
+  return (agent) => onGitHub(home, github, agent, chooseRepoName(typed, agent));
 }

@@ -1,7 +1,7 @@
 /** From what no backup covers, to the agents that would cover it. */
 import fs from "node:fs";
 import path from "node:path";
-import { findConfig, readValidConfigs } from "../config/config.ts";
+import { findConfig, listAgents, readValidConfigs } from "../config/config.ts";
 import { surveyCoverage } from "../discovery/coverage.ts";
 import { covererFinder, type DiscoveredFolder } from "../discovery/discover.ts";
 import { attempt } from "../discovery/look.ts";
@@ -10,9 +10,10 @@ import { findSetupSources } from "../discovery/setup-folders.ts";
 import { withMemory } from "../discovery/source-names.ts";
 import type { Home } from "../machine/home.ts";
 import { machineNameOf } from "../machine/identity.ts";
-import { setupLabelOf } from "../protocol/names.ts";
+import { freeAgentName, setupLabelOf } from "../protocol/names.ts";
+import { isBranchName } from "../protocol/remote-url.ts";
 import { hasSetup } from "../protocol/setup.ts";
-import type { Wishes } from "./agent-plan.ts";
+import { planAgent, type Wishes } from "./agent-plan.ts";
 
 const USUAL_TRACKERS = ["tracker", ".tracker", "board.md", "BOARD.md", "TODO.md", "backlog"];
 /** Often code, so it is offered, and never taken unasked. */
@@ -26,10 +27,12 @@ export interface Candidate {
   policy?: "setup";
 }
 
-export const isOffered = (folder: DiscoveredFolder) =>
+export type Named = Omit<Candidate, "suggestedName"> & { name: string };
+
+const isOffered = (folder: DiscoveredFolder) =>
   folder.agent === null && !folder.remedy && !recognise(folder.path, undefined)?.caveat;
 
-export function groupFolders(folders: Omit<DiscoveredFolder, "agent">[]): Candidate[] {
+function groupFolders(folders: DiscoveredFolder[]): Candidate[] {
   const candidates = new Map<string, Candidate>();
   const isMain = ({ path }: { path: string }) => Number(!!recognise(path, undefined)?.stores);
   for (const folder of folders.toSorted((a, b) => isMain(b) - isMain(a))) {
@@ -63,8 +66,35 @@ export function findCandidates(home: Home, dirs: string[]): Candidate[] {
   ];
 }
 
+/** One that a branch may have too. */
+function freeName(label: string, taken: string[]): string {
+  const name = freeAgentName(label, taken);
+  return isBranchName(name) ? name : freeAgentName(label.replaceAll(".", "-"), taken);
+}
+
 /** Tells an agent from another machine's of the same name. */
-export const withMachineName = (home: Home, name: string) => `${name}-${machineNameOf(home)}`;
+export const nameApart = (home: Home, name: string, taken: string[]) =>
+  freeName(`${name}-${machineNameOf(home)}`, taken);
+
+/** Each goes to the agent that has its project or the set-up already, or else gets a name that is neither `own` nor another machine's. */
+export function nameCandidates(
+  home: Home,
+  candidates: Candidate[],
+  { own = listAgents(home), others = [] as string[] } = {},
+): Named[] {
+  const [agents, taken] = [readValidConfigs(home), [...own]];
+  return candidates.map(({ suggestedName, ...candidate }) => {
+    const { project, policy } = candidate;
+    const owner = agents.find((each) =>
+      policy === "setup" ? hasSetup(each) : project && each.project === project,
+    );
+    let name = owner?.name ?? freeName(suggestedName, taken);
+    if (others.includes(name.toLowerCase()))
+      name = nameApart(home, suggestedName, [...taken, ...others]);
+    taken.push(name);
+    return { ...candidate, name };
+  });
+}
 
 /** The likeliest first. */
 export function findTrackers(project: string | undefined) {
@@ -74,22 +104,14 @@ export function findTrackers(project: string | undefined) {
   return { usual: find(USUAL_TRACKERS), doubtful: find(DOUBTFUL_TRACKERS) };
 }
 
-/** Adds the candidate to whatever the agent of this name has. */
-export function wishesFor(
-  home: Home,
-  name: string,
-  { project, folders, policy }: Candidate,
-): Wishes {
-  if (policy === "setup") return { setup: true };
-  const memory = withMemory(findConfig(home, name)?.sources ?? [], folders)
+/** Adds the candidate to whatever the agent of its name has. A new agent gets its project's likeliest tracker. */
+export function planCandidate(home: Home, named: Named, wishes: Wishes = {}) {
+  const { name, project, folders, policy } = named;
+  if (policy === "setup") return planAgent(home, name, { ...wishes, setup: true });
+  const before = findConfig(home, name);
+  const memory = withMemory(before?.sources ?? [], folders)
     .filter(({ kind }) => kind === "memory")
     .map((source) => (source.name === undefined ? source.path : `${source.name}=${source.path}`));
-  return { memory, project };
-}
-
-/** The agent that has the candidate's project, or the set-up, already. */
-export function findOwner(home: Home, { project, policy }: Candidate): string | undefined {
-  return readValidConfigs(home).find((agent) =>
-    policy === "setup" ? hasSetup(agent) : project && agent.project === project,
-  )?.name;
+  const tracker = before ? undefined : findTrackers(project).usual.slice(0, 1);
+  return planAgent(home, name, { memory, project, tracker, ...wishes });
 }

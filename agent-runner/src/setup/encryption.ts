@@ -17,6 +17,7 @@ import { plural } from "../protocol/text.ts";
 import { readConnection } from "../reporting/dashboard.ts";
 import { makeKeyPair } from "../repository/encrypted/age.ts";
 import { print } from "../terminal/output.ts";
+import { askOne, askSecret, canPrompt } from "../terminal/prompts.ts";
 import { fetchDashboardKey, parseRecipient } from "./keys.ts";
 
 export interface KeyWishes {
@@ -24,11 +25,14 @@ export interface KeyWishes {
   dashboardReads?: boolean | undefined;
 }
 
-const loadPrompts = () => import("../terminal/prompts.ts");
+export const needsRecoveryKey = () =>
+  usage(
+    "An encrypted backup needs a recovery key that is kept off this machine.",
+    "Add --recipient with its public half, which age-keygen prints. On a terminal, this command makes one.",
+  );
 
 /** Only its public half is kept, so it has to be typed back from where the owner has put it. */
 export async function makeRecoveryKey(): Promise<string> {
-  const { askSecret } = await loadPrompts();
   const { identity, recipient } = await makeKeyPair();
   print();
   print("This is the recovery key. It is shown once, and memkeep does not keep it:");
@@ -46,7 +50,6 @@ export async function makeRecoveryKey(): Promise<string> {
 }
 
 async function askForPublicKey(): Promise<string> {
-  const { askSecret } = await loadPrompts();
   for (;;) {
     try {
       // Hidden, because the secret half is easily pasted by mistake.
@@ -59,7 +62,6 @@ async function askForPublicKey(): Promise<string> {
 }
 
 async function askForRecoveryKey(home: Home): Promise<string> {
-  const { askOne } = await loadPrompts();
   const users = new Map<string, string>();
   for (const { name, encryption } of readValidConfigs(home))
     for (const key of encryption?.recoveryKeys ?? []) users.set(key, users.get(key) ?? name);
@@ -80,7 +82,6 @@ async function askForRecoveryKey(home: Home): Promise<string> {
 
 /** The guided set-up's questions. */
 export async function askForEncryption(home: Home): Promise<Encryption> {
-  const { askOne } = await loadPrompts();
   const recoveryKeys = [await askForRecoveryKey(home)];
   const mayRead =
     readConnection(home) !== null &&
@@ -170,15 +171,12 @@ export async function planEncryption(
     await withKeyWishes(home, base ?? NEW_ENCRYPTION, wishes),
   );
   if (planned.recoveryKeys.length > 0) return planned;
-  const canAsk = !wishes.dryRun && (await loadPrompts()).canPrompt();
+  const canAsk = !wishes.dryRun && canPrompt();
   if (commonKeys?.length && !wishes.recipient && !(wishes.encrypt && canAsk))
     return { ...planned, recoveryKeys: commonKeys };
   if (wishes.dryRun) return planned;
   if (canAsk) return { ...planned, recoveryKeys: [await askForRecoveryKey(home)] };
-  throw usage(
-    "An encrypted backup needs a recovery key that is kept off this machine.",
-    "Add --recipient with its public half, which age-keygen prints. On a terminal, this command makes one.",
-  );
+  throw needsRecoveryKey();
 }
 
 /** The other machines, guests and invitations of a shared agent that have a key to it. */

@@ -1,17 +1,18 @@
-/** An agent's first backup on this machine, and one summary for several. */
+/** Setting up several agents, where one's trouble stops no other: their first backups, and one summary. */
 import { exitCodeOf, runBackup } from "../backup/run.ts";
 import type { AgentConfig } from "../config/config.ts";
 import { INSTRUCTION } from "../hooks/hooks.ts";
-import { hasProblem, type Check } from "../machine/check.ts";
+import { asProblem, checking, hasProblem, type Check } from "../machine/check.ts";
 import type { Home } from "../machine/home.ts";
 import { EXIT, type ExitCode } from "../protocol/codes.ts";
+import { asFailure } from "../protocol/failure.ts";
 import type { Outcome, Run } from "../protocol/report.ts";
 import { plural } from "../protocol/text.ts";
 import { printChecks } from "../terminal/check-view.ts";
 import { print, printTable } from "../terminal/output.ts";
 import { startProgress } from "../terminal/progress.ts";
 import { OUTCOME_SPANS, printRun, summarise } from "../terminal/run-view.ts";
-import { armTriggers, type Triggers } from "./register.ts";
+import { armTriggers, chooseTimer, type Triggers } from "./register.ts";
 
 export interface Started {
   agent: string;
@@ -29,6 +30,23 @@ export const stopped = (problem: Check): Started => ({
   checks: [problem],
 });
 
+/** Takes a step for each agent in turn. A failure becomes that agent's problem, unless the owner has cancelled. */
+export async function eachAgent<Agent extends { name: string }, Result>(
+  agents: Agent[],
+  step: (agent: Agent) => Promise<Result>,
+) {
+  const [done, problems]: [Result[], Check[]] = [[], []];
+  for (const agent of agents) {
+    try {
+      done.push(await step(agent));
+    } catch (error) {
+      if (asFailure(error).code === "cancelled") throw error;
+      problems.push(asProblem(agent.name, agent.name, error));
+    }
+  }
+  return { done, problems };
+}
+
 /** Ends a plan for several agents with those that it leaves out. Returns what a dry run exits with. */
 export function printLeftOut(problems: Check[]): ExitCode {
   if (problems.length === 0) return EXIT.ok;
@@ -37,21 +55,53 @@ export function printLeftOut(problems: Check[]): ExitCode {
   return EXIT.failed;
 }
 
-export async function runFirst(home: Home, agent: string) {
-  const progress = startProgress();
-  const { run } = await runBackup(home, agent, { trigger: "manual", onProgress: progress.show });
-  progress.clear();
-  return run;
+export function endDryRun(problems: Check[]): ExitCode {
+  const status = printLeftOut(problems);
+  print("This was a dry run: nothing was changed.");
+  return status;
 }
 
-/** The schedule comes last, since a new one may start a run at once. */
-export async function startAgent(
+/**
+ * For agents that are all saved, since each one's share of the watches depends on their number. The
+ * schedules come after all the runs, since a new one may start a run at once.
+ */
+export async function startAgents(
   home: Home,
-  config: AgentConfig,
+  configs: AgentConfig[],
   triggers: Triggers,
-): Promise<Started & { run: Run }> {
-  const run = await runFirst(home, config.name);
-  return { agent: config.name, run, checks: await armTriggers(home, config, triggers) };
+): Promise<Started[]> {
+  const progress = startProgress();
+  const options = { trigger: "manual", onProgress: progress.show } as const;
+  const runs: [AgentConfig, Run][] = [];
+  for (const config of configs)
+    runs.push([config, (await runBackup(home, config.name, options)).run]);
+  progress.clear();
+  // So that the round's one watch is written once, with all its agents. Arming repeats this, and reports a failure.
+  if (triggers.schedule) await eachAgent(configs, (config) => chooseTimer(home, config));
+  const started: Started[] = [];
+  for (const [config, run] of runs) {
+    const checks = await checking("schedule", config.name, () =>
+      armTriggers(home, config, triggers),
+    );
+    started.push({ agent: config.name, run, checks });
+  }
+  return started;
+}
+
+/** How `init`, `add --all` and the guided set-up end. `problems` are of the agents that were left out. */
+export async function startAndSummarise(
+  home: Home,
+  configs: AgentConfig[],
+  triggers: Triggers,
+  { problems, remarks = [] }: { problems: Check[]; remarks?: Check[] },
+): Promise<ExitCode> {
+  const started = await startAgents(home, configs, triggers);
+  const retry = "Do what is said above, then run this again.";
+  return printSummary([...started, ...problems.map(stopped)], {
+    done: "backed up",
+    retry,
+    remarks,
+  });
 }
 
 function outcomeOf({ run, checks, hasGaps }: Started): Outcome {
@@ -62,34 +112,32 @@ function outcomeOf({ run, checks, hasGaps }: Started): Outcome {
 const isWorthTelling = ({ status, message }: Check) =>
   status !== "ok" || message.startsWith(INSTRUCTION);
 
+const isAlike = (a: Check, b: Check) =>
+  JSON.stringify({ ...a, topic: "" }) === JSON.stringify({ ...b, topic: "" });
+
 /** `done` says what became of the agents, such as "restored", and `retry` what to do about a failure. */
 export function printSummary(
   all: Started[],
-  { done, retry }: { done: string; retry: string },
+  { done, retry, remarks = [] }: { done: string; retry: string; remarks?: Check[] },
 ): ExitCode {
   const troubled = all.flatMap(({ run }) => (run && run.outcome !== "verified" ? [run] : []));
-  const checks = all.flatMap((each) => each.checks).filter(isWorthTelling);
+  const checks = [...remarks, ...all.flatMap((each) => each.checks)].filter(isWorthTelling);
   if (troubled.length + checks.length > 0) print();
   for (const run of troubled) printRun({ ...run, skipped: [] });
-  // Most warnings are the machine's, and the same for every agent.
-  printChecks([...new Map(checks.map((check) => [JSON.stringify(check), check])).values()]);
-  const problemOf = (each: Started) => each.checks.find(({ status }) => status === "problem");
-  const describeProblem = (each: Started) => {
-    const first = all.find((other) => problemOf(other) === problemOf(each));
-    return problemOf(each) && first !== each ? `as for ${first?.agent}` : problemOf(each)?.message;
+  // Most warnings and many problems are the machine's or the token's, and the same for every agent.
+  printChecks(
+    checks.filter((check, at) => checks.findIndex((each) => isAlike(each, check)) === at),
+  );
+  const describe = ({ agent, run, checks: own, hasGaps }: Started) => {
+    const problem = own.find(({ status }) => status === "problem");
+    const first = problem && all.find((each) => each.checks.some((one) => isAlike(one, problem)));
+    if (first) return first.agent === agent ? problem.message : `as for ${first.agent}`;
+    if (hasGaps) return "some files were left out, as listed above";
+    return run ? summarise(run) : "";
   };
   print();
   printTable(
-    all.map((each) => [
-      ["bold", each.agent],
-      OUTCOME_SPANS[outcomeOf(each)],
-      describeProblem(each) ??
-        (each.hasGaps
-          ? "some files were left out, as listed above"
-          : each.run
-            ? summarise(each.run)
-            : ""),
-    ]),
+    all.map((each) => [["bold", each.agent], OUTCOME_SPANS[outcomeOf(each)], describe(each)]),
   );
   const outcomes = all.map((each) => ({ outcome: outcomeOf(each) }));
   const count = (outcome: Outcome) => outcomes.filter((each) => each.outcome === outcome).length;

@@ -69,6 +69,7 @@ async function startSchedule(home: Home, config: AgentConfig): Promise<Check[]> 
   return [...checks, ...(await startWatch(home, config))];
 }
 
+/** Harmless when repeated. A schedule or hook that could not be made comes back as a problem. A new schedule may start a run at once. */
 export async function armTriggers(
   home: Home,
   config: AgentConfig,
@@ -92,8 +93,8 @@ export async function armTriggers(
   ];
 }
 
-export async function saveAgent(home: Home, config: AgentConfig): Promise<void> {
-  // Before, for the places that the agent leaves. After, for those that it gains.
+export async function saveAgent(home: Home, config: AgentConfig): Promise<AgentConfig> {
+  // Encrypted places are recorded before the write, for those that the agent leaves, and after it, for those that it gains.
   rememberPlaces(home);
   const before = findLastConfig(home, config.name);
   // What was seen of another repo says nothing of this one.
@@ -107,15 +108,7 @@ export async function saveAgent(home: Home, config: AgentConfig): Promise<void> 
     config.project,
   );
   noteWhatIsLeftOut(home, config);
-}
-
-/**
- * For `add` and `restore --take-over`, and harmless when repeated. A schedule or hook that could not
- * be made comes back as a problem. A new schedule may start its first run at once.
- */
-export async function registerAgent(home: Home, config: AgentConfig, triggers: Triggers) {
-  await saveAgent(home, config);
-  return armTriggers(home, config, triggers);
+  return config;
 }
 
 /** Rewrites the schedule and hooks that an agent has, and adds none. */

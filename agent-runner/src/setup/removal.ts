@@ -30,12 +30,13 @@ import { countWaiting } from "../reporting/outbox.ts";
 import { readRuns } from "../reporting/run-log.ts";
 import { rememberPlaces } from "../sources/encrypted-places.ts";
 
-/** An agent that is added again with its old repo is the same agent, and carries on its history. */
-export function withFormerId(home: Home, config: AgentConfig): AgentConfig {
-  const { agentId, remote } = readStoredState(home, config.name);
-  if (remote !== withoutCredentials(config.remote) || findConfig(home, config.name)) return config;
+/** The config with this repo. An agent that is added again with its old repo is the same agent, and carries on its history. */
+export function inRepo(home: Home, config: AgentConfig, remote: string): AgentConfig {
+  const stored = readStoredState(home, config.name);
+  if (stored.remote !== withoutCredentials(remote) || findConfig(home, config.name))
+    return { ...config, remote };
   const encryption = config.encryption ?? findLastConfig(home, config.name)?.encryption;
-  return { ...config, id: agentId, encryption };
+  return { ...config, remote, id: stored.agentId, encryption };
 }
 
 /** The sources that their owner has chosen to leave out. A config that is only lost leaves its runs behind. */

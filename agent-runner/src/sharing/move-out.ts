@@ -6,7 +6,8 @@ import { chooseRepoName, repoNameOf } from "../hosts/github/repos.ts";
 import { usage } from "../protocol/failure.ts";
 import { branchOf } from "../protocol/remote-url.ts";
 import { listSome, shellCommand } from "../protocol/text.ts";
-import { createBackupRepo } from "../setup/backup-repo.ts";
+import { takeRepo } from "../setup/adoption.ts";
+import { onGitHub } from "../setup/backup-repo.ts";
 import { moveAgent } from "../setup/move.ts";
 import { refreshTriggers } from "../setup/register.ts";
 import { requireConsent } from "../setup/whole-plan.ts";
@@ -54,10 +55,7 @@ export async function moveOutFor(
   for (const { home, config, owner = "" } of moves) {
     await moveAgent(home, config, { ...config, remote: null }, async () => {
       const name = chooseRepoName(owner, config.name);
-      return {
-        ...config,
-        remote: (await createBackupRepo(home, await open(), config, { name })).remote,
-      };
+      return takeRepo(home, config, await onGitHub(home, await open(), config.name, name));
     });
     printChecks(await refreshTriggers(home, config.name));
   }

@@ -1,9 +1,10 @@
 /** GitHub's API, reached with a token that is used for one command and never stored. */
-import { Octokit } from "@octokit/rest";
+import type { Octokit } from "@octokit/rest";
 import { runProgram } from "../../machine/program.ts";
 import { fetchByEnvironment } from "../../network/fetch.ts";
-import { Failure, messageOf } from "../../protocol/failure.ts";
+import { Failure, messageOf, usage } from "../../protocol/failure.ts";
 import { printError } from "../../terminal/output.ts";
+import { askSecret, canPrompt } from "../../terminal/prompts.ts";
 
 const TIMEOUT_MS = 30_000;
 const TOKEN_VARIABLES = ["MEMKEEP_GITHUB_TOKEN", "GH_TOKEN", "GITHUB_TOKEN"];
@@ -23,10 +24,10 @@ export interface RepoName {
 export function apiUrl(): URL {
   const typed = process.env.MEMKEEP_GITHUB_API_URL?.trim() || "https://api.github.com";
   if (/^https?:\/\//.test(typed) && URL.canParse(typed)) return new URL(typed);
-  throw new Failure("usage", {
-    message: "MEMKEEP_GITHUB_API_URL is not an http:// or https:// URL.",
-    remedy: "Set it to https://HOST/api/v3, or unset it for github.com.",
-  });
+  throw usage(
+    "MEMKEEP_GITHUB_API_URL is not an http:// or https:// URL.",
+    "Set it to https://HOST/api/v3, or unset it for github.com.",
+  );
 }
 
 const KEEP_TOKEN =
@@ -43,12 +44,11 @@ async function findToken(): Promise<string> {
     return login.stdout.trim();
   }
   const link = `${site.origin}/settings/tokens/new?scopes=repo&description=memkeep`;
-  const { canPrompt, askSecret } = await import("../../terminal/prompts.ts");
   if (canPrompt()) return askSecret(`GitHub token. Make one at ${link}\n${KEEP_TOKEN}`);
-  throw new Failure("usage", {
-    message: `This needs a GitHub token. ${KEEP_TOKEN}`,
-    remedy: `Set MEMKEEP_GITHUB_TOKEN for this one command, or sign in with gh. ${TOKEN_NEEDS} Make one at ${link}`,
-  });
+  throw usage(
+    `This needs a GitHub token. ${KEEP_TOKEN}`,
+    `Set MEMKEEP_GITHUB_TOKEN for this one command, or sign in with gh. ${TOKEN_NEEDS} Make one at ${link}`,
+  );
 }
 
 export async function openGitHub(): Promise<GitHub> {
@@ -56,12 +56,13 @@ export async function openGitHub(): Promise<GitHub> {
   const auth = await findToken();
   // A header that cannot be sent would be quoted, token and all, in the error.
   if (!/^[!-~]+$/.test(auth)) {
-    throw new Failure("usage", {
-      message: "The GitHub token holds a space or another character that no token has.",
-      remedy: "Copy it again.",
-    });
+    throw usage(
+      "The GitHub token holds a space or another character that no token has.",
+      "Copy it again.",
+    );
   }
   const quiet = () => undefined;
+  const { Octokit } = await import("@octokit/rest");
   const github = new Octokit({
     auth,
     baseUrl,
@@ -69,7 +70,13 @@ export async function openGitHub(): Promise<GitHub> {
     request: { fetch: fetchByEnvironment },
     log: { debug: quiet, info: quiet, warn: quiet, error: quiet },
   });
+  let bar: Error | undefined;
+  github.hook.error("request", (error) => {
+    if (barsToken({ cause: error })) bar = error;
+    throw error;
+  });
   github.hook.before("request", (options) => {
+    if (bar) throw bar;
     options.headers["x-github-api-version"] = "2022-11-28";
     // Octokit ignores its own `timeout`.
     options.request = { ...options.request, signal: AbortSignal.timeout(TIMEOUT_MS) };
@@ -93,8 +100,8 @@ function statusOf(error: unknown): number | null {
 const isLimit = (status: number, said: string) =>
   status === 429 || /rate limit|login attempts|too quickly/i.test(said);
 
-/** Whether every further request would be refused too, and would only prolong a lock-out. */
-export function barsToken({ cause }: Failure): boolean {
+/** Whether every further request would be refused too, and would only prolong a lock-out. None is sent. */
+export function barsToken({ cause }: { cause?: unknown }): boolean {
   const status = statusOf(cause);
   return status !== null && (status === 401 || isLimit(status, messageOf(cause)));
 }
@@ -129,7 +136,9 @@ export async function ask<Result>(purpose: string, request: Promise<Result>): Pr
         cause,
       });
     }
-    const message = `GitHub refused to ${purpose} (${status}): ${said}`;
+    // Without the purpose, such a refusal reads the same for every agent, and is told once.
+    const refused = barsToken({ cause }) ? "this token's requests" : `to ${purpose}`;
+    const message = `GitHub refused ${refused} (${status}): ${said}`;
     throw new Failure("github-refused", { message, remedy: remedyFor(status, said), cause });
   }
 }

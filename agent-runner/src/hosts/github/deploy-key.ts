@@ -3,7 +3,6 @@ import fs from "node:fs";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { listHead } from "../../git/remote.ts";
-import type { DeployKey } from "../../git/ssh.ts";
 import { warning } from "../../machine/check.ts";
 import { makePrivateDir, writeAtomically } from "../../machine/files.ts";
 import type { Home } from "../../machine/home.ts";
@@ -124,8 +123,6 @@ export interface KeyRequest {
   url?: string;
   /** Replace a key that is still good. */
   renew?: boolean;
-  /** May throw to refuse the repo, now that it can be read. The new key is then withdrawn. */
-  approve?: (deployKey: DeployKey) => Promise<void>;
 }
 
 /**
@@ -136,7 +133,6 @@ export async function issueKey(home: Home, github: GitHub, request: KeyRequest):
   const { agent, url = request.repo.sshUrl } = request;
   const { key, knownHosts } = deployKeyPaths(home, { name: agent, remote: url });
   const repo = { owner: request.repo.owner, repo: request.repo.repo };
-  const name = fullNameOf(repo);
   const hostKeys = await findHostKeys(home, github, url);
   // For any host name, because this file serves one remote, which ~/.ssh/config may reroute.
   writeAtomically(knownHosts, hostKeys.map((hostKey) => `* ${hostKey}\n`).join(""));
@@ -146,29 +142,19 @@ export async function issueKey(home: Home, github: GitHub, request: KeyRequest):
     const publicKey = await publicKeyOf(file);
     return listed.find((each) => publicKeysIn(each.key)[0] === publicKey);
   };
-  const withdraw = ({ id }: { id: number }) => deleteKey(github, repo, id);
-
   const old = await findListed(key);
   if (old && !request.renew) {
     await proveKey(home, agent, url, key);
     return url;
   }
   const next = `${key}.next`;
-  const add = async () => {
+  if (!(await findListed(next))) {
     const title = titleOf(request.repo, agent, readMachine(home).name);
     const wanted = { ...repo, title, key: await generateKey(next), read_only: false };
-    return (await ask(`add a deploy key to ${name}`, github.repos.createDeployKey(wanted))).data;
-  };
-  const added = (await findListed(next)) ?? (await add());
-  await proveKey(home, agent, url, next);
-  try {
-    await request.approve?.({ key: next, knownHosts });
-  } catch (refusal) {
-    await withdraw(added);
-    fs.rmSync(next);
-    throw refusal;
+    await ask(`add a deploy key to ${fullNameOf(repo)}`, github.repos.createDeployKey(wanted));
   }
+  await proveKey(home, agent, url, next);
   fs.renameSync(next, key);
-  if (old) await withdraw(old);
+  if (old) await deleteKey(github, repo, old.id);
   return url;
 }

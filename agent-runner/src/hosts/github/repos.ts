@@ -1,5 +1,5 @@
 import type { Remote } from "../../git/remote.ts";
-import { Failure } from "../../protocol/failure.ts";
+import { Failure, usage } from "../../protocol/failure.ts";
 import { onBranch, parseRemote, withoutCredentials } from "../../protocol/remote-url.ts";
 import { resolveRemote } from "../resolve-remote.ts";
 import { apiUrl, ask, askIfThere, TOKEN_NEEDS, type GitHub, type RepoName } from "./api.ts";
@@ -49,12 +49,12 @@ export function chooseRepoName(typed: string, agent: string): RepoName {
   const [, owner, repo] = /^([A-Za-z0-9][\w-]*)(?:\/(?!\.+$)([\w.-]{1,100}))?$/.exec(typed) ?? [];
   const words = agent.match(/\w+/g);
   if (owner && (repo || words)) return { owner, repo: repo ?? `memkeep-${words?.join("-")}` };
-  throw new Failure("usage", {
-    message: owner
+  throw usage(
+    owner
       ? `"${agent}" has no letter that a repo's name may have.`
       : `"${withoutCredentials(typed)}" is not the name of a GitHub user or organisation.`,
-    remedy: "Use --create OWNER, or --create OWNER/REPO to name the repo too.",
-  });
+    "Use --create OWNER, or --create OWNER/REPO to name the repo too.",
+  );
 }
 
 /** Null for a remote that is not on the GitHub that this machine talks to. */
