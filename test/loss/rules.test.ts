@@ -96,6 +96,17 @@ describe("a loss", () => {
     expect((await agent.backup()).status).toBe(0);
   });
 
+  it.each([
+    ["deleted", null],
+    ["overwritten", "Nothing is known.\n"],
+  ])("takes in a note of status that is %s along with the rest", async (_, left) => {
+    const agent = await withLessons(4, { "memory/handoff.md": STATUS });
+    const { gone } = await agent.backup({ ...deleted(lessons(4)), "memory/handoff.md": left });
+    expect(gone.files).toContainEqual(
+      expect.objectContaining({ path: "memory/handoff.md", level: "loss" }),
+    );
+  });
+
   it("names the commit from before the wipe, whatever is deleted later", async () => {
     const agent = await withLessons(20);
     const good = agent.head();

@@ -95,7 +95,8 @@ export async function findLostNotes(
   const weighed = await weighNotes(scene, comparand);
   return weighed.flatMap(({ path, mode, id, isBlank, all, lasting }) => {
     // A wipe takes status notes along with the rest, but one that was cleared out earlier stays out.
-    const text = isBlank && scene.tip.has(path) ? all : lasting;
+    const isOverwritten = scene.tip.get(path)?.id === id && lostAtLeast(MOST, all);
+    const text = (isBlank && scene.tip.has(path)) || isOverwritten ? all : lasting;
     return lostAtLeast(share, text) ? [{ path, mode, id, missing: all.missing }] : [];
   });
 }
