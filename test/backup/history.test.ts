@@ -222,6 +222,16 @@ describe("a second machine", () => {
     fs.copyFileSync(first.machine.configPath(first.name), second.machine.configPath(second.name));
     expect((await second.backup()).failure?.code).toBe("other-writer");
   });
+
+  it("is told the way on where it is the first one, without its state folder", async () => {
+    const agent = new TestAgent();
+    agent.configure({ id: crypto.randomUUID() });
+    await agent.backup();
+    fs.rmSync(agent.machine.statePath(), { recursive: true });
+    const { failure } = await agent.backup();
+    expect(failure?.message).toContain(`Then run: memkeep backup ${agent.name} --take-over`);
+    expect((await agent.backup(["--take-over"])).outcome).toBe("verified");
+  });
 });
 
 describe("adopting a script's backup", () => {

@@ -6,7 +6,7 @@ import type { OuterManifest } from "../protocol/encryption.ts";
 import { Failure } from "../protocol/failure.ts";
 import { refuseMoved, type Manifest, type PurgeRecord } from "../protocol/manifest.ts";
 import { withoutCredentials } from "../protocol/remote-url.ts";
-import { shortCommit } from "../protocol/text.ts";
+import { shellCommand, shortCommit } from "../protocol/text.ts";
 import { wrongKey } from "../repository/encrypted/transfer.ts";
 import { isStarter } from "../repository/history.ts";
 import type { Standing } from "./members.ts";
@@ -89,13 +89,19 @@ export function findRefusal(
       message: `${remote} is the backup of "${manifest.agent.name}", on ${writer}. Nothing was pushed. To move that agent here, restore it under its own name.`,
     });
   }
-  return lineage === "continued"
-    ? new Failure("taken-over", {
-        message: `This agent has moved to ${writer}, which now writes its backup.`,
-      })
-    : new Failure("other-writer", {
-        message: `${remote} is the backup of "${manifest.agent.name}", and only ${standing ? `its members write it, such as ${writer}` : `${writer} writes it`}. Nothing was pushed.`,
-      });
+  if (lineage === "continued") {
+    const message = `This agent has moved to ${writer}, which now writes its backup.`;
+    return new Failure("taken-over", { message });
+  }
+  const writers = standing ? `its members write it, such as ${writer}` : `${writer} writes it`;
+  // Two machines can have one name and one config, so only the owner can tell.
+  const ifOwn =
+    isThisAgent && manifest.machine.name === machine.name
+      ? ` If that is this machine, it has lost its state folder. Then run: ${shellCommand("memkeep", "backup", config.name, "--take-over")}`
+      : "";
+  return new Failure("other-writer", {
+    message: `${remote} is the backup of "${manifest.agent.name}", and only ${writers}. Nothing was pushed.${ifOwn}`,
+  });
 }
 
 /** Why this machine may not write to an encrypted backup that it cannot open. Pure. */
