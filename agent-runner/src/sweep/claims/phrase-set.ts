@@ -117,11 +117,11 @@ export class PhraseSet<Label> {
   matchesIn(text: string): Match<Label>[] {
     const found: Match<Label>[] = [];
     for (let start = 0; start < text.length; start += 1) {
-      let state = this.first;
-      for (let at = start; at < text.length && state !== this.nowhere; at += 1) {
+      for (let at = start, state = this.first; state !== this.nowhere; at += 1) {
+        if (state.phrasesToTry) tryPhrases(state.phrasesToTry, text, start, found);
+        if (at === text.length) break;
         const symbol = symbolAt(text, at);
         state = state.next[symbol] ??= this.after(state, symbol);
-        if (state.phrasesToTry) tryPhrases(state.phrasesToTry, text, start, found);
       }
       while (start < text.length && IS_IN_WORD[Math.min(text.charCodeAt(start), 127)]) start += 1;
     }
