@@ -112,6 +112,19 @@ it("offers init where nothing is backed up, and names memory that nobody covers"
   await box.must(["status", "atlas", "--check"]);
 });
 
+it("names a Beads database whose files are all hidden, with a command that covers it", async () => {
+  const box = new Box();
+  await box.register();
+  box.write({ "app/.beads/embeddeddolt/app/.dolt/noms/manifest": "5:__DOLT__\n" });
+  await box.must(["backup", "atlas"]);
+  const { status, stdout } = await box.run([]);
+  expect([status, stdout]).toEqual([3, expect.stringContaining("bd backup")]);
+  const [, name, ...flags] = /run: memkeep (add .*)/.exec(stdout)![1]!.split(" ");
+  await box.add(name!, ...flags, "--remote", new TestRemote().dir);
+  await box.must(["backup", "--all"]);
+  await box.must([]);
+});
+
 it("is safe without an agent that was removed, and not without one whose config is lost", async () => {
   const box = new Box();
   await box.register();

@@ -434,7 +434,7 @@ describe("a run", () => {
     expect(stdout).toMatch(
       /memory\/old\.md has a credential that is already in the backup\.\s+Revoke it/,
     );
-    expect(stdout).toContain("memory/new.md is held (secret)");
+    expect(stdout).toContain("memory/new.md is held. [secret]");
     expect(stdout).not.toContain("memory/old.md is held");
   });
 

@@ -88,6 +88,7 @@ describe("remove", () => {
     expect(box.read(".claude/settings.json")).toBe("{}\n");
     expect(Object.keys(readFiles(box.statePath("agents")))).toEqual([
       "atlas/last-config.toml",
+      "atlas/records.json",
       "atlas/state.json",
     ]);
 
@@ -133,10 +134,17 @@ it("uninstall takes away schedules, hooks and the runner, and install brings the
   expect(box.read(".claude/settings.json")).not.toContain("memkeep");
   const runner = [box.path(".local/bin/memkeep"), box.statePath("bin")];
   expect(runner.filter((file) => fs.existsSync(file))).toEqual([]);
+  const stopped = { status: 3, stdout: expect.stringMatching(/^Not safe[^]*Run: memkeep install/) };
+  expect(await box.run([])).toMatchObject(stopped);
+  await box.must(["install", "--refresh"]);
+  expect(await box.run([])).toMatchObject(stopped);
   await box.must(["install"]);
+  await box.must([]);
   expect(box.units()).toEqual(units);
   expect(JSON.parse(box.read(".claude/settings.json"))).toEqual(JSON.parse(settings));
   expect(await box.backup("atlas")).toMatchObject({ status: 0, changed: false, commit: head });
+  box.write({ ".config/systemd": null });
+  expect(await box.run([])).toMatchObject(stopped);
 });
 
 describe("doctor", () => {

@@ -270,6 +270,17 @@ describe("with a repo of the owner's", () => {
     expect(fs.readdirSync(laptop.path(".config/systemd/user"))).toEqual([]);
   });
 
+  it("leaves a removed project out under a new name, and in a new clone", async () => {
+    const { laptop } = await covered(["api", "hr", "pay"], "--no-schedule", "--no-hook");
+    checkOut(laptop, "pay");
+    for (const name of ["hr", "pay"]) await laptop.must(["remove", name]);
+    fs.renameSync(laptop.path("work/hr"), laptop.path("work/people"));
+    for (const name of ["people", "wages", "web"]) laptop.startProject(name);
+    fs.cpSync(laptop.path("work/pay/.git"), laptop.path("work/wages/.git"), { recursive: true });
+    await laptop.must(["backup", "--all"]);
+    expect(laptop.agents()).toEqual(["api", "web"]);
+  });
+
   it("names the agents that stay plain when it is run again to encrypt", async () => {
     const { laptop, remote } = await covered(["api"], "--no-schedule", "--no-hook");
     laptop.startProject("web");

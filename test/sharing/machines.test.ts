@@ -425,6 +425,23 @@ if (!IS_ENCRYPTED_RUN)
     expect((await desk.add("scout")).stdout).toContain('Only this machine, "laptop" and 1');
   });
 
+if (!IS_ENCRYPTED_RUN)
+  it("names a member that encrypting locks out, with the commands that let it in again", async () => {
+    const { desk, laptop } = await shared();
+    laptop.write({ "memory/laptop.md": "From the laptop.\n" });
+    const keys = ["--encrypt", "--recipient", recoveryKey().recipient];
+    const { stdout } = await desk.add("scout", ...keys, "--remote", new TestRemote().dir);
+    const [, remove, invite] = /"laptop" shares[^]*?run: memkeep (.*) && memkeep (.*)/.exec(
+      stdout,
+    )!;
+    await desk.must(remove!.split(" "));
+    const joining = await laptop.join((await desk.must(invite!.split(" "))).stdout, []);
+    expect(joining.status, joining.output).toBe(0);
+    await desk.sync();
+    expect(desk.sources()).toHaveProperty(["memory/laptop.md"]);
+    expect((await desk.add("scout")).stdout).not.toContain("no key");
+  });
+
 describe("a member that is removed", () => {
   it("stands down, and opens nothing later", async () => {
     const { desk, laptop, remote } = await shared();

@@ -2,13 +2,13 @@ import type { Command } from "commander";
 import { listSetAside } from "../backup/cache.ts";
 import { requireAgentName } from "../config/config.ts";
 import { surveyCoverage } from "../discovery/coverage.ts";
-import { abbreviatePath, findHome, type Home } from "../machine/home.ts";
+import { findHome, type Home } from "../machine/home.ts";
 import { EXIT, type ExitCode } from "../protocol/codes.ts";
 import { listSome, plural, shortCommit } from "../protocol/text.ts";
 import { readConnection } from "../reporting/dashboard.ts";
 import { ago, readStatus, readStatuses, type AgentStatus } from "../reporting/status.ts";
 import { listTroubles, type Trouble } from "../reporting/troubles.ts";
-import { listRemovedSources } from "../setup/removal.ts";
+import { listUncovered, type Uncovered } from "../reporting/uncovered.ts";
 import { print, printJson, printTable, type Span } from "../terminal/output.ts";
 import { OUTCOME_SPANS, printContents, printDropped, printRemedy } from "../terminal/run-view.ts";
 
@@ -73,33 +73,12 @@ function printStatuses(home: Home, statuses: AgentStatus[], now: number): void {
   else print(["dim", `Reporting to ${dashboard}.`]);
 }
 
-interface Uncovered {
-  place: string;
-  /** Null for what its owner has removed, which is no trouble. */
-  remedy: string | null;
-}
+const findUncovered = (home: Home) => listUncovered(home, surveyCoverage(home).folders);
 
-function listUncovered(home: Home): Uncovered[] {
-  const removed = listRemovedSources(home);
-  return surveyCoverage(home)
-    .folders.filter(({ agent }) => agent === null)
-    .map(({ path, project, remedy }) => ({
-      place: abbreviatePath(project ?? path, home.userDir),
-      remedy: removed.includes(path) ? null : (remedy ?? "Run: memkeep add"),
-    }));
-}
-
-function printUncovered(uncovered: Uncovered[]): void {
-  for (const remedy of new Set(uncovered.map((each) => each.remedy))) {
-    const own = uncovered.filter((each) => each.remedy === remedy);
-    const places = listSome([...new Set(own.map(({ place }) => place))]);
-    print();
-    if (remedy === null) print(["dim", `You removed ${places}, so no backup covers that.`]);
-    else {
-      print(["yellow", "No backup covers"], ` the memory of ${places}.`);
-      print("  ", remedy);
-    }
-  }
+function printUncovered({ message, remedy }: Uncovered): void {
+  print();
+  print([remedy ? "yellow" : "dim", message]);
+  if (remedy) print("  ", remedy);
 }
 
 function exitCodeFor(statuses: AgentStatus[], uncovered: Uncovered[]): ExitCode {
@@ -118,7 +97,7 @@ export function answerSafety(): ExitCode {
     print(["dim", "For every command, run: memkeep --help"]);
     return EXIT.failed;
   }
-  const uncovered = listUncovered(home);
+  const uncovered = findUncovered(home);
   const status = exitCodeFor(statuses, uncovered);
   const verified = statuses.filter(({ state }) => state === "verified").length;
   const count = ` ${verified} of ${plural(statuses.length, "agent")} backed up and verified`;
@@ -126,7 +105,7 @@ export function answerSafety(): ExitCode {
   if (status === EXIT.ok) print(["green", "Safe."], `${count}, as of ${ago(oldest, now)}.`);
   else print(["red", "Not safe."], `${count}.`);
   listTroubles(statuses).forEach(printTrouble);
-  printUncovered(uncovered);
+  uncovered.forEach(printUncovered);
   return status;
 }
 
@@ -142,11 +121,11 @@ export function define(command: Command): void {
         only === undefined
           ? readStatuses(home, now)
           : [readStatus(home, requireAgentName(only), now)];
-      const uncovered = flags.check && only === undefined ? listUncovered(home) : [];
+      const uncovered = flags.check && only === undefined ? findUncovered(home) : [];
       if (flags.check) process.exitCode = exitCodeFor(statuses, uncovered);
       if (!flags.json) {
         printStatuses(home, statuses, now);
-        return printUncovered(uncovered);
+        return uncovered.forEach(printUncovered);
       }
       // A config's remote may hold a password.
       const agents = statuses.map((status) => ({ ...status, config: undefined }));

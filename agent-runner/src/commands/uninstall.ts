@@ -1,12 +1,12 @@
 import type { Command } from "commander";
 import { listAgents } from "../config/config.ts";
-import { dropHooks } from "../hooks/hooks.ts";
-import { checking, hasProblem, warning, type Check } from "../machine/check.ts";
+import { hasProblem, warning, type Check } from "../machine/check.ts";
 import { findHome } from "../machine/home.ts";
 import { Failure } from "../protocol/failure.ts";
-import { isInCrontab, stopRound, stopTimer, unschedule } from "../schedule/schedule.ts";
+import { isInCrontab, stopRound, stopTimer } from "../schedule/schedule.ts";
 import { backupTimer, checkInTimer } from "../schedule/timer.ts";
 import { removeRunner } from "../setup/install/install.ts";
+import { disarmTriggers } from "../setup/register.ts";
 import { printChecks } from "../terminal/check-view.ts";
 import { print } from "../terminal/output.ts";
 
@@ -16,15 +16,13 @@ export function define(command: Command): void {
     .action(async () => {
       const home = findHome();
       const checks: Check[] = [];
+      for (const agent of listAgents(home)) {
+        if (await isInCrontab(backupTimer(home, agent)))
+          checks.push(warning("schedule", `Your crontab still runs ${agent}.`, "Run: crontab -e"));
+        checks.push(...(await disarmTriggers(home, agent)));
+      }
       await stopTimer(checkInTimer(home));
       await stopRound(home);
-      for (const agent of listAgents(home)) {
-        const timer = backupTimer(home, agent);
-        await unschedule(home, agent);
-        checks.push(...(await checking("hook", agent, () => (dropHooks(home, agent), []))));
-        if (await isInCrontab(timer))
-          checks.push(warning("schedule", `Your crontab still runs ${agent}.`, "Run: crontab -e"));
-      }
       printChecks(checks);
       if (hasProblem(checks)) {
         throw new Failure("hook-failed", {

@@ -84,7 +84,8 @@ function searchProjects(here: Surroundings, candidates: string[]): SeenFolder[] 
     return (hasRegistry ? (place.projects?.(here) ?? []) : candidates).flatMap((project) =>
       [place.ofProject?.(here, project) ?? [], place.inProject?.(project) ?? []]
         .flat()
-        .filter(holdsNotes)
+        // A folder with a caveat is a database, whose files may all be hidden, as under .dolt/.
+        .filter((folder) => (place.caveat ? childrenOf(folder).length > 0 : holdsNotes(folder)))
         .map((folder) => ({ place, path: folder, projects: [project] })),
     );
   });

@@ -4,10 +4,10 @@
  */
 import { readValidConfigs } from "../config/config.ts";
 import type { Home } from "../machine/home.ts";
-import { makesRunPartial } from "../protocol/codes.ts";
 import type { Run } from "../protocol/report.ts";
 import { plural, printable, shellCommand, truncate } from "../protocol/text.ts";
 import { readRuns } from "../reporting/run-log.ts";
+import { listGaps } from "../reporting/troubles.ts";
 import { describeRestore } from "./after-restore.ts";
 import { agentsOf, agentsRenamedTo } from "./callers.ts";
 import { type ClaimNews, takeClaimNews } from "./claims.ts";
@@ -55,19 +55,16 @@ function describeConflicts({ notices }: Run): string[] {
 }
 
 function describeRun(run: Run): string[] {
-  const { agent, outcome, failure, held, notices } = run;
+  const { agent, outcome, failure, held } = run;
   if (outcome === "verified") return [];
   if (failure?.code === "taken-over") return [moved(agent)];
   if (failure) return [failing(agent, failure.code), ...describeLoss(run)];
-  const causes = [
-    ...held.map(({ reason }) => reason),
-    ...notices.map(({ code }) => code).filter(makesRunPartial),
-  ];
+  const causes = new Set(listGaps(agent, run).map(({ code }) => code));
   const secrets = held
     .filter(({ reason }) => reason === "secret" || reason === "purged")
     .map(({ path, line }) => ({ file: path, line }));
   return [
-    `memkeep: the backup of "${agent}" is incomplete (${[...new Set(causes)].join(", ")}). ${TELL}`,
+    `memkeep: the backup of "${agent}" is incomplete (${[...causes].join(", ")}). ${TELL}`,
     ...describeLoss(run),
     ...(secrets.length > 0 ? [`memkeep: take the credential out of ${listPlaces(secrets)}.`] : []),
   ];

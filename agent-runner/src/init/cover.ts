@@ -17,6 +17,7 @@ import { withLock } from "../machine/lock.ts";
 import { secondsSetting } from "../machine/settings.ts";
 import { AGENT_BRANCHES, isSameRepo, onBranch } from "../protocol/remote-url.ts";
 import { hasSetup } from "../protocol/setup.ts";
+import { removalMarks } from "../reporting/uncovered.ts";
 import {
   findCandidates,
   nameCandidates,
@@ -25,10 +26,11 @@ import {
 } from "../setup/candidates.ts";
 import { planEncryption } from "../setup/encryption.ts";
 import { armTriggers, saveAgent } from "../setup/register.ts";
+import { marksOfProject } from "../setup/removal.ts";
 import { joinWaiting, listAwaited } from "../sharing/join.ts";
 import { listBranches, wayTo } from "./repo.ts";
 
-/** Stands for the set-up among the known places, which are otherwise absolute paths. */
+/** Stands for the set-up among the known places, which are otherwise paths, and the marks of removed projects. */
 const SETUP = "set-up";
 
 export const withCoverLock = <Result>(home: Home, work: () => Promise<Result>) =>
@@ -44,8 +46,11 @@ export function listKnown(home: Home): string[] {
     const config = attempt(() => findConfig(home, name)) ?? findLastConfig(home, name);
     const own = attempt(() => readCoverageRecord(home, name).known) ?? [];
     if (!config) return own;
+    const marks = listAgents(home).includes(name)
+      ? []
+      : attempt(() => removalMarks(home, name).read());
     const whole = hasSetup(config) ? SETUP : (config.project ?? []);
-    return [whole, own, config.sources.map((source) => source.path)].flat();
+    return [whole, own, marks ?? [], config.sources.map((source) => source.path)].flat();
   });
   return [...new Set([...(commonRepoOf(home).read()?.known ?? []), ...ofAgents])];
 }
@@ -59,7 +64,7 @@ export async function sortCandidates(home: Home, dirs: string[]) {
   );
   const known = [...listKnown(home), ...awaited];
   const isNew = ({ project, folders, policy }: Candidate) =>
-    ![policy ? SETUP : project, ...folders].some((place) => place && known.includes(place));
+    !(policy ? [SETUP] : marksOfProject(project, folders)).some((mark) => known.includes(mark));
   return { fresh: all.filter(isNew), leftOut: all.filter((each) => !isNew(each)) };
 }
 

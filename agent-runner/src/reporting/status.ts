@@ -6,14 +6,14 @@ import { describeFailure } from "../protocol/remedies.ts";
 import type { Outcome, Run } from "../protocol/report.ts";
 import { isOverdue } from "../protocol/schedule.ts";
 import { MINUTE } from "../protocol/time.ts";
-import { scheduleKindOf } from "../schedule/schedule.ts";
+import { isStopped, scheduleKindOf } from "../schedule/schedule.ts";
 import { findDisplacement } from "./displaced.ts";
 import { countWaiting } from "./outbox.ts";
 import { readRuns } from "./run-log.ts";
 
 export interface AgentStatus {
   agent: string;
-  /** The last run's outcome, unless that is no longer the news. */
+  /** The last run's outcome, unless the next run is overdue or has nothing to start it. */
   state: Outcome | "stale" | "new";
   /** Null if it cannot be read. */
   config: AgentConfig | null;
@@ -21,6 +21,8 @@ export interface AgentStatus {
   /** Of the last run as it stands now, or why the next one will fail before it starts. */
   failure: NonNullable<Run["failure"]> | null;
   schedule: string;
+  /** Its schedule was uninstalled, or has lost its files. */
+  isStopped?: boolean;
   unsentReports: number;
 }
 
@@ -33,6 +35,7 @@ export function readStatus(home: Home, agent: string, now: number): AgentStatus 
     failure: findDisplacement(home, agent) ?? lastRun?.failure ?? null,
     // One agent's records that cannot be read must not silence the others. Its runs say why.
     schedule: attempt(() => scheduleKindOf(home, agent)) ?? "none",
+    isStopped: attempt(() => isStopped(home, agent)) ?? false,
     unsentReports: countWaiting(home, agent),
   };
   try {
@@ -40,7 +43,7 @@ export function readStatus(home: Home, agent: string, now: number): AgentStatus 
     if (!lastRun) return { ...facts, state: "new", config };
     const isStale =
       lastRun.outcome !== "failed" &&
-      isOverdue(Date.parse(lastRun.finishedAt), config.intervalMinutes, now);
+      (facts.isStopped || isOverdue(Date.parse(lastRun.finishedAt), config.intervalMinutes, now));
     return { ...facts, state: isStale ? "stale" : lastRun.outcome, config };
   } catch (error) {
     const failure = describeFailure(asFailure(error), agent, null);

@@ -4,6 +4,7 @@ import { causeOf } from "../protocol/causes.ts";
 import { isPassingFault, makesRunPartial } from "../protocol/codes.ts";
 import { forEveryAgent, remedyFor, remedyText } from "../protocol/remedies.ts";
 import { parseRemote } from "../protocol/remote-url.ts";
+import type { Run } from "../protocol/report.ts";
 import { DEFAULT_INTERVAL_MINUTES, staleLimitMs } from "../protocol/schedule.ts";
 import { listSome, shellCommand } from "../protocol/text.ts";
 import type { AgentStatus } from "./status.ts";
@@ -22,28 +23,26 @@ export interface Trouble {
 
 type Fault = Pick<Trouble, "code" | "message" | "remedy">;
 
-function faultsOf({ agent, state, failure, lastRun }: AgentStatus): Fault[] {
-  if (failure) return [failure];
-  if (!lastRun) {
-    const remedy = `Run: ${shellCommand("memkeep", "backup", agent)}`;
-    return [{ code: "silent", message: "There has been no backup yet.", remedy }];
-  }
-  const stopped = {
-    code: "silent",
-    message: "Runs have stopped.",
-    remedy: "To find out why, run: memkeep doctor",
-  };
-  const gaps = [
-    ...lastRun.notices.filter(({ code }) => makesRunPartial(code)),
-    ...lastRun.held.map(({ reason, path }) => ({
-      code: reason,
-      path,
-      message: `${path} is held.`,
-    })),
+/** What makes a run, or a preview of one, partial. */
+export function listGaps(agent: string, { held, notices }: Pick<Run, "held" | "notices">) {
+  return [
+    ...notices.filter(({ code }) => makesRunPartial(code)),
+    ...held.map(({ reason, path }) => ({ code: reason, path, message: `${path} is held.` })),
   ].map(({ code, message, path }) => {
-    return { code, message, remedy: remedyText(remedyFor(code, { agent, path })) };
+    return { code, message, path, remedy: remedyText(remedyFor(code, { agent, path })) };
   });
-  return state === "stale" ? [stopped, ...gaps] : gaps;
+}
+
+const silence = (message: string, remedy: string): Fault => ({ code: "silent", message, remedy });
+
+function faultsOf({ agent, state, failure, lastRun, isStopped }: AgentStatus): Fault[] {
+  if (failure) return [failure];
+  const backUp = `Run: ${shellCommand("memkeep", "backup", agent)}`;
+  if (!lastRun) return [silence("There has been no backup yet.", backUp)];
+  const stopped = isStopped
+    ? silence("The schedule is gone, so no further backup will start.", "Run: memkeep install")
+    : silence("Runs have stopped.", "To find out why, run: memkeep doctor");
+  return [...(state === "stale" ? [stopped] : []), ...listGaps(agent, lastRun)];
 }
 
 /** Null for a fault that is one agent's own. */

@@ -6,7 +6,7 @@ import { fine, problem, warning, type Check } from "../machine/check.ts";
 import { commonRepoOf } from "../machine/common-repo.ts";
 import type { Home } from "../machine/home.ts";
 import { runProgram } from "../machine/program.ts";
-import { recordIn } from "../machine/records.ts";
+import { agentRecord, recordIn } from "../machine/records.ts";
 import { Failure } from "../protocol/failure.ts";
 import { plural } from "../protocol/text.ts";
 import { launchd } from "./launchd.ts";
@@ -45,6 +45,19 @@ export function kindOf(timer: Timer): "systemd" | "launchd" | "none" {
 /** Starts no process, so every report can afford it. */
 export function scheduleKindOf(home: Home, agent: string) {
   return kindOf(backupTimer(home, agent));
+}
+
+/** What is to start an agent's backups. `isStopped` is set by `uninstall`, until they are set up again. */
+export const triggersOf = agentRecord(
+  "triggers",
+  z.object({ schedule: z.boolean(), hook: z.boolean(), isStopped: z.optional(z.boolean()) }),
+);
+
+/** Whether an agent's schedule was uninstalled, or has lost its files. It starts no process. */
+export function isStopped(home: Home, agent: string): boolean {
+  const timer = backupTimer(home, agent);
+  const hasLostFiles = readRecord(timer) !== null && kindOf(timer) === "none";
+  return hasLostFiles || triggersOf(home, agent).read()?.isStopped === true;
 }
 
 /** Whether the owner has pasted the timer's command into their crontab, which memkeep never edits. */
@@ -120,18 +133,16 @@ export async function unschedule(home: Home, agent: string): Promise<boolean> {
 }
 
 export async function inspectSchedule(timer: Timer): Promise<Check[]> {
-  const record = readRecord(timer);
-  const remedy = `Run: ${timer.repair}`;
+  const [record, remedy] = [readRecord(timer), `Run: ${timer.repair}`];
   if (!record) {
     if (await isInCrontab(timer)) return [fine("schedule", "cron runs it.")];
     return [problem("schedule", "Nothing is scheduled.", remedy)];
   }
-  if (kindOf(timer) === "none") {
+  if (kindOf(timer) === "none")
     return [problem("schedule", `Its files are gone from ${record.dir}.`, remedy)];
-  }
   const outdated = warning("schedule", "It differs from what the config asks for.", remedy);
   const checks = await SCHEDULERS[record.kind].inspect(timer);
-  // A watch follows the folders by itself.
+  // Each run brings a watch up to date, so one that lags behind its folders is no fault.
   return timer.watched || isCurrent(timer) ? checks : [...checks, outdated];
 }
 

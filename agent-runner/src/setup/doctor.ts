@@ -14,18 +14,15 @@ import { readMachine, RUNNER } from "../machine/identity.ts";
 import { readMembership, selfIn } from "../machine/membership.ts";
 import { runProgram } from "../machine/program.ts";
 import { installedRunnerPath, launcherPath } from "../machine/runner-paths.ts";
-import { makesRunPartial } from "../protocol/codes.ts";
 import { listDropped } from "../protocol/gone.ts";
-import { remedyFor, remedyText } from "../protocol/remedies.ts";
 import { parseRemote } from "../protocol/remote-url.ts";
 import { plural, shellCommand } from "../protocol/text.ts";
 import { checkIn } from "../reporting/check-in.ts";
 import { readConnection } from "../reporting/dashboard.ts";
 import { findDisplacement, withoutDisplaced } from "../reporting/displaced.ts";
-import { countWaiting } from "../reporting/outbox.ts";
-import { readRuns } from "../reporting/run-log.ts";
 import { ago, readStatus, type AgentStatus } from "../reporting/status.ts";
-import { listTroubles } from "../reporting/troubles.ts";
+import { listGaps, listTroubles } from "../reporting/troubles.ts";
+import { listUncovered } from "../reporting/uncovered.ts";
 import { inspectSchedule, isInCrontab, kindOf } from "../schedule/schedule.ts";
 import { backupTimer } from "../schedule/timer.ts";
 import { inspectWatch } from "../schedule/watch.ts";
@@ -38,6 +35,7 @@ import { checkAgentLimits, checkMachineLimits } from "./platform.ts";
 import { chosenTriggers } from "./register.ts";
 
 const OLDEST_GIT = "2.32";
+const MOST_HELD = 5;
 const LOST_SOURCE_CODES = ["source-missing", "source-empty", "project-gone"];
 
 async function checkGit(): Promise<Check[]> {
@@ -112,56 +110,41 @@ function checkCoverage(home: Home): Check[] {
         return warning("coverage", message, FLAG_REMEDIES[flag]);
       }),
   );
-  const uncovered = folders.filter(({ agent }) => agent === null);
-  const gaps = [...new Set(uncovered.map(({ remedy }) => remedy))].map((remedy) => {
-    const count = uncovered.filter((folder) => folder.remedy === remedy).length;
-    const message = `No backup covers ${plural(count, "memory folder")}.`;
-    return warning("coverage", message, remedy ?? "Run: memkeep add");
-  });
-  const summary =
-    gaps.length > 0 ? gaps : [fine("coverage", "No uncovered memory folder was found.")];
+  const gaps = listUncovered(home, folders).map(({ message, remedy }) =>
+    remedy ? warning("coverage", message, remedy) : fine("coverage", message),
+  );
+  if (gaps.length === 0) gaps.push(fine("coverage", "No uncovered memory folder was found."));
   const idle = warning("agents", "None is registered.", "Run: memkeep init");
   const tools = [
     ...new Set(setup.flatMap(({ tool, agent, remedy }) => (agent || remedy ? [] : tool))),
   ];
   const message = `No backup covers the set-up (instructions, skills and settings) of ${tools.join(", ")}.`;
   const ofSetup = tools.length > 0 ? [warning("set-up", message, "Run: memkeep add")] : [];
-  return [...summary, ...flagged, ...ofSetup, ...(listAgents(home).length === 0 ? [idle] : [])];
+  return [...gaps, ...flagged, ...ofSetup, ...(listAgents(home).length === 0 ? [idle] : [])];
 }
 
-async function checkSources(home: Home, config: AgentConfig): Promise<Check[]> {
+async function checkSources(home: Home, config: AgentConfig, { lastRun }: AgentStatus) {
   const { sources, held, notices } = await previewBackup(home, config);
-  const trouble = (code: string, message: string, path?: string) =>
-    problem("sources", message, remedyText(remedyFor(code, { agent: config.name, path })));
   // A preview knows no history, so it takes a source that was lost for one that is yet to come.
-  const failure = readRuns(home, config.name, 1)[0]?.failure;
-  const loss = failure && LOST_SOURCE_CODES.includes(failure.code) ? failure : null;
+  const loss = LOST_SOURCE_CODES.includes(lastRun?.failure?.code ?? "") && lastRun?.failure;
   // For the same reason, it takes a credential that was pushed for one that is held.
   const secrets = held.filter(({ reason }) => reason === "secret").map(({ path }) => path);
   const pushed =
     secrets.length > 0
       ? await findPushedSecrets({ home, config, machine: readMachine(home) }, secrets)
       : [];
+  const stillHeld = held.filter(({ path }) => !pushed.includes(path)).slice(0, MOST_HELD);
   const troubles = [
     ...pushed.map((path) => problem("sources", ...describePushed(path))),
-    ...held
-      .filter(({ path }) => !pushed.includes(path))
-      .slice(0, 5)
-      .map(({ path, reason }) => trouble(reason, `${path} is held (${reason}).`, path)),
-    ...notices
-      .filter(({ code }) => makesRunPartial(code))
-      .map(({ code, message, path }) =>
-        loss && code === "source-waiting"
-          ? problem("sources", `${path} is missing or empty.`, loss.remedy)
-          : trouble(code, message, path),
-      ),
+    ...listGaps(config.name, { held: stillHeld, notices }).map(({ code, message, path, remedy }) =>
+      loss && code === "source-waiting"
+        ? problem("sources", `${path} is missing or empty.`, loss.remedy)
+        : problem("sources", `${message} [${code}]`, remedy),
+    ),
   ];
   const files = sources.reduce((sum, source) => sum + source.files, 0);
-  const summary = fine(
-    "sources",
-    `${plural(files, "file")} in ${plural(sources.length, "source")}.`,
-  );
-  return troubles.length > 0 ? troubles : [summary];
+  const summary = `${plural(files, "file")} in ${plural(sources.length, "source")}.`;
+  return troubles.length > 0 ? troubles : [fine("sources", summary)];
 }
 
 async function checkSchedule(home: Home, { name, intervalMinutes }: AgentConfig): Promise<Check[]> {
@@ -176,26 +159,29 @@ async function checkSchedule(home: Home, { name, intervalMinutes }: AgentConfig)
 }
 
 function checkLastRun(status: AgentStatus, now: number): Check[] {
-  const { agent, state, lastRun } = status;
+  const { agent, state, lastRun, isStopped } = status;
   const remedy = `Run: ${shellCommand("memkeep", "backup", agent)}`;
   if (!lastRun) return [warning("last run", "It has never run.", remedy)];
   const faults = listTroubles([status]).filter(({ code }) => code !== "silent" && code !== "loss");
   if (faults.length > 0)
     return faults.map((each) => problem("last run", `${each.message} [${each.code}]`, each.remedy));
   const message = `It was ${lastRun.outcome}, ${ago(lastRun.finishedAt, now)}.`;
-  return [state === "stale" ? warning("last run", message, remedy) : fine("last run", message)];
+  // The check of the schedule tells of one that is gone.
+  return [
+    state === "stale" && !isStopped
+      ? warning("last run", message, remedy)
+      : fine("last run", message),
+  ];
 }
 
-function checkLoss(home: Home, agent: string, now: number): Check[] {
-  const [run] = readRuns(home, agent, 1);
+function checkLoss({ agent, lastRun: run }: AgentStatus, now: number): Check[] {
   if (!run) return [];
-  const remedy = remedyText(remedyFor("loss", { agent }));
-  const losses = run.notices.filter(({ code }) => code === "loss");
+  const losses = listGaps(agent, { ...run, held: [] }).filter(({ code }) => code === "loss");
   const dropped = listDropped(run, now).length;
   const message = `${plural(dropped, "file")} dropped text in the last 30 days.`;
   const list = `To see which, run: ${shellCommand("memkeep", "status", agent)}`;
   return [
-    ...losses.map((loss) => problem("loss", loss.message, remedy)),
+    ...losses.map((loss) => problem("loss", loss.message, loss.remedy)),
     ...(dropped > 0 ? [warning("loss", message, list)] : []),
   ];
 }
@@ -209,10 +195,10 @@ function adviseOwnServer({ remote }: AgentConfig): Check[] {
   return [{ topic: "remote", status: "ok", message, isAdvice: true }];
 }
 
-function checkOutbox(home: Home, agent: string): Check[] {
-  const waiting = readConnection(home) ? countWaiting(home, agent) : 0;
-  const message = `The dashboard still lacks ${plural(waiting, "report")}.`;
-  return waiting > 0 ? [warning("reports", message, "Run: memkeep connect")] : [];
+function checkOutbox(home: Home, { unsentReports }: AgentStatus): Check[] {
+  if (unsentReports === 0 || !readConnection(home)) return [];
+  const message = `The dashboard still lacks ${plural(unsentReports, "report")}.`;
+  return [warning("reports", message, "Run: memkeep connect")];
 }
 
 type Steps = Record<string, () => Check[] | Promise<Check[]>>;
@@ -234,9 +220,9 @@ export function examineMachine(home: Home): Promise<Check[]> {
 
 export function examineAgent(home: Home, agent: string, now: number): Promise<Check[]> {
   return checking("config", agent, () => {
-    const config = readConfig(home, agent);
+    const [config, status] = [readConfig(home, agent), readStatus(home, agent, now)];
     return runSteps(agent, {
-      sources: () => checkSources(home, config),
+      sources: () => checkSources(home, config, status),
       credentials: () => checkCredentials(home, config),
       privacy: () => refusePublicRepo(config.remote),
       encryption: () => describeEncryption(home, config),
@@ -245,9 +231,9 @@ export function examineAgent(home: Home, agent: string, now: number): Promise<Ch
       watch: () => inspectWatch(home, config),
       platform: () => (chosenTriggers(home, agent).schedule ? checkAgentLimits(home, config) : []),
       hook: () => inspectHooks(home, config),
-      "last run": () => checkLastRun(readStatus(home, agent, now), now),
-      loss: () => checkLoss(home, agent, now),
-      reports: () => checkOutbox(home, agent),
+      "last run": () => checkLastRun(status, now),
+      loss: () => checkLoss(status, now),
+      reports: () => checkOutbox(home, status),
     });
   });
 }

@@ -7,13 +7,13 @@ import {
 } from "../config/config.ts";
 import { NEW_ENCRYPTION, type Encryption } from "../config/encryption.ts";
 import { readAgentKey } from "../machine/agent-key.ts";
-import { type Check, fine } from "../machine/check.ts";
+import { type Check, fine, warning } from "../machine/check.ts";
 import type { Home } from "../machine/home.ts";
 import { readMembership } from "../machine/membership.ts";
 import { asFailure, usage } from "../protocol/failure.ts";
 import { listMembers } from "../protocol/members.ts";
 import { isSamePlace } from "../protocol/remote-url.ts";
-import { plural } from "../protocol/text.ts";
+import { plural, shellCommand } from "../protocol/text.ts";
 import { readConnection } from "../reporting/dashboard.ts";
 import { makeKeyPair } from "../repository/encrypted/age.ts";
 import { print } from "../terminal/output.ts";
@@ -179,22 +179,37 @@ export async function planEncryption(
   throw needsRecoveryKey();
 }
 
-/** The other machines, guests and invitations of a shared agent that have a key to it. */
-export function listOtherOpeners(home: Home, agent: string) {
+function listOtherMembers(home: Home, agent: string) {
   const membership = readMembership(home, agent);
-  const members = membership ? listMembers(membership.chain) : [];
-  return members.filter(({ key, ageKey }) => ageKey && key !== membership?.key);
+  return membership
+    ? listMembers(membership.chain).filter(({ key }) => key !== membership.key)
+    : [];
+}
+
+/** The other machines, guests and invitations of a shared agent that have a key to it. */
+export const listOtherOpeners = (home: Home, agent: string) =>
+  listOtherMembers(home, agent).filter(({ ageKey }) => ageKey);
+
+/** Whoever joined while the agent was plain has no key to it. */
+function warnOfLockedOut(home: Home, agent: string): Check[] {
+  return listOtherMembers(home, agent).flatMap(({ name, role, ageKey }) => {
+    if (ageKey) return [];
+    const remove = shellCommand("memkeep", "members", agent, "--remove", name);
+    const guest = role === "guest" ? ["--guest"] : [];
+    const invite = shellCommand("memkeep", "invite", agent, "--name", name, ...guest);
+    const message = `"${name}" shares ${agent} and has no key, so its backups stop until it joins again.`;
+    return warning("members", message, `Once ${agent} is encrypted, run: ${remove} && ${invite}`);
+  });
 }
 
 export function describeEncryption(home: Home, config: AgentConfig): Check[] {
   if (!config.encryption) return [];
   const { recoveryKeys, dashboardKey, hasSecretGuard } = config.encryption;
   const others = listOtherOpeners(home, config.name).map(({ name }) => `, "${name}"`);
-  const readers = `this machine${others.join("")}${dashboardKey ? ", the dashboard" : ""} and ${recoveryKeys.length > 0 ? plural(recoveryKeys.length, "recovery key") : "a new recovery key"}`;
-  return [
-    fine(
-      "encryption",
-      `Only ${readers} can open it.${hasSecretGuard ? "" : " The secret guard is off."}`,
-    ),
-  ];
+  const keys =
+    recoveryKeys.length > 0 ? plural(recoveryKeys.length, "recovery key") : "a new recovery key";
+  const readers = `this machine${others.join("")}${dashboardKey ? ", the dashboard" : ""} and ${keys}`;
+  const guard = hasSecretGuard ? "" : " The secret guard is off.";
+  const summary = fine("encryption", `Only ${readers} can open it.${guard}`);
+  return [summary, ...warnOfLockedOut(home, config.name)];
 }

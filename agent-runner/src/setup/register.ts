@@ -1,5 +1,4 @@
 /** Making an agent this machine's: its config, its schedule and its hooks. */
-import * as z from "zod/mini";
 import { noteWhatIsLeftOut } from "../backup/take-in.ts";
 import {
   type AgentConfig,
@@ -11,30 +10,28 @@ import {
 } from "../config/config.ts";
 import { assignMemory } from "../discovery/project-memory.ts";
 import { hooksOf } from "../hooks/hook-record.ts";
-import { addHooks, refreshHooks } from "../hooks/hooks.ts";
+import { addHooks, dropHooks, refreshHooks } from "../hooks/hooks.ts";
 import { checking, type Check } from "../machine/check.ts";
 import type { Home } from "../machine/home.ts";
-import { agentRecord } from "../machine/records.ts";
 import { branchOf, isSameRepo } from "../protocol/remote-url.ts";
 import { DEFAULT_INTERVAL_MINUTES } from "../protocol/schedule.ts";
 import { hasSetup } from "../protocol/setup.ts";
 import { readConnection } from "../reporting/dashboard.ts";
 import { exposureOf } from "../reporting/outbox.ts";
-import { kindOf, startTimer, stopTimer, unschedule } from "../schedule/schedule.ts";
+import { kindOf, startTimer, stopTimer, triggersOf, unschedule } from "../schedule/schedule.ts";
 import { backupTimer, checkInTimer, roundMark } from "../schedule/timer.ts";
 import { startWatch } from "../schedule/watch.ts";
 import { rememberPlaces } from "../sources/encrypted-places.ts";
 import { ensureLauncher } from "./install/install.ts";
 import { checkAgentLimits, checkMachineLimits } from "./platform.ts";
 
-const triggersSchema = z.object({ schedule: z.boolean(), hook: z.boolean() });
-
 /** What starts an agent's backups. False leaves that part as it is. */
-export type Triggers = z.infer<typeof triggersSchema>;
+export interface Triggers {
+  schedule: boolean;
+  hook: boolean;
+}
 
 export const ALL_TRIGGERS: Triggers = { schedule: true, hook: true };
-
-const triggersOf = agentRecord("triggers", triggersSchema);
 
 /** What the agent has, or was last registered with. One whose config was written by hand gets both. */
 export function chosenTriggers(home: Home, agent: string): Triggers {
@@ -91,6 +88,13 @@ export async function armTriggers(
       ? await checking("hook", name, () => addHooks(home, config))
       : []),
   ];
+}
+
+/** Takes away an agent's schedule and hooks, and remembers them for `install`. */
+export async function disarmTriggers(home: Home, agent: string): Promise<Check[]> {
+  triggersOf(home, agent).write({ ...chosenTriggers(home, agent), isStopped: true });
+  await unschedule(home, agent);
+  return checking("hook", agent, () => (dropHooks(home, agent), []));
 }
 
 export async function saveAgent(home: Home, config: AgentConfig): Promise<AgentConfig> {

@@ -9,25 +9,20 @@ import {
   findLastConfig,
   keepLastConfig,
   lastConfigPath,
-  listAgents,
 } from "../config/config.ts";
-import { attempt } from "../discovery/look.ts";
+import { attempt, isGone } from "../discovery/look.ts";
+import { originOfCheckout } from "../discovery/project-parts.ts";
 import { agentKeyPath } from "../machine/agent-key.ts";
+import { readCoverageRecord } from "../machine/coverage-record.ts";
 import { listIfPresent } from "../machine/files.ts";
-import {
-  agentsStateDir,
-  agentStateDir,
-  configPath,
-  statePath,
-  type Home,
-} from "../machine/home.ts";
+import { agentStateDir, configPath, statePath, type Home } from "../machine/home.ts";
 import { readMachine } from "../machine/identity.ts";
 import { withAgentLock } from "../machine/lock.ts";
 import { membershipPath } from "../machine/membership.ts";
-import { withoutCredentials } from "../protocol/remote-url.ts";
+import { repoKeyOf, withoutCredentials } from "../protocol/remote-url.ts";
 import { readConnection } from "../reporting/dashboard.ts";
 import { countWaiting } from "../reporting/outbox.ts";
-import { readRuns } from "../reporting/run-log.ts";
+import { marksOf, removalMarks } from "../reporting/uncovered.ts";
 import { rememberPlaces } from "../sources/encrypted-places.ts";
 
 /** The config with this repo. An agent that is added again with its old repo is the same agent, and carries on its history. */
@@ -39,11 +34,14 @@ export function inRepo(home: Home, config: AgentConfig, remote: string): AgentCo
   return { ...config, remote, id: stored.agentId, encryption };
 }
 
-/** The sources that their owner has chosen to leave out. A config that is only lost leaves its runs behind. */
-export function listRemovedSources(home: Home): string[] {
-  return listIfPresent(agentsStateDir(home))
-    .filter((name) => !listAgents(home).includes(name) && readRuns(home, name, 1).length === 0)
-    .flatMap((name) => findLastConfig(home, name)?.sources.map(({ path }) => path) ?? []);
+/** What a project or its memory is still known by after a rename, or in a new clone. */
+export function marksOfProject(project: string | undefined, folders: string[]): string[] {
+  // A folder that is no checkout itself may lie in one, such as a home of dotfiles.
+  const origin = project && !isGone(path.join(project, ".git")) && originOfCheckout(project);
+  return [
+    ...[project ?? [], folders].flat().flatMap(marksOf),
+    ...(origin ? [repoKeyOf(origin)] : []),
+  ];
 }
 
 /** What stays is what exists nowhere else: the config, the state, the keys that open and sign its backup, unsent reports, and history set aside. */
@@ -51,6 +49,8 @@ export async function eraseAgent(home: Home, agent: string, config: AgentConfig 
   const dir = agentStateDir(home, agent);
   await withAgentLock(home, agent, () => {
     rememberPlaces(home);
+    // The project may have been renamed already, and then only this record knows it.
+    const identity = attempt(() => readCoverageRecord(home, agent).project?.identity) ?? [];
     if (config) {
       const state = attempt(() => loadState({ home, config, machine: readMachine(home) }));
       if (state) writeStoredState(home, agent, state);
@@ -69,5 +69,7 @@ export async function eraseAgent(home: Home, agent: string, config: AgentConfig 
     for (const name of listIfPresent(dir).filter((each) => !kept.includes(each))) {
       fs.rmSync(path.join(dir, name), { recursive: true, force: true });
     }
+    const folders = config?.sources.map((source) => source.path) ?? [];
+    removalMarks(home, agent).write(marksOfProject(config?.project, folders).concat(identity));
   });
 }

@@ -124,7 +124,8 @@ export async function planPlacement(
       : others.includes(bare.name)
         ? freeAgentName(bare.name, others)
         : bare.name;
-  const remote = own && isSame ? own.remote : bare.remote;
+  // An agent that was encrypted since has left the repo that this machine knows.
+  const remote = own && isSame && (own.encryption || !bare.encryption) ? own.remote : bare.remote;
   const local = {
     ...(own ?? bare),
     id: bare.id,
