@@ -67,6 +67,16 @@ describe("installing hooks", () => {
     expect(fs.lstatSync(box.path(".claude/settings.json")).isSymbolicLink()).toBe(true);
   });
 
+  it("is offered by a restore after the tool's folder was wiped", async () => {
+    const box = new Box();
+    await box.register();
+    await box.must(["backup", "atlas"]);
+    expect((await box.must(["restore", "atlas"])).stdout).not.toContain("hooks");
+    box.write({ ".claude": null });
+    const { stdout } = await box.must(["restore", "atlas"]);
+    expect(stdout).toMatch(/has lost memkeep's hooks[^]*Run: memkeep install atlas/);
+  });
+
   it("leaves settings that it cannot read alone, and still schedules", async () => {
     const box = new Box();
     box.write({ ".claude/settings.json": '{\n"a": 1\n"b": 2}' });

@@ -1,4 +1,5 @@
 import { afterAll, beforeAll, expect, it } from "vitest";
+import { git } from "../support/git.ts";
 import { TestMachine } from "../support/machine.ts";
 import { readFiles } from "../support/scratch.ts";
 import { startGitHubWithSsh } from "../support/sshd.ts";
@@ -74,4 +75,22 @@ it("brings one agent back with nothing but a token, and asks which of two namesa
   expect(result.status, result.output).toBe(0);
   expect(filesIn(fresh, "m")).toEqual({ "a.md": "lab/two" });
   expect(second.remote.commits()).toHaveLength(2);
+});
+
+it("finds a backup on any branch, and among many branches once its repo is named", async () => {
+  const { remote } = addBackup("odd/code", "atlas", "dead");
+  const branch = (name: string) => git(remote.dir, "branch", name, "HEAD");
+  branch("notes/atlas");
+  branch("notes/copy");
+  craft([["README.md", "Code.\n"]], remote);
+  const fresh = new TestMachine();
+  const found = /1 backup\n +atlas +odd\/code#branch=notes\/atlas/;
+  expect((await withToken(fresh, "--owner=odd")).stdout).toMatch(found);
+
+  for (let number = 0; number < 10; number += 1) branch(`feature-${number}`);
+  expect((await withToken(fresh, "--owner=odd")).stderr).toContain("--owner OWNER/REPO");
+  const place = "--owner=odd/code#branch=notes/atlas";
+  const result = await withToken(fresh, "atlas", place, "--memory=m", ...TAKE_OVER);
+  expect(result.status, result.output).toBe(0);
+  expect(filesIn(fresh, "m")).toEqual({ "a.md": "odd/code" });
 });

@@ -348,6 +348,20 @@ describe("a guest", () => {
     });
   });
 
+  it("gets its memory where its state was kept and its folders were not", async () => {
+    const [{ desk, remote }, guest] = [await founded(), new Peer()];
+    const invitation = await desk.invite("ci", "--guest");
+    await asGuest(invitation, "echo Learned. > ~/memory/ci.md", guest).finished;
+    const before = remote.files();
+    for (const isMounted of [false, true]) {
+      guest.write({ memory: null, tracker: null });
+      if (isMounted) fs.mkdirSync(guest.path("memory"));
+      const job = await asGuest(invitation, "cat ~/memory/rules.md", guest).finished;
+      expect(job, job.stderr).toMatchObject({ status: 0, stdout: RULES });
+    }
+    expect([guest.sources(), remote.files()]).toEqual([desk.sources(), before]);
+  });
+
   it("backs up on SIGTERM, even if the command ignores it", async () => {
     const { desk, remote } = await founded();
     const script = "trap '' TERM; echo Learned. > ~/memory/ci.md; echo ready; read -r line < ~/go";

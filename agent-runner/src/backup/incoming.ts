@@ -3,13 +3,17 @@ import { isSameVersion, listDiffering } from "../core/base.ts";
 import type { Write } from "../core/ports.ts";
 import { planSigned, receive } from "../core/receive.ts";
 import { readAccepted, withUnknown } from "../core/trust.ts";
+import type { RawPath } from "../git/repo-path.ts";
 import { membershipOf } from "../machine/membership.ts";
 import type { Step } from "../placement/plan.ts";
+import { isLike } from "../placement/stored-sources.ts";
 import { writeBack } from "../placement/write-back.ts";
+import { placeOf } from "../protocol/layout.ts";
 import type { Manifest } from "../protocol/manifest.ts";
 import { hasSetup } from "../protocol/setup.ts";
 import type { Repository } from "../repository/repository.ts";
 import { signedHistoryOf } from "../repository/signed.ts";
+import { hasContent } from "../sources/preconditions.ts";
 import { openCache } from "./cache.ts";
 import { historyOf, ledgerOf } from "./ledger.ts";
 import { withOthersShares } from "./members.ts";
@@ -45,8 +49,8 @@ export async function readSides(
 }
 
 /**
- * From the last seen tip. The caller holds the agent's lock. `joined` is the manifest that a `join` has
- * just made the config from: the sources may then be empty, and a set-up is written too.
+ * Writes what members have signed, as of the last seen tip. The caller holds the agent's lock. `joined` is
+ * the manifest that a `join` or `run` goes by: an empty source is then filled, and a set-up is written too.
  */
 export async function writeSigned(agent: LocalAgent, joined?: Manifest): Promise<Step[]> {
   const membership = membershipOf(agent);
@@ -57,11 +61,18 @@ export async function writeSigned(agent: LocalAgent, joined?: Manifest): Promise
   const { scan, history, tip, reading } = sides;
   const accepted = await readAccepted(signedHistoryOf(repo), membership, tip);
   if (!accepted || reading.goneProject) return [];
+  // A container may keep memkeep's state and start with empty folders. Those are new, and not wiped.
+  const isNew = (path: RawPath) => {
+    const place = joined && placeOf(path, joined);
+    if (!place || place.kind === "memkeep") return false;
+    return !reading.listings.some((each) => isLike(place)(each.source) && hasContent(each));
+  };
   const leftAlone = [
     ...(await findTracked(listDiffering(scan.files, tip.tree), reading.listings)),
-    ...loadState(agent).lost.map(({ path }) => path),
+    ...loadState(agent).lost.flatMap(({ path }) => (isNew(path) ? [] : path)),
   ];
-  const disk = withUnknown(scan, leftAlone);
+  const isMoved = (path: RawPath) => isNew(path) || scan.isMoved(path);
+  const disk = withUnknown({ ...scan, isMoved }, leftAlone);
   const receipt = await planSigned(history, ledger.read(), disk, tip, {
     pinned: membership,
     accepted,

@@ -2,7 +2,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { settingsOf } from "../config/shared-settings.ts";
 import { listDiffering, put } from "../core/base.ts";
-import { keepAccepted, readAccepted, type Vouching } from "../core/trust.ts";
+import { keepAccepted, type Vouching } from "../core/trust.ts";
 import { toRawPath } from "../git/repo-path.ts";
 import { blobId, MODE, type Tree } from "../git/tree.ts";
 import { readAgentKey } from "../machine/agent-key.ts";
@@ -53,14 +53,14 @@ export interface Draft extends Omit<Vouching, "pinned"> {
   nowMs: number;
 }
 
-/** Returns the content that the repo may lack, and whether to commit even if the tree is the tip's. */
+/** Adds memkeep's own files to the tree. Returns the content that the repo may lack, and whether to commit even if the tree is the tip's. */
 export async function withSharedFiles(
   agent: LocalAgent,
   membership: Membership,
   { base, tip, earlier }: Reading,
   { tree, manifest, nowMs, ...vouching }: Draft,
 ): Promise<{ contents: Buffer[]; mustSign: boolean }> {
-  // Nobody goes by what a guest says of the agent, so it says nothing.
+  // Members ignore a guest's manifest, so a guest leaves memkeep's own files as they are.
   if (selfIn(membership)?.role === "guest" && earlier) {
     for (const [path, entry] of tip)
       if (placeOf(path, null).kind === "memkeep") tree.set(path, entry);
@@ -71,14 +71,15 @@ export async function withSharedFiles(
     ...historyOf(agent.home, agent.config.name, base.repo),
     ...signedHistoryOf(base.repo),
   };
-  const { waiting = [], contents = [] } = history
-    ? await keepAccepted(history, { ...vouching, pinned: membership }, tree)
-    : {};
+  const {
+    waiting = [],
+    contents = [],
+    vouched,
+  } = history ? await keepAccepted(history, { ...vouching, pinned: membership }, tree) : {};
   const chain = chainToPush(agent, membership, nowMs);
-  const signed = history && (await readAccepted(history, membership, vouching.tip));
   for (const { machineId: id } of listMembers(chain)) {
     const path = id && toRawPath(machinePathOf({ id }));
-    if (path) put(tree, path, (signed ?? tip).get(path));
+    if (path) put(tree, path, (vouched ?? tip).get(path));
   }
   contents.push(...withOwnFiles(tree, manifest, tip), putMembersFile(tree, { chain, waiting }));
   // The manifest names its writer, which alone is no reason to write.

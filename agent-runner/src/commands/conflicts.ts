@@ -31,10 +31,8 @@ async function run(name: string, flags: { yes?: boolean }): Promise<ExitCode> {
     const [copy, original] = [files.get(toRawPath(path)), files.get(toRawPath(originalOf(path)))];
     // Only a copy that the backup has as it is may go.
     if (!copy || held.some((hold) => hold.path === path)) {
-      print(`${path} is not here as the backup has it. Run: `, [
-        "cyan",
-        shellCommand("memkeep", "pull", name),
-      ]);
+      const command = shellCommand("memkeep", "pull", name);
+      print(`${path} is not here as the backup has it. Run: `, ["cyan", command]);
       continue;
     }
     print(
@@ -42,13 +40,9 @@ async function run(name: string, flags: { yes?: boolean }): Promise<ExitCode> {
       ["dim", ` (-) and ${toTextPath(copy.location)} (+)`],
     );
     printDifference(read(original), read(copy));
-    if (
-      !(await isAgreed(
-        "Is the file right as it is now? The copy is then deleted, and the history keeps it.",
-        flags,
-      ))
-    )
-      continue;
+    const question =
+      "Is the file right as it is now? The copy is then deleted, and the history keeps it.";
+    if (!(await isAgreed(question, flags))) continue;
     fs.rmSync(toFsPath(copy.location), { force: true });
     open -= 1;
   }

@@ -18,6 +18,7 @@ import {
 import { joinTicket, joinWaiter, listWaiters, type Joining } from "../sharing/join.ts";
 import { printChecks } from "../terminal/check-view.ts";
 import { print } from "../terminal/output.ts";
+import { withProgress } from "../terminal/progress.ts";
 import { collect } from "./collect.ts";
 import { namedSources } from "./named-sources.ts";
 
@@ -63,25 +64,17 @@ function printJoining(joining: Joining): void {
       matches.length > 0
         ? `could be any of ${matches.join(", ")}`
         : "was not found on this machine";
-    print(
-      ["bold", name],
-      ` waits, because its project ${why}. To name it, run: memkeep join --project DIR`,
-    );
-  } else {
-    const { config, replaced } = joining;
-    print(
-      "Joined ",
-      ["bold", config.name],
-      `: ${config.sources.map(({ path }) => path).join(", ")}`,
-    );
-    if (replaced)
-      print(
-        `  It replaces ${replaced.name}, whose history stays in ${withoutCredentials(replaced.remote)}.`,
-      );
+    const advice = "To name it, run: memkeep join --project DIR";
+    return print(["bold", name], ` waits, because its project ${why}. ${advice}`);
   }
+  const { config, replaced } = joining;
+  print("Joined ", ["bold", config.name], `: ${config.sources.map(({ path }) => path).join(", ")}`);
+  if (!replaced) return;
+  const remote = withoutCredentials(replaced.remote);
+  print(`  It replaces ${replaced.name}, whose history stays in ${remote}.`);
 }
 
-/** One agent's trouble is its own, unless there is no other. Each joined agent has what members have signed. */
+/** Joins each agent, and writes its files. One that fails stops no other, and throws only if it is the only one. */
 export async function joinAll(home: Home, flags: TargetFlags) {
   const targets = readTargets(home, flags);
   const [typed, waiters] = [takeInvitation(), listWaiters(home)];
@@ -118,21 +111,23 @@ export async function joinAll(home: Home, flags: TargetFlags) {
   return { joined: joinings.filter((each) => each.is === "joined"), problems };
 }
 
+async function run(flags: TargetFlags & Triggers): Promise<void> {
+  const home = findHome();
+  const { joined, problems } = await joinAll(home, flags);
+  const started: Started[] = problems.map(stopped);
+  for (const { config, isGuest } of joined) {
+    const triggers = { schedule: flags.schedule && !isGuest, hook: flags.hook };
+    started.push(...(await startAgents(home, [config], triggers)));
+  }
+  const wording = { done: "joined", retry: "Run this again for the rest." };
+  process.exitCode = started.length > 0 ? printSummary(started, wording) : EXIT.partial;
+}
+
 export function define(command: Command): void {
   withTargetFlags(command)
     .description("share agents with another machine, by the invitation that it printed")
     .option("--no-schedule", "do not schedule backups")
     .option("--no-hook", "do not hook into the agent's tools")
     .addHelpText("after", "\nThe invitation comes from MEMKEEP_INVITE, or is asked for.")
-    .action(async (flags: TargetFlags & Triggers) => {
-      const home = findHome();
-      const { joined, problems } = await joinAll(home, flags);
-      const started: Started[] = problems.map(stopped);
-      for (const { config, isGuest } of joined) {
-        const triggers = { schedule: flags.schedule && !isGuest, hook: flags.hook };
-        started.push(...(await startAgents(home, [config], triggers)));
-      }
-      const wording = { done: "joined", retry: "Run this again for the rest." };
-      process.exitCode = started.length > 0 ? printSummary(started, wording) : EXIT.partial;
-    });
+    .action((flags: TargetFlags & Triggers) => withProgress("Joining", () => run(flags)));
 }

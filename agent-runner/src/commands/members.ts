@@ -72,17 +72,14 @@ async function remove(
   const listed = findNamed(agent, name);
   // One that is off the list may still have its deploy key.
   const gone = listed ?? findFormer(agent, name);
-  if (!gone || listed?.isSelf)
+  if (listed?.isSelf) throw usage("A machine cannot remove itself.", "Run this on another member.");
+  if (!gone) {
+    const names = membersOf(agent).map((each) => each.name);
     throw usage(
-      listed
-        ? "A machine cannot remove itself."
-        : `${agent.config.name} has no member called "${name}".`,
-      listed
-        ? "Run this on another member."
-        : `It has: ${membersOf(agent)
-            .map((each) => each.name)
-            .join(", ")}.`,
+      `${agent.config.name} has no member called "${name}".`,
+      `It has: ${names.join(", ")}.`,
     );
+  }
   const run = listed && (await changeList(agent, [], [gone]));
   const isRevoked = await revoke(agent, gone, open);
   if (run?.failure) {
@@ -92,11 +89,8 @@ async function remove(
     );
     return EXIT.failed;
   }
-  print(
-    "Removed ",
-    ["bold", gone.name],
-    ` from ${agent.config.name}. It keeps the notes that it has.`,
-  );
+  const { config } = agent;
+  print("Removed ", ["bold", gone.name], ` from ${config.name}. It keeps the notes that it has.`);
   return isRevoked ? EXIT.ok : EXIT.partial;
 }
 

@@ -1,21 +1,30 @@
 import { Option, type Command } from "commander";
+import { requireBundle } from "../backup/bundle-file.ts";
 import { exitCodeOf } from "../backup/run.ts";
 import { readStoredState } from "../backup/state.ts";
-import { findConfig, requireAgentName, type AgentConfig } from "../config/config.ts";
-import { hasProblem } from "../machine/check.ts";
+import {
+  findConfig,
+  readValidConfigs,
+  requireAgentName,
+  type AgentConfig,
+} from "../config/config.ts";
+import { inspectHooks } from "../hooks/inspect.ts";
+import { hasProblem, type Check } from "../machine/check.ts";
 import { findHome, resolvePath, type Home } from "../machine/home.ts";
 import type { RestoreRequest } from "../placement/request.ts";
 import { EXIT, type ExitCode } from "../protocol/codes.ts";
-import { usage } from "../protocol/failure.ts";
+import { Failure, usage } from "../protocol/failure.ts";
 import { hasOpenLoss } from "../protocol/gone.ts";
 import { parseBackupFlag } from "../protocol/names.ts";
 import { parseRemote } from "../protocol/remote-url.ts";
 import type { Run } from "../protocol/report.ts";
+import { hasSetup } from "../protocol/setup.ts";
 import { shellCommand } from "../protocol/text.ts";
 import { readRuns } from "../reporting/run-log.ts";
+import { isBundle } from "../repository/bundle.ts";
 import { printBriefing } from "../restore/briefing.ts";
-import { offerPutBack, withBundle } from "../restore/from-bundle.ts";
 import type { MoveIn } from "../restore/move-in.ts";
+import type { Restoration } from "../restore/prepare.ts";
 import { chooseRemote } from "../restore/registration.ts";
 import { hasGaps, restore } from "../restore/restore.ts";
 import { printMoveIn, printRestoration, refuseUnwritten } from "../restore/view.ts";
@@ -25,7 +34,7 @@ import { armTriggers, type Triggers } from "../setup/register.ts";
 import { requireConsent } from "../setup/whole-plan.ts";
 import { printChecks } from "../terminal/check-view.ts";
 import { print } from "../terminal/output.ts";
-import { startProgress } from "../terminal/progress.ts";
+import { startProgress, withProgress } from "../terminal/progress.ts";
 import { printRun } from "../terminal/run-view.ts";
 import { printSetAside } from "../terminal/set-aside-view.ts";
 import { backUpAndPrint } from "./backup.ts";
@@ -105,24 +114,43 @@ function requestFrom(home: Home, agent: string, flags: Flags): RestoreRequest {
   };
 }
 
+/** Git reads a bundle as it would a remote, but cannot push to it. So only a take-over needs both. */
+function withBundle(home: Home, request: RestoreRequest): RestoreRequest {
+  const isRemoteBundle = request.remote !== undefined && isBundle(request.remote);
+  const typed = request.bundle ?? (isRemoteBundle ? request.remote : undefined);
+  if (typed === undefined) return request;
+  const bundle = requireBundle(home, typed);
+  if (!request.takeOver) return { ...request, bundle: undefined, remote: bundle };
+  const remote = isRemoteBundle ? undefined : request.remote;
+  if (remote !== undefined || findConfig(home, request.agent))
+    return { ...request, bundle, remote };
+  throw new Failure("usage", {
+    message: "A bundle takes no backups, so a take-over needs a repo too. Nothing was written.",
+    remedy: `Create an empty, private repo, and give both: ${shellCommand("--bundle", bundle, "--remote", "URL")}`,
+  });
+}
+
+function offerPutBack(agent: string, bundle: string, identity: string | undefined): void {
+  const key = identity === undefined ? [] : ["--identity", identity];
+  const command = shellCommand("memkeep", "put-back", agent, "--bundle", bundle, ...key);
+  print("To put the bundle's history on the remote too, run: ", ["cyan", command]);
+}
+
 /** Octokit and the prompts are heavy, so only what may need a key loads them. */
 const loadOwner = () => import("../restore/owner.ts");
 
-async function findOnGitHub(home: Home, agent: string, owner: string, flags: Flags) {
-  if (flags.dryRun) {
+/** A machine that has no key for the backup gets one, as after the remedy for `other-writer`. */
+async function findRemote(home: Home, request: RestoreRequest, { owner, machine }: Flags) {
+  const { agent, remote, takeOver, dryRun, bundle } = request;
+  if (owner !== undefined && dryRun)
     throw usage(
       "A dry run issues no key, and without one it cannot read the backup.",
       "Issue the key with --owner and no agent's name. Then add --dry-run to the command that it prints.",
     );
-  }
-  return (await loadOwner()).openBackup(home, agent, { ...flags, owner });
-}
-
-/** The remedy for `other-writer` is also given to machines that have no key yet. */
-async function findForTakeOver(home: Home, request: RestoreRequest) {
-  if (!request.takeOver || request.dryRun || request.bundle) return request.remote;
-  const remote = chooseRemote(request, findConfig(home, request.agent));
-  return (await (await loadOwner()).openIfShutOut(home, request.agent, remote)) ?? request.remote;
+  if (owner !== undefined) return (await loadOwner()).openBackup(home, agent, { owner, machine });
+  if (!takeOver || dryRun || bundle) return remote;
+  const chosen = chooseRemote(request, findConfig(home, agent));
+  return (await (await loadOwner()).openIfShutOut(home, agent, chosen)) ?? remote;
 }
 
 const isBehind = ({ notices }: Run) => notices.some(({ code }) => code === "behind");
@@ -137,6 +165,16 @@ async function takeOver(home: Home, config: AgentConfig, triggers: Triggers, sho
   if (isBehind(run)) await pull(home, agent, { yes: true, acceptLoss: true });
   const [last = run] = isBehind(run) ? readRuns(home, agent, 1) : [];
   return { agent, run: last, checks: await armTriggers(home, config, triggers) };
+}
+
+/** A wipe of a tool's folder takes the hooks along, and a restore never switches a tool's settings on. */
+function findLostHooks({ home, local, sources }: Restoration): Check[] {
+  const agents = hasSetup({ sources }) ? readValidConfigs(home) : local ? [local] : [];
+  const checks = agents
+    .flatMap((each) => inspectHooks(home, each))
+    .filter(({ status }) => status !== "ok");
+  // Agents have their hooks in common, so one remedy mends them all.
+  return [...new Map(checks.map((check) => [check.message, check])).values()];
 }
 
 async function restoreAndPrint(home: Home, request: RestoreRequest, triggers: Triggers) {
@@ -157,6 +195,7 @@ async function restoreAndPrint(home: Home, request: RestoreRequest, triggers: Tr
   printSetAside(request.agent, setAside, request.setAside ?? false);
   refuseUnwritten(restorations.flatMap((done) => done.unwritten));
   const [done] = restorations;
+  if (done && !request.dryRun && !request.takeOver) printChecks(findLostHooks(done));
   if (!done && setAside.length > 0) return EXIT.partial;
   if (!done) {
     const status = shellCommand("memkeep", "status", request.agent);
@@ -216,10 +255,7 @@ async function run(agent: string | undefined, flags: Flags): Promise<void> {
   }
   const request = withBundle(home, requestFrom(home, agent, flags));
   if (flags.resume) return resume(home, request);
-  const remote =
-    owner === undefined
-      ? await findForTakeOver(home, request)
-      : await findOnGitHub(home, agent, owner, flags);
+  const remote = await findRemote(home, request, flags);
   process.exitCode = await restoreAndPrint(home, { ...request, remote }, flags);
 }
 
@@ -264,5 +300,7 @@ export function define(command: Command): void {
     .addOption(owner.conflicts("remote"))
     .option("--machine <name>", "that machine's backups; with --take-over, bring them all here")
     .addOption(backup.argParser(collect).conflicts("owner"))
-    .action(run);
+    .action((agent: string | undefined, flags: Flags) =>
+      withProgress("Restoring", () => run(agent, flags)),
+    );
 }

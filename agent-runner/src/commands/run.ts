@@ -7,6 +7,7 @@ import { usage } from "../protocol/failure.ts";
 import type { Run } from "../protocol/report.ts";
 import { printChecks } from "../terminal/check-view.ts";
 import { printingToStderr } from "../terminal/output.ts";
+import { withProgress } from "../terminal/progress.ts";
 import { backUpAndPrint } from "./backup.ts";
 import { joinAll, withTargetFlags, type TargetFlags } from "./join.ts";
 
@@ -26,7 +27,9 @@ async function backUp(home: Home, agents: string[]): Promise<ExitCode> {
 
 async function run(words: string[], flags: TargetFlags): Promise<number> {
   const home = findHome();
-  const { joined, problems } = await joinAll(home, { ...flags, yes: true });
+  const { joined, problems } = await withProgress("Joining", () =>
+    joinAll(home, { ...flags, yes: true }),
+  );
   printChecks(problems);
   if (joined.length === 0 && problems.length > 0) return EXIT.failed;
   if (joined.length === 0)
@@ -40,7 +43,7 @@ async function run(words: string[], flags: TargetFlags): Promise<number> {
   if (await Promise.race([exit.then(() => false), overdue.then(() => true)]))
     await backUp(home, agents);
   const status = await exit;
-  const backedUp = await backUp(home, agents);
+  const backedUp = await withProgress("Backing up", () => backUp(home, agents));
   return status || (problems.length > 0 ? EXIT.failed : backedUp);
 }
 

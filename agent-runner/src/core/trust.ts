@@ -111,19 +111,20 @@ export interface Vouching {
 /**
  * Building on a change does not vouch for it. So a member reconciles its disk a second time, with the
  * accepted files, and whatever comes out otherwise than in `tree` waits. It adds those versions to `tree`.
+ * `vouched` are the files that members had vouched for before.
  */
 export async function keepAccepted(
   history: History & SignedHistory,
   { pinned, scan, tip, reconciled, rejected }: Vouching,
   tree: Tree,
-): Promise<{ waiting: RawPath[]; contents: Buffer[] }> {
+): Promise<{ waiting: RawPath[]; contents: Buffer[]; vouched: Tree | null }> {
   const vouched = tip.commit === null ? null : await readAccepted(history, pinned, tip);
   const accepted: Tree = vouched ?? new Map<never, never>();
   // At the first invitation, and after a rewind, the history has no signed commit to go by.
   const goesByDisk = !vouched || !pinned.examined?.hasVouched;
   const paths = new Set(listUnaccepted(tip.tree, accepted));
   if (goesByDisk) for (const path of reconciled.waiting) paths.add(path);
-  if (paths.size === 0) return { waiting: [], contents: [] };
+  if (paths.size === 0) return { waiting: [], contents: [], vouched };
 
   const decided = goesByDisk ? paths : [...rejected, ...listPulled(pinned, reconciled.base)];
   const base = withVersions(reconciled.base, decided, accepted);
@@ -144,7 +145,7 @@ export async function keepAccepted(
     const content = isNew && (await scan.read(path));
     if (content) contents.push(content);
   }
-  return { waiting, contents };
+  return { waiting, contents, vouched };
 }
 
 /** These paths' tip and base stay, and they are not written. */

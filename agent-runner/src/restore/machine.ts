@@ -1,16 +1,27 @@
 /** `restore --machine`: one plan, one question, one summary. One agent's trouble stops no other. */
-import { readConfig, type AgentConfig } from "../config/config.ts";
+import fs from "node:fs";
+import path from "node:path";
+import { openFreshClone } from "../backup/fresh-clone.ts";
+import { readStoredState } from "../backup/state.ts";
+import { findConfig, readConfig, type AgentConfig } from "../config/config.ts";
+import { isGone } from "../discovery/look.ts";
+import { toTextPath } from "../git/repo-path.ts";
 import { KEY_LOSS_WARNING } from "../hosts/github/deploy-key.ts";
-import { hasDeployKey } from "../hosts/transport.ts";
-import { asProblem, type Check, checking } from "../machine/check.ts";
+import { hasDeployKey, keyringOf } from "../hosts/transport.ts";
+import { asProblem, checking, type Check } from "../machine/check.ts";
 import type { Home } from "../machine/home.ts";
+import { readMachine } from "../machine/identity.ts";
 import { withAgentLock } from "../machine/lock.ts";
 import { readAgreedRestores, recordAgreedRestores } from "../machine/machine-restore.ts";
+import type { RestoreRequest } from "../placement/request.ts";
 import type { ExitCode } from "../protocol/codes.ts";
-import { Failure } from "../protocol/failure.ts";
-import { withoutCredentials } from "../protocol/remote-url.ts";
+import { asFailure, Failure } from "../protocol/failure.ts";
+import { isSamePlace, withoutCredentials } from "../protocol/remote-url.ts";
 import type { Run } from "../protocol/report.ts";
-import { plural } from "../protocol/text.ts";
+import { hasSetup } from "../protocol/setup.ts";
+import { plural, shellCommand } from "../protocol/text.ts";
+import { readCommitTime } from "../repository/history.ts";
+import { refusePublicRepo } from "../setup/backup-repo.ts";
 import { checkCredentials } from "../setup/credentials.ts";
 import { printLeftOut, printSummary, stopped, type Started } from "../setup/first-run.ts";
 import type { Triggers } from "../setup/register.ts";
@@ -18,27 +29,138 @@ import { requireConsent } from "../setup/whole-plan.ts";
 import { print } from "../terminal/output.ts";
 import { startProgress } from "../terminal/progress.ts";
 import { canPrompt } from "../terminal/prompts.ts";
-import { Access } from "./access.ts";
-import {
-  planMachine,
-  type Arrival,
-  type MachineWishes,
-  type WantedBackup,
-} from "./machine-plan.ts";
-import { pathsOf, refuseDoubts } from "./move-in.ts";
+import { Access, type Way } from "./access.ts";
+import { cloneFirst, pathsOf, refuseDoubts } from "./move-in.ts";
 import { findMachinesBackups } from "./owner.ts";
-import { hasGaps, restoreCommit } from "./restore.ts";
+import type { Clone, Restoration } from "./prepare.ts";
+import { hasGaps, restoreCommit, withAccessRemedy } from "./restore.ts";
 import { printPlacement, printRestoration } from "./view.ts";
 
-export interface MachineRequest extends MachineWishes, Triggers {
+interface WantedBackup {
+  name: string;
+  remote: string;
+  /** It was found with a token, which is then meant to give it a key. */
+  wantsKey?: boolean;
+  approved?: string[];
+}
+
+interface Arrival {
+  request: RestoreRequest;
+  way: Way;
+  clone: Clone;
+  /** The time of its newest commit. */
+  backedUpAt: number;
+  /** Null for an agent whose files an earlier attempt has brought back, and that this machine now writes. */
+  planned: Restoration | null;
+}
+
+export interface MachineRequest extends Triggers, Omit<RestoreRequest, "agent" | "named"> {
   machine: string;
-  /** Either this, or the backups. */
+  /** Set to find the backups on GitHub, in place of `backups`. */
   owner?: string | undefined;
   backups: WantedBackup[];
-  yes?: boolean | undefined;
-  dryRun?: boolean | undefined;
   /** Makes this machine the writer of an agent whose files are back. */
   start: (config: AgentConfig) => Promise<Started & { run: Run }>;
+}
+
+function requireWritable(target: string): void {
+  if (isGone(target)) return requireWritable(path.dirname(target));
+  try {
+    fs.accessSync(target, fs.constants.W_OK);
+  } catch (cause) {
+    const remedy =
+      "Make the folder and give it to this user, or restore that agent by itself and name another.";
+    throw new Failure("restore-refused", {
+      message: `This user may not write in ${target}.`,
+      remedy,
+      cause,
+    });
+  }
+}
+
+async function requireFeasible(
+  { unwritten: [blocked], moveIn }: Restoration,
+  access: Access,
+): Promise<void> {
+  if (blocked) {
+    const message = `${toTextPath(blocked.location)} cannot be written: ${blocked.cause}.`;
+    throw new Failure("restore-refused", { message, remedy: "Move what is in the way." });
+  }
+  if (!moveIn) return;
+  const { checkout, request } = moveIn;
+  pathsOf(moveIn).forEach(requireWritable);
+  if (request.project && isGone(request.project)) requireWritable(request.project);
+  if (!checkout?.isNeeded) return;
+  await access.toCode(checkout.url).catch((error: unknown) => {
+    throw cloneFirst(checkout, asFailure(error).message);
+  });
+}
+
+async function planArrival(
+  home: Home,
+  wanted: WantedBackup,
+  wishes: Omit<RestoreRequest, "agent">,
+  access: Access,
+): Promise<Arrival> {
+  const { name, wantsKey = false, approved = [] } = wanted;
+  const local = findConfig(home, name);
+  const isLocal = local !== null && isSamePlace(local.remote, wanted.remote);
+  const way = await access.toBackup(name, isLocal ? local.remote : wanted.remote, wantsKey);
+  // GitHub has said whether a repo that gets a key is private.
+  if (!way.keyFor) await refusePublicRepo(way.url);
+  const keyring = keyringOf(home, name, isLocal && local.encryption !== undefined);
+  const { repo, head } = await openFreshClone(home, { ...way.reader, keyring }).catch(
+    withAccessRemedy,
+  );
+  const clone = { repo, remote: way.url, tip: head.commit, openers: head.openers };
+  const request = { ...wishes, agent: name, remote: way.url, approved };
+  const writer =
+    isLocal && head.commit ? (await repo.readManifest(head.commit))?.machine.id : undefined;
+  const isHere =
+    writer !== undefined &&
+    writer === readMachine(home).id &&
+    !readStoredState(home, name).unfinished;
+  const planned = isHere
+    ? null
+    : await restoreCommit(home, { ...request, dryRun: true }, clone, { now: new Date() });
+  if (planned) await requireFeasible(planned, access);
+  const backedUpAt = head.commit ? await readCommitTime(repo, head.commit) : 0;
+  return { request, way, clone, planned, backedUpAt };
+}
+
+function refuseNamesake({ name, remote }: WantedBackup, arrivals: Arrival[]): void {
+  if (!arrivals.some(({ request }) => request.agent === name)) return;
+  throw new Failure("restore-refused", {
+    message: `Two agents here would be named "${name}".`,
+    remedy: `Give this one another name. Run: ${shellCommand("memkeep", "restore", "NEW_NAME", "--remote", withoutCredentials(remote), "--take-over", "--yes")}`,
+  });
+}
+
+/** It reads each backup once, and changes nothing. The clones stay until the process ends. */
+async function planMachine(
+  home: Home,
+  backups: WantedBackup[],
+  { clone, overwrite, identity, recipient, dashboardReads }: MachineRequest,
+  access: Access,
+): Promise<{ arrivals: Arrival[]; problems: Check[] }> {
+  const companions = backups.map(({ name }) => name);
+  const flags = { clone, overwrite, identity, recipient, dashboardReads };
+  const wishes = { ...flags, companions, named: [], takeOver: true, yes: true };
+  const arrivals: Arrival[] = [];
+  const problems: Check[] = [];
+  for (const wanted of backups) {
+    try {
+      refuseNamesake(wanted, arrivals);
+      arrivals.push(await planArrival(home, wanted, wishes, access));
+    } catch (error) {
+      if (asFailure(error).code === "cancelled") throw error;
+      problems.push(asProblem(wanted.name, wanted.name, error));
+    }
+  }
+  // The set-up first, so that hooks find their tools. Where agents share a folder, the newest backup comes last.
+  const rank = ({ planned, backedUpAt }: Arrival) =>
+    planned && hasSetup(planned) ? 0 : backedUpAt;
+  return { arrivals: arrivals.sort((a, b) => rank(a) - rank(b)), problems };
 }
 
 async function listBackups(
@@ -47,16 +169,14 @@ async function listBackups(
   access: Access,
 ) {
   const earlier = readAgreedRestores(home).filter((each) => each.machine === machine);
-  const isRetry = earlier.length > 0;
   const found =
     owner === undefined
       ? backups
-      : await findMachinesBackups(await access.github(), { owner, machine }, isRetry);
-  // An agent that has moved here is no longer the lost machine's, and may still lack its schedule.
-  const moved =
-    owner === undefined
-      ? []
-      : earlier.filter(({ name }) => !found.some((each) => each.name === name));
+      : await findMachinesBackups(await access.github(), { owner, machine }, earlier.length > 0);
+  // An agent that an earlier attempt moved here is no longer listed as the lost machine's, and may still lack its schedule.
+  const moved = earlier.filter(
+    ({ name }) => owner !== undefined && !found.some((each) => each.name === name),
+  );
   return [...found, ...moved].map((each) => ({
     ...each,
     approved: earlier.find(({ name }) => name === each.name)?.approved,
@@ -78,7 +198,7 @@ function findDoubts({ request: { agent }, planned }: Arrival): Check[] {
   return [asProblem(agent, agent, refuseDoubts(planned, planned.moveIn))];
 }
 
-/** Whoever brings a key expects an encrypted backup. */
+/** A user who gives a key expects encrypted backups, so plain ones mean a wrong address. */
 function refuseUnusedKey(arrivals: Arrival[], { identity, recipient }: MachineRequest): void {
   if ((identity ?? recipient) === undefined || arrivals.some(({ clone }) => clone.openers)) return;
   throw new Failure("restore-refused", {
@@ -116,17 +236,14 @@ async function bringBack(
     const done = arrival.planned && (await restoreFiles(home, arrival, access));
     const config = readConfig(home, agent);
     const started = await start(config);
-    // This shell's SSH agent may have done what no timer can.
+    // The run may have got in through this shell's SSH agent, which a timer does not have.
     const isKeyed = hasDeployKey(home, config);
     const isProbed = !isKeyed && schedule && started.run.outcome !== "failed";
     const credentials = isProbed
       ? await checking(agent, agent, () => checkCredentials(home, config))
       : [];
-    const checks = [
-      ...started.checks,
-      ...credentials,
-      ...(arrival.way.keyFor ? [KEY_LOSS_WARNING] : []),
-    ];
+    const checks = [...started.checks, ...credentials];
+    if (arrival.way.keyFor) checks.push(KEY_LOSS_WARNING);
     return { ...started, checks, hasGaps: !!done && hasGaps(done) };
   } catch (error) {
     return stopped(asProblem(agent, agent, error));
@@ -135,19 +252,17 @@ async function bringBack(
 
 export async function restoreMachine(home: Home, request: MachineRequest): Promise<ExitCode> {
   const { machine, yes, dryRun } = request;
-  const { clone, overwrite, identity, recipient, dashboardReads } = request;
-  const wishes = { clone, overwrite, identity, recipient, dashboardReads };
   const access = new Access(home);
   const backups = await listBackups(home, request, access);
-  const plan = await planMachine(home, backups, wishes, access);
+  const plan = await planMachine(home, backups, request, access);
   print(`The plan for ${plural(backups.length, "agent")} of ${machine}:`);
   printPlan(plan.arrivals);
   if (plan.problems.length === 0) refuseUnusedKey(plan.arrivals, request);
   const doubts = plan.arrivals.flatMap(findDoubts);
   const isUnattended = yes && !canPrompt();
   const problems = [...plan.problems, ...(isUnattended ? doubts : [])];
-  const arrivals = plan.arrivals.filter(({ request: { agent } }) =>
-    doubts.every(({ topic }) => !isUnattended || topic !== agent),
+  const arrivals = plan.arrivals.filter(
+    ({ planned }) => !isUnattended || !planned?.moveIn?.doubts.length,
   );
   if (dryRun) {
     const status = printLeftOut(problems);
@@ -156,10 +271,8 @@ export async function restoreMachine(home: Home, request: MachineRequest): Promi
   }
   if (arrivals.length > 0 && !isUnattended && (!yes || doubts.length > 0)) {
     printLeftOut(problems);
-    await requireConsent(
-      "Restore all this, and make this machine the one that backs it up?",
-      "Yes, restore",
-    );
+    const question = "Restore all this, and make this machine the one that backs it up?";
+    await requireConsent(question, "Yes, restore");
   }
   const agreed = arrivals.map((arrival) => ({
     machine,

@@ -4,7 +4,7 @@ import { listHead } from "../git/remote.ts";
 import { openGitHub, type GitHub } from "../hosts/github/api.ts";
 import { listBackups, type FoundBackup, type OwnerBackups } from "../hosts/github/backups.ts";
 import { issueKey, KEY_LOSS_WARNING } from "../hosts/github/deploy-key.ts";
-import { fullNameOf, placeNameOf, repoNameOf } from "../hosts/github/repos.ts";
+import { fullNameOf, placeNameOf, repoNameOf, type GitHubRepo } from "../hosts/github/repos.ts";
 import { remoteOf } from "../hosts/transport.ts";
 import type { Home } from "../machine/home.ts";
 import { asFailure, Failure } from "../protocol/failure.ts";
@@ -16,7 +16,8 @@ import { printChecks } from "../terminal/check-view.ts";
 import { print, printTable } from "../terminal/output.ts";
 import { askMany, canPrompt } from "../terminal/prompts.ts";
 
-export interface OwnerQuery {
+interface OwnerQuery {
+  /** An account, perhaps with a repo and a branch. */
   owner: string;
   /** A machine's name, or the start of its id. */
   machine?: string | undefined;
@@ -34,29 +35,32 @@ async function findBackups(
   github: GitHub,
   { owner, machine }: OwnerQuery,
   mayBeNone = false,
-): Promise<OwnerBackups> {
-  const found = await listBackups(github, owner);
-  for (const { repo, cause } of found.unreadable) {
-    print(["yellow", "warning"], ` ${placeNameOf(repo)} could not be read: ${cause}`);
-  }
+): Promise<OwnerBackups["machines"]> {
+  const [account = "", named] = splitRemote(owner).repo.split("/");
+  const found = await listBackups(github, account, named);
+  const warn = (repo: GitHubRepo, text: string) =>
+    print(["yellow", "warning"], ` ${placeNameOf(repo)} ${text}`);
+  for (const { repo, cause } of found.unreadable) warn(repo, `could not be read: ${cause}`);
   for (const repo of found.outdated)
-    print(
-      ["yellow", "warning"],
-      ` ${placeNameOf(repo)} is left out: its agent has moved to an encrypted repo, and it still holds the notes in the clear.`,
+    warn(
+      repo,
+      "is left out: its agent has moved to an encrypted repo, and it still holds the notes in the clear.",
     );
   const machines = found.machines.filter(
     ({ machine: { id, name } }) =>
       machine === undefined || name === machine || (machine.length >= 8 && id.startsWith(machine)),
   );
-  if (machines.length > 0 || mayBeNone) return { ...found, machines };
+  if (machines.length > 0 || mayBeNone) return machines;
   const known = found.machines.map((each) => labelOf(each.machine)).join(", ");
   throw new Failure("restore-not-found", {
-    message: `This token shows no backup of ${owner}${known ? ` from the machine "${machine}"` : ""}.`,
-    remedy: known ? `Name one of: ${known}.` : "Check the owner's name, and the token's access.",
+    message: `This token shows no backup of ${account}${known ? ` from the machine "${machine}"` : ""}.`,
+    remedy: known
+      ? `Name one of: ${known}.`
+      : "Check the owner's name, and the token's access. For a backup in a repo with many branches, give --owner OWNER/REPO.",
   });
 }
 
-/** Keys are kept by agent's name, so a namesake's key would be replaced. */
+/** A deploy key is stored under its agent's name, so another agent of that name would lose its own. */
 function refuseNamesakes(home: Home, chosen: FoundBackup[]): void {
   const clash = chosen.find((backup) => {
     const own = findConfig(home, nameOf(backup));
@@ -76,7 +80,7 @@ function commandFor(backup: FoundBackup, remote: string): string {
   return shellCommand("memkeep", "restore", nameOf(backup), ...flags);
 }
 
-function printMachines({ machines }: OwnerBackups): void {
+function printMachines(machines: OwnerBackups["machines"]): void {
   for (const { machine, backups } of machines) {
     print(["bold", labelOf(machine)], ["dim", `  ${plural(backups.length, "backup")}`]);
     printTable(
@@ -104,12 +108,10 @@ async function choose(all: FoundBackup[], { machine, dryRun }: OwnerQuery): Prom
 /** Lists an owner's backups by machine, issues keys for those chosen, and prints what to run next. */
 export async function offerBackups(home: Home, query: OwnerQuery): Promise<void> {
   const github = await openGitHub();
-  const found = await findBackups(github, query);
-  printMachines(found);
-  const chosen = await choose(
-    found.machines.flatMap(({ backups }) => backups),
-    query,
-  );
+  const machines = await findBackups(github, query);
+  printMachines(machines);
+  const all = machines.flatMap(({ backups }) => backups);
+  const chosen = await choose(all, query);
   print();
   if (chosen.length === 0) {
     const forOne = ["memkeep", "restore", "AGENT", "--owner", query.owner, "--project", "DIR"];
@@ -128,7 +130,7 @@ export async function offerBackups(home: Home, query: OwnerQuery): Promise<void>
 
 /** `isRetry` allows for a machine whose agents have all moved here. */
 export async function findMachinesBackups(github: GitHub, query: OwnerQuery, isRetry: boolean) {
-  const { machines } = await findBackups(github, query, isRetry);
+  const machines = await findBackups(github, query, isRetry);
   if (machines.length > 1) {
     throw new Failure("restore-refused", {
       message: `Several machines are named "${query.machine}": ${machines.map(({ machine }) => labelOf(machine)).join(", ")}.`,
@@ -143,9 +145,7 @@ export async function findMachinesBackups(github: GitHub, query: OwnerQuery, isR
 async function findOne(github: GitHub, agent: string, query: OwnerQuery): Promise<FoundBackup> {
   const { repo: fullName, branch } = splitRemote(query.owner);
   const [owner = "", repo] = fullName.split("/");
-  const all = (await findBackups(github, { ...query, owner })).machines.flatMap(
-    ({ backups }) => backups,
-  );
+  const all = (await findBackups(github, query)).flatMap(({ backups }) => backups);
   const matches = all.filter((backup) => {
     if (repo && backup.repo.repo.toLowerCase() !== repo.toLowerCase()) return false;
     if (branch) return backup.repo.branch === branch;

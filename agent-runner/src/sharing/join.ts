@@ -2,20 +2,29 @@
 import path from "node:path";
 import * as z from "zod/mini";
 import { openCache } from "../backup/cache.ts";
-import { readValidConfigs, type AgentConfig } from "../config/config.ts";
+import { writeSigned } from "../backup/incoming.ts";
+import { fetchTip } from "../backup/remote.ts";
+import { ordinaryRequest } from "../backup/request.ts";
+import { loadState } from "../backup/state.ts";
+import { acceptTip } from "../backup/tip.ts";
+import { readConfig, readValidConfigs, type AgentConfig } from "../config/config.ts";
+import { discoverFolders } from "../discovery/discover.ts";
+import { isGone, repoRootOf } from "../discovery/look.ts";
+import { originOfCheckout } from "../discovery/project-parts.ts";
+import { isWithin } from "../git/repo-path.ts";
 import { remoteOf } from "../hosts/transport.ts";
 import { listIfPresent, readState, writeState } from "../machine/files.ts";
 import { joiningDir, type Home } from "../machine/home.ts";
 import { readMachine } from "../machine/identity.ts";
+import { withAgentLock } from "../machine/lock.ts";
 import { readMembership, selfIn } from "../machine/membership.ts";
+import type { Step } from "../placement/plan.ts";
 import type { Manifest } from "../protocol/manifest.ts";
 import { findMember } from "../protocol/members.ts";
 import { idSchema } from "../protocol/names.ts";
-import { branchOf } from "../protocol/remote-url.ts";
+import { branchOf, isSameRepo } from "../protocol/remote-url.ts";
 import { armTriggers } from "../setup/register.ts";
-import { catchUp } from "./catch-up.ts";
 import {
-  bareConfig,
   clearStaging,
   enter,
   keepDeployKey,
@@ -25,7 +34,6 @@ import {
 } from "./enter.ts";
 import { refuseInvitation, type Invitation, type Ticket } from "./invitation.ts";
 import { moveIn, planPlacement, readArrival, type Arrival, type Wishes } from "./place.ts";
-import { findProjects, listMatches } from "./project.ts";
 
 export type Joining =
   | { is: "joined"; config: AgentConfig; isGuest: boolean; replaced?: AgentConfig | undefined }
@@ -52,7 +60,30 @@ export const listWaiters = (home: Home) =>
     (id) => readState(waiterPath(home, id), waitingSchema) ?? [],
   );
 
-/** Null while its project is not known. */
+type Wanted = Pick<Manifest, "project" | "checkout" | "codeRepo">;
+
+/** The project's folder in each checkout that holds one of `dirs`, and has the project's git origin. */
+function listMatches({ project, checkout, codeRepo }: Wanted, dirs: string[]): string[] {
+  if (!project || !codeRepo) return [];
+  const inner = checkout && isWithin(project, checkout) ? path.relative(checkout, project) : "";
+  return [...new Set(dirs.map(repoRootOf))]
+    .filter((root) => isSameRepo(originOfCheckout(root) ?? "", codeRepo))
+    .map((root) => path.join(root, inner))
+    .filter((folder) => !isGone(folder));
+}
+
+/** The checkout that `dir` is in goes before those that agents and tools know of. */
+function findProjects(home: Home, wanted: Wanted, dir: string | undefined): string[] {
+  const here = listMatches(wanted, dir === undefined ? [] : [dir]);
+  if (here.length > 0 || !wanted.codeRepo) return here;
+  const known = [...readValidConfigs(home), ...discoverFolders([])];
+  return listMatches(
+    wanted,
+    known.flatMap(({ project }) => project ?? []),
+  );
+}
+
+/** `wishes` is null while the agent's project has not been found here. */
 function wishesFor(home: Home, { bare, manifest }: Arrival, occasion: Occasion) {
   const { project, named, isOnly, dir } = occasion;
   if (isOnly && (project !== undefined || named.length > 0))
@@ -64,24 +95,23 @@ function wishesFor(home: Home, { bare, manifest }: Arrival, occasion: Occasion) 
   return { wishes: isKnown ? { ...occasion, named: [], project: matches[0] } : null, matches };
 }
 
-async function settleIn(
-  home: Home,
-  arrival: Arrival,
-  occasion: Occasion,
-  getOnList: () => Promise<void>,
-): Promise<Joining> {
-  const { bare } = arrival;
-  const { wishes, matches } = wishesFor(home, arrival, occasion);
-  const placement = wishes && (await planPlacement(home, arrival, wishes));
-  await getOnList();
-  if (!placement) return { is: "waiting", name: bare.name, matches };
-  await moveIn(home, bare, placement);
-  return {
-    ...(await resume(home, placement.config, placement.manifest)),
-    replaced: placement.replaced,
-  };
+/** Writes what members have signed. It makes one fetch and no push, so that nobody waits for a backup. */
+export function catchUp(home: Home, name: string, joined?: Manifest): Promise<Step[]> {
+  return withAgentLock(home, name, async () => {
+    const agent = { home, machine: readMachine(home), config: readConfig(home, name) };
+    const request = { ...ordinaryRequest(agent), isInHaste: !joined };
+    const [{ repo }, { seen, base }] = [await openCache(home, name), loadState(agent)];
+    const head = await fetchTip(request, repo, seen?.branch);
+    // A rewind is for a run to deal with, which also reports it.
+    if (head.commit === null || (seen && !(await repo.descendsFrom(head.commit, seen.commit))))
+      return [];
+    if (!joined && head.commit === base?.commit && base.differs.length === 0) return [];
+    const { config } = await acceptTip(request, repo, head);
+    return writeSigned({ ...agent, config }, joined);
+  });
 }
 
+/** `manifest` is by default the one that a member signed last. */
 async function resume(home: Home, config: AgentConfig, manifest?: Manifest) {
   const { repo } = await openCache(home, config.name);
   const membership = readMembership(home, config.name);
@@ -89,19 +119,31 @@ async function resume(home: Home, config: AgentConfig, manifest?: Manifest) {
   const signed =
     manifest ?? (commit && (await repo.resolveCommit(commit)) && (await repo.readManifest(commit)));
   await catchUp(home, config.name, signed || undefined);
-  return {
-    is: "joined",
-    config,
-    isGuest: !!membership && selfIn(membership)?.role === "guest",
-  } as const;
+  const isGuest = !!membership && selfIn(membership)?.role === "guest";
+  return { is: "joined", config, isGuest } as const;
+}
+
+/** `getOnList` uses up the invitation, so it comes after all that may refuse. */
+async function settleIn(
+  home: Home,
+  arrival: Arrival,
+  occasion: Occasion,
+  getOnList?: () => Promise<void>,
+): Promise<Joining> {
+  const { bare } = arrival;
+  const { wishes, matches } = wishesFor(home, arrival, occasion);
+  const placement = wishes && (await planPlacement(home, arrival, wishes));
+  await getOnList?.();
+  if (!placement) return { is: "waiting", name: bare.name, matches };
+  await moveIn(home, bare, placement);
+  const { config, replaced } = placement;
+  return { ...(await resume(home, config, arrival.manifest)), replaced };
 }
 
 async function readWaiter(home: Home, waiter: Waiter) {
   const staging = stagingOf(home, waiter.agentId);
-  const [{ repo }, membership] = [
-    await openCache(staging, waiter.name),
-    readMembership(staging, waiter.name),
-  ];
+  const { repo } = await openCache(staging, waiter.name);
+  const membership = readMembership(staging, waiter.name);
   if (repo.leftOut) repo.leftOut.findRemote = () => remoteOf(staging, waiter);
   const signed = membership?.vouched && (await repo.readManifest(membership.vouched.commit));
   return { repo, membership, signed };
@@ -114,11 +156,7 @@ export async function joinWaiter(home: Home, waiter: Waiter, occasion: Occasion)
     clearStaging(home, waiter.agentId);
     throw refuseInvitation(`This machine has lost its keys for ${waiter.name}.`);
   }
-  const arrival = {
-    ...(await readArrival(repo, membership, signed)),
-    bare: bareConfig(waiter, signed),
-  };
-  return settleIn(home, arrival, occasion, () => Promise.resolve());
+  return settleIn(home, await readArrival(waiter, repo, membership, signed), occasion);
 }
 
 export async function joinTicket(
@@ -147,10 +185,7 @@ export async function joinTicket(
       clearStaging(home, agentId);
       return await resume(home, own);
     }
-    const arrival = {
-      ...(await readArrival(repo, membership, manifest)),
-      bare: bareConfig(ticket, manifest),
-    };
+    const arrival = await readArrival(ticket, repo, membership, manifest);
     // Before the placement, which would give a new machine a random id and the host's name.
     const machine = readMachine(home, { id: guestId, name: invitation.name });
     return await settleIn(home, arrival, occasion, async () => {
@@ -165,7 +200,7 @@ export async function joinTicket(
   }
 }
 
-/** The checkouts that may be a waiting agent's project, and so are no new ones. */
+/** The checkouts that may be a waiting agent's project, and so must not get an agent of their own. */
 export async function listAwaited(home: Home, dirs: string[]): Promise<string[]> {
   const awaited: string[] = [];
   for (const waiter of listWaiters(home)) {
@@ -175,7 +210,7 @@ export async function listAwaited(home: Home, dirs: string[]): Promise<string[]>
   return awaited;
 }
 
-/** Quietly, for hooks, timers and `add`: one that cannot be placed goes on waiting, and `join` says why. */
+/** For hooks, timers and `add`, so it prints nothing. An agent that cannot be placed goes on waiting, and `join` says why. */
 export async function joinWaiting(home: Home, dir?: string): Promise<void> {
   const occasion = { named: [], mayAsk: false, isOnly: false, dir };
   for (const waiter of listWaiters(home)) {

@@ -32,8 +32,8 @@ import { saveAgent } from "../setup/register.ts";
 import { eraseAgent } from "../setup/removal.ts";
 import { requireConsent } from "../setup/whole-plan.ts";
 import { print } from "../terminal/output.ts";
-import { clearStaging, stagingOf } from "./enter.ts";
-import { refuseInvitation } from "./invitation.ts";
+import { bareConfig, clearStaging, stagingOf } from "./enter.ts";
+import { refuseInvitation, type Ticket } from "./invitation.ts";
 
 /** What the owner has said of where things go. */
 export interface Wishes {
@@ -53,21 +53,26 @@ export interface Arrival {
   commit: string;
 }
 
-export interface Placement {
+interface Placement {
   config: AgentConfig;
-  manifest: Manifest;
   /** The agent, with a repo of its own, that has covered these notes until now. */
   replaced: AgentConfig | undefined;
 }
 
-/** The last writer may lack a source that the inviter has. */
-export async function readArrival(repo: Repository, membership: Membership, writers: Manifest) {
+/** It goes by the inviter's sources, since the machine that wrote last may lack one of them. */
+export async function readArrival(
+  ticket: Pick<Ticket, "agentId" | "name" | "remote">,
+  repo: Repository,
+  membership: Membership,
+  writers: Manifest,
+): Promise<Arrival> {
   const { chain, vouched, joinedWith } = membership;
   const inviter = chain.find(({ add }) => add.some(({ key }) => key === joinedWith))?.by ?? "";
   const id = findMember(chain, inviter)?.machineId ?? writers.machine.id;
   const commit = vouched?.commit ?? "";
   const own = await repo.readManifest(commit, { id });
-  return { repo, commit, manifest: own?.sources.length ? own : writers };
+  const manifest = own?.sources.length ? own : writers;
+  return { bare: bareConfig(ticket, writers), repo, commit, manifest };
 }
 
 async function planWith(home: Home, arrival: Arrival, wishes: Wishes, local: AgentConfig) {
@@ -76,18 +81,15 @@ async function planWith(home: Home, arrival: Arrival, wishes: Wishes, local: Age
   const contents = { ...(await readContents(repo, commit)), manifest };
   const request = { agent: local.name, named, project, takeOver: true };
   const whole = situate(home, request, local.sources.length > 0 ? local : null, contents);
-  // What the other machine found by itself may be a worktree's, and follows only where it has a place here.
+  // A source that the other machine found by itself may be a worktree's. `withOthersFinds` adds those that have a place here.
   const sources = whole.sources.filter(({ name }) => !name?.startsWith(FOUND_PREFIX));
   const proposals = proposeTargets({ ...whole, sources }, project);
   const situation = withProposals({ ...whole, sources }, proposals);
   const targets = chooseTargets(situation, []);
   const origin = { remote: local.remote, encryption: local.encryption };
   const after = configAfter({ ...situation, local }, targets, origin) ?? local;
-  const config = withOthersFinds(
-    home,
-    { ...after, trackerFolder: manifest.trackerFolder },
-    manifest,
-  );
+  const { trackerFolder } = manifest;
+  const config = withOthersFinds(home, { ...after, trackerFolder }, manifest);
   const guessed = proposals.filter(({ source, doubt }) => doubt || !findTarget(whole, source));
   return { config, guessed };
 }
@@ -118,22 +120,12 @@ export async function planPlacement(
     );
   const isSame = own?.id === bare.id;
   const others = listAgents(home).filter((each) => each !== own?.name);
-  const name =
-    own && isSame
-      ? own.name
-      : others.includes(bare.name)
-        ? freeAgentName(bare.name, others)
-        : bare.name;
+  const free = others.includes(bare.name) ? freeAgentName(bare.name, others) : bare.name;
+  const name = own && isSame ? own.name : free;
+  const { id, encryption } = bare;
   // An agent that was encrypted since has left the repo that this machine knows.
-  const remote = own && isSame && (own.encryption || !bare.encryption) ? own.remote : bare.remote;
-  const local = {
-    ...(own ?? bare),
-    id: bare.id,
-    name,
-    remote,
-    encryption: bare.encryption,
-    adopt: undefined,
-  };
+  const remote = own && isSame && (own.encryption || !encryption) ? own.remote : bare.remote;
+  const local = { ...(own ?? bare), id, name, remote, encryption, adopt: undefined };
   const { config, guessed } = await planWith(home, arrival, wishes, local);
 
   const unsure = guessed.filter(({ doubt }) => doubt || !wishes.yes);
@@ -150,7 +142,7 @@ export async function planPlacement(
   }
   for (const { source, path } of unsure) print(`  ${labelOf(source)}: ${path}`);
   if (unsure.length > 0) await requireConsent(`Keep the files of ${name} there?`, "Yes, join");
-  return { config, manifest, replaced: isSame ? undefined : own };
+  return { config, replaced: isSame ? undefined : own };
 }
 
 /** Its repo stays as it is, with a last backup. The notes themselves go on in the shared agent. */
@@ -161,7 +153,7 @@ async function retire(home: Home, old: AgentConfig): Promise<void> {
   await eraseAgent(home, old.name, old);
 }
 
-/** Copies before it deletes, so that what a crash cuts short can be done again. */
+/** Moves the staged state into place, and saves the agent. It copies before it deletes, so a crash can be retried. */
 export async function moveIn(home: Home, bare: AgentConfig, { config, replaced }: Placement) {
   if (replaced) await retire(home, replaced);
   const from = agentStateDir(stagingOf(home, config.id ?? ""), bare.name);
@@ -172,10 +164,9 @@ export async function moveIn(home: Home, bare: AgentConfig, { config, replaced }
     // It opens the earlier backups of the agent that had this name.
     if (config.encryption && fs.existsSync(oldKey))
       fs.renameSync(oldKey, `${oldKey}.${Date.now()}.old`);
-    for (const name of listIfPresent(from).filter((each) =>
-      fs.statSync(`${from}/${each}`).isFile(),
-    ))
-      fs.copyFileSync(`${from}/${name}`, `${to}/${name}`);
+    for (const name of listIfPresent(from))
+      if (fs.statSync(`${from}/${name}`).isFile())
+        fs.copyFileSync(`${from}/${name}`, `${to}/${name}`);
     await saveAgent(home, config);
     if (!fs.existsSync(`${to}/cache.git`)) fs.renameSync(`${from}/cache.git`, `${to}/cache.git`);
   });

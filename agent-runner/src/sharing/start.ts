@@ -6,8 +6,7 @@ import type { Caller } from "../hooks/cycle-queue.ts";
 import type { Home } from "../machine/home.ts";
 import { readMembership } from "../machine/membership.ts";
 import { LIMITS } from "../protocol/limits.ts";
-import { catchUp } from "./catch-up.ts";
-import { joinWaiting } from "./join.ts";
+import { catchUp, joinWaiting } from "./join.ts";
 
 /** `taken` are the files that it wrote. It says nothing of a failure, which the next run reports. */
 export async function catchUpAtStart(home: Home, caller: Caller) {

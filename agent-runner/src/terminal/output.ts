@@ -3,6 +3,7 @@ import type { Failure } from "../protocol/failure.ts";
 import { redact } from "../protocol/redact.ts";
 import { remedyFor, remedyText } from "../protocol/remedies.ts";
 import { printable, printableLines } from "../protocol/text.ts";
+import { clearProgress } from "./progress.ts";
 
 const COLOURS = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33, magenta: 35, cyan: 36 } as const;
 
@@ -12,6 +13,7 @@ export type Colour = keyof typeof COLOURS;
 export type Span = string | [Colour, string];
 
 function render(spans: Span[], stream: NodeJS.WriteStream): string {
+  clearProgress();
   const hasColour = stream.isTTY && !process.env.NO_COLOR && process.env.TERM !== "dumb";
   const renderSpan = (span: Span) => {
     if (typeof span === "string") return printable(span);
@@ -42,6 +44,7 @@ export function printError(...spans: Span[]): void {
 
 /** Text of several lines, such as a file's content. */
 export function printText(text: string): void {
+  clearProgress();
   process.stdout.write(`${printableLines(text).trimEnd()}\n`);
 }
 

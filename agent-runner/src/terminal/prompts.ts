@@ -2,6 +2,7 @@
 import type * as Clack from "@clack/prompts";
 import { Failure } from "../protocol/failure.ts";
 import { printable } from "../protocol/text.ts";
+import { clearProgress } from "./progress.ts";
 
 export interface Choice<Value> {
   value: Value;
@@ -16,7 +17,9 @@ export function canPrompt(): boolean {
 
 /** The library loads only here, so that a command which asks nothing starts sooner. */
 async function answerTo<Answer>(ask: (clack: typeof Clack) => Promise<Answer>) {
-  const answer = await ask(await import("@clack/prompts"));
+  const clack = await import("@clack/prompts");
+  clearProgress();
+  const answer = await ask(clack);
   if (typeof answer !== "symbol") return answer as Exclude<Answer, symbol>;
   throw new Failure("cancelled", {
     message: "Cancelled. What was finished before this question stays as it is.",

@@ -14,6 +14,11 @@ import { fullNameOf, isOrganisation, toRepo, withBranch, type GitHubRepo } from 
 /** Well under GitHub's limit on concurrent requests. */
 const AT_ONCE = 8;
 
+/** Each branch costs a request, so an owner's large code repos would use up the token's hourly limit. */
+const MOST_OTHER_BRANCHES = 10;
+
+type Listed = Parameters<typeof toRepo>[0] & { default_branch?: string };
+
 /** Of an encrypted backup, only the two names can be read. */
 export type Label = Pick<Manifest, "agent" | "machine" | "project" | "sources" | "movedTo"> & {
   isEncrypted?: true;
@@ -33,22 +38,32 @@ export interface OwnerBackups {
   unreadable: { repo: GitHubRepo; cause: string }[];
 }
 
-async function listRepos(github: GitHub, owner: string): Promise<GitHubRepo[]> {
+async function listRepos(github: GitHub, owner: string): Promise<Listed[]> {
   // The listing of a user by name has only public repos, even for that user.
   const listing = (await isOrganisation(github, owner))
     ? github.paginate(github.repos.listForOrg, { org: owner, per_page: 100 })
     : github.paginate(github.repos.listForAuthenticatedUser, { per_page: 100 });
-  const repos = await ask<Parameters<typeof toRepo>[0][]>(`list the repos of ${owner}`, listing);
-  return repos.map(toRepo).filter((repo) => repo.owner.toLowerCase() === owner.toLowerCase());
+  const repos = await ask<Listed[]>(`list the repos of ${owner}`, listing);
+  return repos.filter((repo) => repo.owner.login.toLowerCase() === owner.toLowerCase());
 }
 
-/** The default branch comes last, so that it is passed over where it is one of the others. */
-async function listPlaces(github: GitHub, whole: GitHubRepo): Promise<GitHubRepo[]> {
-  const { owner, repo } = whole;
-  const request = github.git.listMatchingRefs({ owner, repo, ref: `heads/${AGENT_BRANCHES}` });
+/** In the order of trust: a later place is passed over if an earlier one has the same agent. */
+async function listPlaces(github: GitHub, listed: Listed, named: string | undefined) {
+  const whole = toRepo(listed);
+  const request = github.git.listMatchingRefs({
+    owner: whole.owner,
+    repo: whole.repo,
+    ref: "heads",
+  });
   const refs = (await askIfThere(`read ${fullNameOf(whole)}`, request))?.data ?? [];
   const branches = refs.map(({ ref }) => ref.slice("refs/heads/".length)).filter(isBranchName);
-  return [...branches.map((branch) => withBranch(whole, branch)), whole];
+  const usual = branches.filter((branch) => branch.startsWith(AGENT_BRANCHES));
+  const others = branches.filter((each) => !usual.includes(each) && each !== listed.default_branch);
+  const isSearched =
+    named?.toLowerCase() === whole.repo.toLowerCase() ||
+    (listed.private && others.length <= MOST_OTHER_BRANCHES);
+  const at = (branch: string) => withBranch(whole, branch);
+  return [...usual.map(at), whole, ...(isSearched ? others.map(at) : [])];
 }
 
 async function readManifest(github: GitHub, place: GitHubRepo): Promise<Label | null> {
@@ -70,7 +85,12 @@ async function readManifest(github: GitHub, place: GitHubRepo): Promise<Label | 
   throw new Failure("remote-damaged", { message: `Its ${MANIFEST_PATH} is damaged.` });
 }
 
-export async function listBackups(github: GitHub, owner: string): Promise<OwnerBackups> {
+/** Every branch of the repo that is `named` is searched, however many it has. */
+export async function listBackups(
+  github: GitHub,
+  owner: string,
+  named?: string,
+): Promise<OwnerBackups> {
   const waiting = await listRepos(github, owner);
   const found: FoundBackup[] = [];
   const unreadable: OwnerBackups["unreadable"] = [];
@@ -84,10 +104,13 @@ export async function listBackups(github: GitHub, owner: string): Promise<OwnerB
   const work = async () => {
     for (let whole = waiting.pop(); whole; whole = waiting.pop()) {
       const ids = new Set<string>();
-      for (const repo of (await listPlaces(github, whole).catch(noteUnread(whole))) ?? []) {
+      for (const repo of (await listPlaces(github, whole, named).catch(
+        noteUnread(toRepo(whole)),
+      )) ?? []) {
         const manifest = await readManifest(github, repo).catch(noteUnread(repo));
         // All that is left on a branch whose agent has moved is the mark.
-        if (!manifest || (repo.branch ? manifest.movedTo : ids.has(manifest.agent.id))) continue;
+        if (!manifest || (repo.branch && manifest.movedTo)) continue;
+        if (ids.has(manifest.agent.id) && !repo.branch?.startsWith(AGENT_BRANCHES)) continue;
         ids.add(manifest.agent.id);
         found.push({ repo, manifest });
       }
