@@ -281,6 +281,31 @@ describe("with a repo of the owner's", () => {
     expect(laptop.agents()).toEqual(["api", "web"]);
   });
 
+  it("keeps a removed project out on the next machine too, and names one that has moved", async () => {
+    const { laptop, remote } = await covered(["api", "hr", "crm"], "--no-schedule", "--no-hook");
+    await laptop.must(["remove", "hr"]);
+    const own = new TestRemote();
+    await laptop.add("crm", "--remote", own.dir);
+    const fresh = new Laptop([], "fresh");
+    const offered = async (...args: string[]) => {
+      const { stdout } = await fresh.run(args);
+      const command = [...stdout.matchAll(/memkeep restore .*/g)].at(-1)![0];
+      return `${command.replace("memkeep", "").replaceAll("'", "")} ${QUIETLY.join(" ")}`
+        .trim()
+        .split(" ");
+    };
+    const line = await offered("init", "--remote", remote.dir, "--dry-run");
+    const { status, stdout } = await fresh.run(line);
+    expect([status, fresh.agents()]).toEqual([1, ["api"]]);
+    expect(stdout).toMatch(/hr was removed, and stays out[^]*It has moved to/);
+    await fresh.must(await offered(...line));
+    expect((await fresh.must(line)).stdout).toContain("2 of 2 agents");
+
+    fresh.startProject("hr");
+    await fresh.must(["init", "--remote", remote.dir, ...QUIETLY]);
+    expect(fresh.agents()).toEqual(["api", "crm"]);
+  });
+
   it("names the agents that stay plain when it is run again to encrypt", async () => {
     const { laptop, remote } = await covered(["api"], "--no-schedule", "--no-hook");
     laptop.startProject("web");

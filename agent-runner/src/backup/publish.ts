@@ -9,7 +9,7 @@ import { pickLossRecord, type LossRecord } from "../machine/agent-state.ts";
 import { membershipOf } from "../machine/membership.ts";
 import { Failure } from "../protocol/failure.ts";
 import { LIMITS } from "../protocol/limits.ts";
-import { withoutCredentials } from "../protocol/remote-url.ts";
+import { branchOf, withoutCredentials } from "../protocol/remote-url.ts";
 import type { Notice } from "../protocol/report.ts";
 import { PendingCommit } from "../repository/commit.ts";
 import { withSmallRoot } from "../repository/encrypted/bundles.ts";
@@ -86,6 +86,9 @@ async function prepareCandidate(
       ifLacking: request.acceptLoss ? "accept-empty" : undefined,
       onProgress: request.onProgress,
     });
+    // A repo of its own can be deleted, and a shared agent goes on elsewhere. A branch has to say so.
+    if (request.retired && branchOf(request.config.remote) && !reading.membership)
+      reading.manifest.isRemoved = true;
     const readAt = request.now();
     const past = request.acceptLoss || request.reject ? null : { ...state, repo };
     const plan = await planCommit(request, reading, {

@@ -19,6 +19,8 @@ export interface RunRequest extends LocalAgent {
   takeOver: boolean;
   /** Puts the disk's version back on top of what waits, and backs up nothing else. */
   reject: boolean;
+  /** It is the last run, of an agent that is being removed. */
+  retired?: boolean | undefined;
   /** Somebody is waiting, so a network that is down is not tried again. */
   isInHaste?: boolean;
   onProgress: (text: string) => void;

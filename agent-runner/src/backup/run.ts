@@ -55,6 +55,7 @@ function readRequest(home: Home, agent: string, options: BackupOptions): RunRequ
     acceptLoss: options.acceptLoss ?? false,
     takeOver: options.takeOver ?? false,
     reject: options.reject ?? false,
+    retired: options.retired,
     look: options.look,
     onProgress: options.onProgress ?? (() => undefined),
     now: options.now ?? (() => new Date()),

@@ -100,7 +100,7 @@ export async function listNeighbours(home: Home, reader: Remote, url: string, br
     const found = await withFreshClone(home, remote, async (repo, { commit, locked }) =>
       commit ? repo.readManifest(commit) : locked,
     ).catch(() => null);
-    if (!found || "movedTo" in found || found.machine.id === readMachine(home).id) continue;
+    if (!found || found.machine.id === readMachine(home).id) continue;
     const { agent, machine, encryption } = found;
     neighbours.push({
       name: agent.name,

@@ -98,6 +98,8 @@ const manifestSchema = z.object({
   movedTo: z.optional(z.string()),
   /** That move only took it out of a common repo. Any other was from plain to encrypted. */
   isMovedOut: z.optional(z.boolean()),
+  /** Set by `remove` on a branch, so that a restore of its machine does not start it again. */
+  isRemoved: z.optional(z.boolean()),
   /** While a loss is open, the commits that have the lost text. */
   lastGood: z.optional(z.array(commitSchema)),
   /** The record of purges: how many there were, and the files that have their marks. */

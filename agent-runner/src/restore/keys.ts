@@ -3,6 +3,7 @@ import { findLastConfig, type AgentConfig } from "../config/config.ts";
 import { NEW_ENCRYPTION, type Encryption } from "../config/encryption.ts";
 import { readAgentKey } from "../machine/agent-key.ts";
 import type { Home } from "../machine/home.ts";
+import { readMembership } from "../machine/membership.ts";
 import type { RestoreRequest } from "../placement/request.ts";
 import { usage } from "../protocol/failure.ts";
 import type { Manifest } from "../protocol/manifest.ts";
@@ -85,7 +86,8 @@ export function listDropped(
     ...encryption.recoveryKeys,
   ];
   const before = [
-    { key: agentKey, kind: "machine" as const },
+    // A member keeps its key for as long as it is on the list.
+    { key: readMembership(home, name) ? undefined : agentKey, kind: "machine" as const },
     ...recoveryKeys.map((key) => ({ key, kind: "recovery" as const })),
     { key: dashboardKey, kind: "dashboard" as const },
   ];

@@ -3,7 +3,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { openFreshClone } from "../backup/fresh-clone.ts";
 import { readStoredState } from "../backup/state.ts";
-import { findConfig, readConfig, type AgentConfig } from "../config/config.ts";
+import { findConfig, keepLastConfig, readConfig, type AgentConfig } from "../config/config.ts";
 import { isGone } from "../discovery/look.ts";
 import { toTextPath } from "../git/repo-path.ts";
 import { KEY_LOSS_WARNING } from "../hosts/github/deploy-key.ts";
@@ -16,6 +16,7 @@ import { readAgreedRestores, recordAgreedRestores } from "../machine/machine-res
 import type { RestoreRequest } from "../placement/request.ts";
 import type { ExitCode } from "../protocol/codes.ts";
 import { asFailure, Failure } from "../protocol/failure.ts";
+import type { Manifest } from "../protocol/manifest.ts";
 import { isSamePlace, withoutCredentials } from "../protocol/remote-url.ts";
 import type { Run } from "../protocol/report.ts";
 import { hasSetup } from "../protocol/setup.ts";
@@ -52,6 +53,8 @@ interface Arrival {
   backedUpAt: number;
   /** Null for an agent whose files an earlier attempt has brought back, and that this machine now writes. */
   planned: Restoration | null;
+  /** Its owner had removed it, so it is not restored. */
+  isRemoved: boolean;
 }
 
 export interface MachineRequest extends Triggers, Omit<RestoreRequest, "agent" | "named"> {
@@ -96,6 +99,27 @@ async function requireFeasible(
   });
 }
 
+const commandFor = (name: string, remote: string, ...flags: string[]) =>
+  shellCommand(
+    "memkeep",
+    "restore",
+    name,
+    "--remote",
+    withoutCredentials(remote),
+    ...flags,
+    "--take-over",
+    "--yes",
+  );
+
+/** It is only named, since the agent may have gone on to another machine after it moved. */
+function movedAway(name: string, { movedTo = "", isMovedOut }: Manifest): Failure {
+  const key = isMovedOut ? [] : ["--identity", "RECOVERY_KEY_FILE"];
+  return new Failure(isMovedOut ? "agent-moved-out" : "agent-moved", {
+    message: `It has moved to ${isMovedOut ? "" : "the encrypted repo "}${withoutCredentials(movedTo)}, and is not restored yet.`,
+    remedy: `Before you work in its project, run: ${commandFor(name, movedTo, ...key)}`,
+  });
+}
+
 async function planArrival(
   home: Home,
   wanted: WantedBackup,
@@ -114,25 +138,29 @@ async function planArrival(
   );
   const clone = { repo, remote: way.url, tip: head.commit, openers: head.openers };
   const request = { ...wishes, agent: name, remote: way.url, approved };
-  const writer =
-    isLocal && head.commit ? (await repo.readManifest(head.commit))?.machine.id : undefined;
+  const manifest = head.commit ? await repo.readManifest(head.commit) : null;
+  if (manifest?.movedTo !== undefined) {
+    if (!local || !isSamePlace(local.remote, manifest.movedTo)) throw movedAway(name, manifest);
+    if (!isLocal) return planArrival(home, { ...wanted, remote: local.remote }, wishes, access);
+  }
+  const isRemoved = !local && !!manifest?.isRemoved;
   const isHere =
-    writer !== undefined &&
-    writer === readMachine(home).id &&
+    isLocal &&
+    manifest?.machine.id === readMachine(home).id &&
     !readStoredState(home, name).unfinished;
   const planned = isHere
     ? null
     : await restoreCommit(home, { ...request, dryRun: true }, clone, { now: new Date() });
-  if (planned) await requireFeasible(planned, access);
+  if (planned && !isRemoved) await requireFeasible(planned, access);
   const backedUpAt = head.commit ? await readCommitTime(repo, head.commit) : 0;
-  return { request, way, clone, planned, backedUpAt };
+  return { request, way, clone, planned, isRemoved, backedUpAt };
 }
 
 function refuseNamesake({ name, remote }: WantedBackup, arrivals: Arrival[]): void {
   if (!arrivals.some(({ request }) => request.agent === name)) return;
   throw new Failure("restore-refused", {
     message: `Two agents here would be named "${name}".`,
-    remedy: `Give this one another name. Run: ${shellCommand("memkeep", "restore", "NEW_NAME", "--remote", withoutCredentials(remote), "--take-over", "--yes")}`,
+    remedy: `Give this one another name. Run: ${commandFor("NEW_NAME", remote)}`,
   });
 }
 
@@ -142,7 +170,7 @@ async function planMachine(
   backups: WantedBackup[],
   { clone, overwrite, identity, recipient, dashboardReads }: MachineRequest,
   access: Access,
-): Promise<{ arrivals: Arrival[]; problems: Check[] }> {
+) {
   const companions = backups.map(({ name }) => name);
   const flags = { clone, overwrite, identity, recipient, dashboardReads };
   const wishes = { ...flags, companions, named: [], takeOver: true, yes: true };
@@ -160,7 +188,9 @@ async function planMachine(
   // The set-up first, so that hooks find their tools. Where agents share a folder, the newest backup comes last.
   const rank = ({ planned, backedUpAt }: Arrival) =>
     planned && hasSetup(planned) ? 0 : backedUpAt;
-  return { arrivals: arrivals.sort((a, b) => rank(a) - rank(b)), problems };
+  arrivals.sort((a, b) => rank(a) - rank(b));
+  const removed = arrivals.filter(({ isRemoved }) => isRemoved);
+  return { arrivals: arrivals.filter(({ isRemoved }) => !isRemoved), removed, problems };
 }
 
 async function listBackups(
@@ -257,7 +287,15 @@ export async function restoreMachine(home: Home, request: MachineRequest): Promi
   const plan = await planMachine(home, backups, request, access);
   print(`The plan for ${plural(backups.length, "agent")} of ${machine}:`);
   printPlan(plan.arrivals);
-  if (plan.problems.length === 0) refuseUnusedKey(plan.arrivals, request);
+  for (const {
+    request: { agent },
+    way,
+  } of plan.removed)
+    print(
+      ["bold", agent],
+      ` was removed, and stays out. To bring it back, run: ${commandFor(agent, way.url)}`,
+    );
+  if (plan.problems.length === 0) refuseUnusedKey([...plan.arrivals, ...plan.removed], request);
   const doubts = plan.arrivals.flatMap(findDoubts);
   const isUnattended = yes && !canPrompt();
   const problems = [...plan.problems, ...(isUnattended ? doubts : [])];
@@ -281,6 +319,8 @@ export async function restoreMachine(home: Home, request: MachineRequest): Promi
     approved: approvedOf(arrival),
   }));
   recordAgreedRestores(home, agreed);
+  // As `remove` would have left it here, so that its project is not taken for a new one.
+  for (const { planned } of plan.removed) if (planned?.config) keepLastConfig(home, planned.config);
   print();
   const started: Started[] = [];
   for (const arrival of arrivals) started.push(await bringBack(home, arrival, request, access));

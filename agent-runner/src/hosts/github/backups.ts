@@ -108,8 +108,7 @@ export async function listBackups(
         noteUnread(toRepo(whole)),
       )) ?? []) {
         const manifest = await readManifest(github, repo).catch(noteUnread(repo));
-        // All that is left on a branch whose agent has moved is the mark.
-        if (!manifest || (repo.branch && manifest.movedTo)) continue;
+        if (!manifest) continue;
         if (ids.has(manifest.agent.id) && !repo.branch?.startsWith(AGENT_BRANCHES)) continue;
         ids.add(manifest.agent.id);
         found.push({ repo, manifest });
@@ -123,10 +122,15 @@ export async function listBackups(
   const encrypted = found.flatMap(({ manifest }) =>
     manifest.isEncrypted ? manifest.agent.id : [],
   );
-  const outdated = found.filter(
+  // A branch whose agent has moved holds only a mark, which matters where the new repo is not this owner's.
+  const live = found.flatMap(({ manifest }) => (manifest.movedTo ? [] : manifest.agent.id));
+  const kept = found.filter(
+    ({ repo, manifest }) => !(repo.branch && manifest.movedTo && live.includes(manifest.agent.id)),
+  );
+  const outdated = kept.filter(
     ({ manifest }) => !manifest.isEncrypted && encrypted.includes(manifest.agent.id),
   );
-  const current = found.filter((backup) => !outdated.includes(backup));
+  const current = kept.filter((backup) => !outdated.includes(backup));
   for (const backup of current.sort((a, b) => order(a).localeCompare(order(b)))) {
     const { machine } = backup.manifest;
     const group = machines.get(machine.id) ?? { machine, backups: [] };
