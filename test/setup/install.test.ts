@@ -3,8 +3,10 @@ import { once } from "node:events";
 import fs from "node:fs";
 import http from "node:http";
 import type { AddressInfo } from "node:net";
+import path from "node:path";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
 import { ROUTES } from "../../agent-runner/src/protocol/report.ts";
+import { shellCommand } from "../../agent-runner/src/protocol/text.ts";
 import { installLine, installScript } from "../../app/_features/machines/install-script.ts";
 import { startDashboard, type TestDashboard } from "../support/dashboard.ts";
 import { TestRemote } from "../support/git.ts";
@@ -19,6 +21,18 @@ function paste(box: Box, line: string) {
   need("curl");
   return box.shell(line, { env: box.env });
 }
+
+it("npm run runner builds and installs the command, and passes its flags to init", async () => {
+  const [box, remote] = [new Box(), new TestRemote({ branch: "main" })];
+  const script = path.join(import.meta.dirname, "../../scripts/runner.js");
+  const start = (...flags: string[]) =>
+    box.shell(shellCommand(process.execPath, script, "--remote", remote.dir, ...flags), {
+      env: box.env,
+    });
+  expect(await start()).toMatchObject({ status: 2, stderr: expect.stringContaining("add --yes") });
+  expect(await start("--yes")).toMatchObject({ status: 0 });
+  expect((await box.shell(".local/bin/memkeep")).stdout).toMatch(/^Safe\. 1 of 1 agent/);
+});
 
 describe("against the built dashboard", () => {
   let dashboard: TestDashboard;

@@ -165,7 +165,7 @@ async function add(home: Home, name: string, flags: Flags): Promise<ExitCode> {
     const remedy = "Adopt it with --plain, then move it with add --encrypt.";
     throw usage("A script's repo is in the clear.", remedy);
   }
-  if (isAdopting && !flags.dryRun) await requireOwner("--adopt", flags);
+  if (isAdopting && !flags.dryRun) requireOwner("--adopt", flags);
   const wanted = { ...planned, encryption };
   if (wanted.remote === "" && flags.create === undefined && !flags.dryRun)
     return askForRepo(home, wanted, flags);

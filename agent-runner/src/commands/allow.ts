@@ -7,10 +7,10 @@ import { shellCommand } from "../protocol/text.ts";
 import type { Secret } from "../secrets/scan.ts";
 import { requireOwner } from "../setup/whole-plan.ts";
 import { print } from "../terminal/output.ts";
+import { askOne } from "../terminal/prompts.ts";
 
 async function askFirst(path: string, secrets: Secret[]): Promise<void> {
-  await requireOwner("allow", {});
-  const { askOne } = await import("../terminal/prompts.ts");
+  requireOwner("allow", {});
   for (const { line, kind } of secrets) print(`${path}:${line} `, ["dim", `(${kind})`]);
   const isAllowed = await askOne(
     "Push this as it is? A real credential would stay in the repo's history.",
@@ -34,18 +34,12 @@ export function define(command: Command): void {
     .option("--yes", "do not ask first; needed where there is no terminal")
     .action(async (agent: string, typed: string, { yes }: { yes?: boolean }) => {
       const confirm = yes ? () => Promise.resolve() : askFirst;
-      const { path, secrets } = await allowSecrets(
-        findHome(),
-        requireAgentName(agent),
-        typed,
-        confirm,
-      );
+      const name = requireAgentName(agent);
+      const { path, secrets } = await allowSecrets(findHome(), name, typed, confirm);
       if (secrets.length === 0) return print(`The secret guard holds nothing in ${path}.`);
       for (const { line, kind } of secrets)
         print(["green", "allowed"], ` ${path}:${line} `, ["dim", `(${kind})`]);
-      print("The next run backs it up. To run one now: ", [
-        "cyan",
-        shellCommand("memkeep", "backup", agent),
-      ]);
+      const backUp = shellCommand("memkeep", "backup", agent);
+      print("The next run backs it up. To run one now: ", ["cyan", backUp]);
     });
 }

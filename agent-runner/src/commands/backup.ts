@@ -169,7 +169,7 @@ async function backUpEach(home: Home, agent: string | undefined, flags: Flags): 
   const isUncovered = !!(flags.round ?? flags.all) && !(await coverNew(home));
   const names = flags.round ? listRound(home) : chooseAgents(home, agent, flags);
   if (flags.acceptLoss)
-    await (await import("../setup/whole-plan.ts")).requireOwner("--accept-loss", flags);
+    (await import("../setup/whole-plan.ts")).requireOwner("--accept-loss", flags);
   const runs: Run[] = [];
   const shared = gatherSharedFaults(home);
   const look = names.length > 1 ? shareLook() : undefined;

@@ -15,6 +15,7 @@ import type { Change } from "../restore/pull.ts";
 import { printWrittenBack, refuseUnwritten } from "../restore/view.ts";
 import { printDifference } from "../terminal/changes-view.ts";
 import { print, type Span } from "../terminal/output.ts";
+import { askOne, canPrompt } from "../terminal/prompts.ts";
 import { printRun } from "../terminal/run-view.ts";
 import { backUpAndPrint } from "./backup.ts";
 
@@ -27,7 +28,7 @@ export const localAgent = (home: Home, name: string): LocalAgent => ({
   machine: readMachine(home),
 });
 
-/** So that the disk's versions are in the backup before any is replaced. Only a failure is printed. */
+/** Backs up, so that the disk's versions are saved before any is replaced. Only a failure is printed. */
 export async function backUpFirst(home: Home, name: string): Promise<Run> {
   readConfig(home, name);
   const { run } = await runBackup(home, name, { trigger: "manual" });
@@ -54,7 +55,6 @@ export async function printChange({
 /** False where there is no terminal to ask on. The careful answer is the one that Enter gives. */
 export async function isAgreed(question: string, flags: { yes?: boolean }): Promise<boolean> {
   if (flags.yes) return true;
-  const { askOne, canPrompt } = await import("../terminal/prompts.ts");
   const choices = [
     { value: false, label: "No, change nothing" },
     { value: true, label: "Yes" },

@@ -49,8 +49,8 @@ async function checkInAgain(home: Home): Promise<void> {
 }
 
 /**
- * The dashboard enrols a machine only once. Its stored token goes to no other address, but that
- * address may since have taken up HTTPS, or a new key.
+ * The dashboard enrols a machine only once, so the stored token is tried first. It goes only to the
+ * stored address, which may since have taken up HTTPS, or a new key.
  */
 async function isStillConnected(home: Home, { url, pin }: Connection): Promise<boolean> {
   const stored = readConnection(home);

@@ -24,7 +24,7 @@ export function define(command: Command): void {
         if (bundles.length === 0) print("Nothing is set aside on this machine.");
         return bundles.forEach((bundle) => print(bundle));
       }
-      await requireOwner("forget", flags);
+      requireOwner("forget", flags);
       // The run sees the latest rewind, and its report carries the word to the dashboard.
       const run = await backUpAndPrint(home, agent, { trigger: "manual", forget: true });
       if (!mayForget(run)) {

@@ -61,7 +61,7 @@ async function end(agent: string | undefined, flags: Flags): Promise<void> {
   }
 }
 
-/** The one form that all three tools read: Gemini CLI takes no plain text. */
+/** Answers in the JSON that Claude Code, Codex and Gemini CLI all read. Gemini CLI takes no plain text. */
 async function answerTool(home: Home, forAgent: string[]): Promise<void> {
   const { describeLasting } = await import("../reporting/tell.ts");
   const systemMessage = describeLasting(home, Date.now()).join("\n") || undefined;

@@ -59,7 +59,13 @@ function installCommand(home: Home): Check[] {
   const shown = abbreviatePath(file, home.userDir);
   if (!writeCommand(home)) {
     const remedy = `Remove it, then run this again: ${shellCommand("rm", file)}`;
-    return [warning("command", `${shown} is something else, which upgrades will miss.`, remedy)];
+    return [
+      warning(
+        "command",
+        `${shown} is another program or link, so memkeep left it alone and will not upgrade it.`,
+        remedy,
+      ),
+    ];
   }
   if (process.env.PATH?.split(":").includes(path.dirname(file))) return [];
   const remedy = `Add this to your shell's profile: export PATH="$HOME/.local/bin:$PATH"`;

@@ -2,7 +2,6 @@ import type { Command } from "commander";
 import { listSetAside } from "../backup/cache.ts";
 import { exitCodeOf, runBackup } from "../backup/run.ts";
 import { listAgents, readConfig, readValidConfigs } from "../config/config.ts";
-import { dropHooks } from "../hooks/hooks.ts";
 import { hasDeployKey } from "../hosts/transport.ts";
 import { checking, hasProblem, warning, type Check } from "../machine/check.ts";
 import { findHome, type Home } from "../machine/home.ts";
@@ -12,9 +11,9 @@ import { branchOf } from "../protocol/remote-url.ts";
 import type { Run } from "../protocol/report.ts";
 import { shellCommand } from "../protocol/text.ts";
 import { countWaiting } from "../reporting/outbox.ts";
-import { isInCrontab, unschedule } from "../schedule/schedule.ts";
+import { isInCrontab, scheduleKindOf } from "../schedule/schedule.ts";
 import { backupTimer } from "../schedule/timer.ts";
-import { syncCheckIn } from "../setup/register.ts";
+import { disarmTriggers, syncCheckIn } from "../setup/register.ts";
 import { eraseAgent } from "../setup/removal.ts";
 import { printChecks } from "../terminal/check-view.ts";
 import { print } from "../terminal/output.ts";
@@ -34,9 +33,9 @@ export function define(command: Command): void {
       const hasMoved = last.failure?.code === "taken-over";
       if (!force) requireBackedUp(last);
 
-      const wasScheduled = await unschedule(home, agent);
-      const checks = await checking("hook", agent, () => (dropHooks(home, agent), []));
-      // Only now, so that the dashboard hears it last, and never of an agent that stays after all.
+      const wasScheduled = scheduleKindOf(home, agent) !== "none";
+      const checks = await disarmTriggers(home, agent);
+      // The retirement is reported last, so that no later run undoes it, and only once the agent is sure to go.
       if (!hasMoved) await runBackup(home, agent, { trigger: "manual", retired: true });
       const config = readValidConfigs(home).find(({ name }) => name === agent);
       // The key of a common repo stays, for the other agents.
@@ -52,7 +51,7 @@ export function define(command: Command): void {
     });
 }
 
-/** A move that leaves nothing unsaved is no failure here, and its remedy is this very command. */
+/** The remedy for an agent that was taken over with nothing unsaved is `remove` itself, so it is left out. */
 function printLastRun(run: Run): void {
   if (run.failure?.code === "taken-over" && !run.failure.path) print(run.failure.message);
   else printRun(run);
@@ -69,13 +68,9 @@ export function requireBackedUp({ agent, failure }: Pick<Run, "agent" | "failure
 }
 
 async function listLeftovers(home: Home, agent: string, hadKey: boolean): Promise<Check[]> {
-  const leftovers: Check[] = listSetAside(home, agent).map((bundle) =>
-    warning(
-      "history",
-      "History that was set aside is kept.",
-      `To erase it: ${shellCommand("rm", bundle)}`,
-    ),
-  );
+  const leftovers = listSetAside(home, agent)
+    .map((bundle) => `To erase it: ${shellCommand("rm", bundle)}`)
+    .map((remedy) => warning("history", "History that was set aside is kept.", remedy));
   if (countWaiting(home, agent) > 0) {
     const remedy = "Once it is back, run: memkeep connect";
     leftovers.push(warning("dashboard", "It has not yet heard that the agent is retired.", remedy));

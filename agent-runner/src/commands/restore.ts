@@ -8,7 +8,7 @@ import {
   requireAgentName,
   type AgentConfig,
 } from "../config/config.ts";
-import { inspectHooks } from "../hooks/inspect.ts";
+import { inspectHooks } from "../hooks/hooks.ts";
 import { hasProblem, type Check } from "../machine/check.ts";
 import { findHome, resolvePath, type Home } from "../machine/home.ts";
 import type { RestoreRequest } from "../placement/request.ts";

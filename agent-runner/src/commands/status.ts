@@ -60,7 +60,7 @@ function printStatuses(home: Home, statuses: AgentStatus[], now: number): void {
   const isOfWholeRun = ({ state, code }: Trouble) => state === "failed" || code === "silent";
   listTroubles(statuses).filter(isOfWholeRun).forEach(printTrouble);
   for (const status of statuses) printLastRun(status, now);
-  // Nothing is put back until a backup succeeds.
+  // `put-back` needs a backup that works, so a failing agent is not offered it.
   statuses
     .filter(({ agent, state }) => state !== "failed" && listSetAside(home, agent).length > 0)
     .forEach(printRewound);

@@ -53,7 +53,7 @@ export function surveyCoverage(home: Home, moreProjects: string[] = []): Coverag
   };
 }
 
-/** As reports and check-ins carry it. */
+/** The coverage that reports and check-ins carry, less what the gate keeps from the dashboard. */
 export function reportCoverage(home: Home): Cleared<Folder>[] {
   const { folders, setup } = surveyCoverage(home);
   const [agents, findOrigin] = [readValidConfigs(home), originFinder(home)];
@@ -75,7 +75,7 @@ export function reportCoverage(home: Home): Cleared<Folder>[] {
   });
 }
 
-/** For folders whose every note the agent now has elsewhere. One counts again once it is written to. */
+/** For folders whose every note the agent now has elsewhere. Such a folder is not called uncovered until it is written to. */
 export function markLeftBehind(home: Home, agent: string, folders: string[]): void {
   const earlier = readCoverageRecord(home, agent).former.filter(
     ({ path }) => !folders.includes(path),

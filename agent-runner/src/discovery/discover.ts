@@ -2,6 +2,7 @@
 import path from "node:path";
 import type { AgentConfig } from "../config/config.ts";
 import { isWithin } from "../git/repo-path.ts";
+import { warning } from "../machine/check.ts";
 import type { Folder } from "../protocol/report.ts";
 import { isWanted, roleInSetup } from "../protocol/setup.ts";
 import { holdsNotes } from "../sources/holds-notes.ts";
@@ -10,13 +11,24 @@ import { childrenOf, currentSurroundings, isGone, realPath, type Surroundings } 
 import { PLACES, type ToolPlace } from "./tools.ts";
 import { fromWindows, windowsSideOf } from "./windows.ts";
 
-export type FolderFlag = "orphaned" | "split" | "shared";
+type FolderFlag = "orphaned" | "split" | "shared";
 
 export const FLAG_MEANINGS: Record<FolderFlag, string> = {
   orphaned: "its project folder is gone, so no agent reads it",
   split: "its project has another memory folder, and the agent reads only one",
   shared: "several projects write to it",
 };
+
+const FLAG_REMEDIES: Record<FolderFlag, string> = {
+  orphaned: "If the project moved, run: memkeep restore AGENT --project NEW_PROJECT_DIR",
+  split: "Move the notes into the folder that the agent reads. Run: memkeep discover",
+  shared: "Rename one of the projects, unless they are meant to share their memory.",
+};
+
+export const warnOfFlags = (topic: string, folder: string, flags: FolderFlag[]) =>
+  flags.map((flag) =>
+    warning(topic, `${folder} is ${flag}: ${FLAG_MEANINGS[flag]}.`, FLAG_REMEDIES[flag]),
+  );
 
 export interface DiscoveredFolder extends Folder {
   flags: FolderFlag[];
@@ -144,7 +156,7 @@ function flagsOf(seen: SeenFolder, all: SeenFolder[], sides: Surroundings[]): Fo
   ];
 }
 
-/** By the projects that were named. */
+/** The result of each search of this round, by the projects that it was given. */
 let sharedSearches: Map<string, SeenFolder[]> | undefined;
 
 /** One search of the machine serves all the runs in `work`. A folder that appears meanwhile is the next round's. */

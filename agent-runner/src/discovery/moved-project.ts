@@ -10,7 +10,7 @@ import { discoverFolders } from "./discover.ts";
 import { childrenOf, isGone, realPath, repoRootOf } from "./look.ts";
 import { originOfCheckout } from "./project-parts.ts";
 
-/** The very folder, at or above one of `places`, or else the only checkout there of the agent's code. */
+/** Finds the agent's project at or above one of `places`: the same folder under a new name, or else the only checkout of its code. */
 export function findProjectAt(home: Home, { name, codeRepo }: AgentConfig, places: string[]) {
   const identity = readCoverageRecord(home, name).project?.identity;
   const folders = new Set(places.flatMap((place) => [...foldersOf(place), place]));

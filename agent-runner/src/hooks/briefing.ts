@@ -105,7 +105,7 @@ export async function brief(home: Home, caller: Caller, taken: string[] = []): P
   const lines = [
     ...describeTaken(taken),
     ...agents.flatMap((agent) => describeRestore(home, agent)),
-    // No hook speaks of an agent whose project was renamed, so no run has failed yet.
+    // After a project is renamed its hooks match no agent, so there may be no failed run to tell of yet.
     ...agentsRenamedTo(home, caller)
       .filter((agent) => !agents.includes(agent))
       .map((agent) => failing(agent, "project-gone")),

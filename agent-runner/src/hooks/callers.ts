@@ -37,7 +37,7 @@ export function agentsOf(home: Home, caller: Caller): string[] {
     .map(({ name }) => name);
 }
 
-/** Agents whose project is gone, and is by its folder or its origin the one that this session works in. */
+/** The agents whose project has moved to where this session works, as its folder's identity or its origin shows. */
 export function agentsRenamedTo(home: Home, caller: Caller): string[] {
   if ("agent" in caller) return [];
   return readValidConfigs(home)

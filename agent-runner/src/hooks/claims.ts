@@ -19,7 +19,7 @@ const toldSchema = z.object({
   ids: z.array(z.string()),
   /** The oldest records have `ids` alone. */
   disproved: z._default(z.array(z.string()), []),
-  /** When it was last told of all that are open. */
+  /** When the agent was last reminded of all its open claims. */
   remindedAt: z._default(z.number(), 0),
 });
 
@@ -67,9 +67,9 @@ export async function refreshClaims(
 }
 
 export interface ClaimNews {
-  /** Those that it has not been told of. */
+  /** The claims that the agent has not been told of. */
   added: ClaimLocation[];
-  /** Those that it has not been told are false. */
+  /** The claims that the agent has not been told are false. */
   disproved: ClaimLocation[];
   /** Once a week, all that are open. */
   open: ClaimLocation[];

@@ -47,7 +47,7 @@ export async function runCycles(
   );
   const callers = [...requests.values()].flatMap((each) => callerSchema.safeParse(each).data ?? []);
   const dirs = callers.flatMap((caller) => ("dir" in caller ? caller.dir : []));
-  // The timer's next run says why none could be made.
+  // A hook has nobody to tell. If no agent could be made, the timer's next run says why.
   const added = await coverNew(home, dirs).catch(() => []);
   const toolsByAgent = new Map(added.map((agent): [string, string[]] => [agent, []]));
   for (const caller of callers) {

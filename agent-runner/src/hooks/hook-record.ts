@@ -1,8 +1,13 @@
 /** Which tools call memkeep for an agent, from which settings file, and when they last did. */
 import * as z from "zod/mini";
+import type { Hooks, Tool } from "../discovery/tool.ts";
+import { TOOLS } from "../discovery/tools.ts";
 import type { Home } from "../machine/home.ts";
 import { agentRecord } from "../machine/records.ts";
-import { HOOK_TOOLS, type HookTool } from "./handlers.ts";
+
+export type HookTool = Tool & { hooks: Hooks };
+
+export const HOOK_TOOLS = TOOLS.filter((tool): tool is HookTool => tool.hooks !== undefined);
 
 const recordSchema = z.object({ hooks: z.array(z.object({ tool: z.string(), file: z.string() })) });
 

@@ -1,18 +1,82 @@
-/** Keeps the tools' settings in step with the agents that have hooks in them. */
+/** Keeps the tools' settings in step with the agents that have hooks in them, and sees whether those hooks will run. */
 import fs from "node:fs";
+import { parse as parseToml } from "smol-toml";
 import { listAgents, type AgentConfig } from "../config/config.ts";
-import { currentSurroundings, realPath, textOf } from "../discovery/look.ts";
+import { attempt, currentSurroundings, realPath, textOf } from "../discovery/look.ts";
 import { recognise, toolsOfProject } from "../discovery/project-memory.ts";
-import type { Tool } from "../discovery/tool.ts";
-import { fine, type Check } from "../machine/check.ts";
+import type { InstalledHooks, Tool } from "../discovery/tool.ts";
+import { fine, warning, type Check } from "../machine/check.ts";
 import { readIfPresent, writeAtomically } from "../machine/files.ts";
-import type { Home } from "../machine/home.ts";
+import { abbreviatePath, type Home } from "../machine/home.ts";
+import { launcherPath } from "../machine/runner-paths.ts";
 import { Failure, messageOf } from "../protocol/failure.ts";
-import { shellCommand } from "../protocol/text.ts";
-import { handlersFor, HOOK_TOOLS, hookPrefix } from "./handlers.ts";
-import { hooksOf, writeHooksOf, type Hook } from "./hook-record.ts";
-import { inspectHook } from "./inspect.ts";
-import { addHook, removeHooks } from "./settings-file.ts";
+import { shellCommand, shellWord } from "../protocol/text.ts";
+import { fieldOf } from "../tools/json.ts";
+import {
+  HOOK_TOOLS,
+  hooksOf,
+  lastCallOf,
+  writeHooksOf,
+  type Hook,
+  type HookTool,
+} from "./hook-record.ts";
+import { addHook, findHook, parseSettings, removeHooks, type Handler } from "./settings-file.ts";
+
+/** How each of this home's hook commands starts. `$HOME` keeps synced settings right everywhere. */
+function hookPrefix(home: Home): string {
+  const short = abbreviatePath(launcherPath(home), home.userDir);
+  const launcher = short.startsWith("~") ? `"$HOME"${shellWord(short.slice(1))}` : shellWord(short);
+  return `/bin/sh ${launcher} hook `;
+}
+
+/** One set serves every agent of a tool, so that Codex asks to trust it only once. */
+function handlersFor(home: Home, { id, hooks }: HookTool): [string, Handler][] {
+  const { events, timeout } = hooks;
+  return Object.entries(events).map(([event, moment]) => [
+    event,
+    // sh exits with 2 if the launcher is gone, and 2 would keep the agent running.
+    { type: "command", command: `${hookPrefix(home)}${moment} --tool ${id} || true`, timeout },
+  ]);
+}
+
+const findSetting: InstalledHooks["findSetting"] = (files, key) =>
+  files
+    .map((file) => {
+      const parse = file.endsWith(".toml") ? parseToml : parseSettings;
+      const settings = attempt(() => parse(textOf(file).replace(/^\ufeff/, ""))) ?? undefined;
+      return { file, value: fieldOf(settings, ...(key?.split(".") ?? [])) };
+    })
+    .find(({ value }) => value !== undefined);
+
+/** As far as the tool's settings and its past calls show. */
+function inspectHook(home: Home, agent: AgentConfig, { tool, file }: Hook): Check {
+  const { name, project } = agent;
+  const wanted = handlersFor(home, tool);
+  const handlers = wanted.flatMap(
+    ([event, { command }]) => attempt(() => findHook(textOf(file), event, command)) ?? [],
+  );
+  if (handlers.length < wanted.length) {
+    const remedy = `Run: ${shellCommand("memkeep", "install", name)}`;
+    return warning("hook", `${file} has lost memkeep's hooks, or is not valid JSON.`, remedy);
+  }
+  const obstacle = tool.hooks.findObstacle(
+    { file, handlers, project, findSetting },
+    currentSurroundings(),
+  );
+  if (obstacle) {
+    const message = `${tool.title}'s hooks do not run, because ${obstacle.cause}.`;
+    return warning("hook", message, obstacle.remedy);
+  }
+  // A flag or a company's policy can turn hooks off too, so only a call shows that they run.
+  const calledAt = lastCallOf(home, name, tool.id)?.slice(0, 16).replace("T", " ");
+  const calls = calledAt ? `It last called at ${calledAt} UTC.` : "It has not called yet.";
+  const where = abbreviatePath(file, home.userDir);
+  return fine("hook", `${tool.title} is set to back up after each turn (${where}). ${calls}`);
+}
+
+export function inspectHooks(home: Home, agent: AgentConfig): Check[] {
+  return hooksOf(home, agent.name).map((hook) => inspectHook(home, agent, hook));
+}
 
 /**
  * The tools that write the agent's memory or work on its project. Where that names none, and there
@@ -76,7 +140,7 @@ function record(home: Home, agent: string, hooks: Hook[]): void {
   writeHooksOf(home, agent, hooks);
 }
 
-/** The one check that is fine, and still asks something of the owner. */
+/** Starts the one passed check that still asks something of the owner, so a summary must show it. */
 export const INSTRUCTION = "Add to the agent's instructions:";
 
 function instruction(home: Home, agent: string): Check {

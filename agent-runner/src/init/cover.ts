@@ -1,4 +1,4 @@
-/** Gives each project that no agent has ever had an agent, on a branch of the common repo. */
+/** After `init`, each new project gets an agent of its own, on a branch of the common repo. */
 import path from "node:path";
 import {
   findConfig,
@@ -40,7 +40,7 @@ const listEver = (home: Home) => [
   ...new Set([...listAgents(home), ...listIfPresent(agentsStateDir(home))]),
 ];
 
-/** An agent that was removed, or whose config has a typo, covers nothing. Its folders are still not new. */
+/** The projects and folders that are not new: those of every agent, even one that was removed or whose config has a typo. */
 export function listKnown(home: Home): string[] {
   const ofAgents = listEver(home).flatMap((name) => {
     const config = attempt(() => findConfig(home, name)) ?? findLastConfig(home, name);
@@ -95,7 +95,7 @@ export async function encryptionOfNew(home: Home, common: Omit<CommonRepo, "know
   };
 }
 
-/** Returns the new agents, which have had no run yet. It contacts the remote only if there is one to name. */
+/** Returns the new agents, which have had no run yet. It contacts the remote only if there is a new project, to find a free name. */
 export async function coverNewProjects(home: Home, dirs: string[] = []): Promise<string[]> {
   const common = commonRepoOf(home).read();
   if (!common) return [];

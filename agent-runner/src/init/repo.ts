@@ -39,7 +39,7 @@ An encrypted agent's branch has a README of its own.
 /** Stands for any agent of the repo, where only the repo matters. */
 export const ANY_AGENT = { name: "init", branch: `${AGENT_BRANCHES}any` };
 
-/** To the repo as a whole, with the key that its agents have in common. */
+/** The way to the repo as a whole, with the key that its agents have in common. */
 export const wayTo = (home: Home, url: string): Remote => ({
   ...remoteOf(home, { name: ANY_AGENT.name, remote: onBranch(url, ANY_AGENT.branch) }),
   url,
@@ -50,7 +50,7 @@ export async function listBranches(remote: Remote): Promise<string[]> {
   return [...refs.keys()].map((ref) => ref.slice("refs/heads/".length));
 }
 
-/** Whether it still lacks its README. Throws if it holds anything but agents' branches. */
+/** Whether the repo still lacks its README. Throws if it holds anything but agents' branches. */
 export function needsReadme(home: Home, remote: Remote, branches: string[]): Promise<boolean> {
   return withFreshClone(home, remote, async (repo, { commit, branch }) => {
     const manifest = commit && (await repo.findBlob(`${commit}:${MANIFEST_PATH}`));
@@ -58,13 +58,13 @@ export function needsReadme(home: Home, remote: Remote, branches: string[]): Pro
     const isAlone = branches.every((name) => name === branch || name.startsWith(AGENT_BRANCHES));
     if (isAlone && (commit === null || (await isStarter(repo, commit)))) return true;
     throw new Failure("remote-foreign", {
-      message: `${withoutCredentials(remote.url)} holds something else than the branches of memkeep init. Nothing was uploaded.`,
+      message: `${withoutCredentials(remote.url)} holds something other than the branches of memkeep init. Nothing was uploaded.`,
       remedy: "Name an empty repo with --remote URL, or a new one with --create OWNER/REPO.",
     });
   });
 }
 
-/** Before any agent's branch, because a host makes the first branch that it gets its default. */
+/** The README is pushed before any agent's branch, because a host makes the first branch that it gets its default. */
 export function pushReadme(home: Home, url: string): Promise<void> {
   const [transport, config] = [wayTo(home, url), newAgentConfig(ANY_AGENT.name, url)];
   const request = { ...ordinaryRequest({ home, machine: readMachine(home), config }), transport };

@@ -30,18 +30,18 @@ import {
 
 /** About ten days at the default interval. Older reports are dropped; the log still has their runs. */
 const MOST_WAITING = 1000;
-/** The rest goes with the next run. */
+/** How long one run spends on sending. The next run sends the rest. */
 const SENDING_MS = 20_000;
 const ASK_AGAIN_MS = 1000;
 
-/** The id is kept for a run that cannot read its config. */
+/** The agent's id is kept for a run that cannot read its config. */
 export const lastReport = agentRecord(
   "lastReport",
   z.object({ sequence: z.int(), agentId: idSchema }),
 );
 /** What was last seen of a repo that is not private, by this machine or by the dashboard. */
 export const exposureOf = agentRecord("exposure", z.enum(["public", "internal"]));
-/** What it has last said of the agent's claims: ids, and no text. */
+/** What the dashboard last said of the agent's claims: ids, and no text. */
 export const claimVerdicts = agentRecord("claimVerdicts", claimVerdictsSchema);
 
 const outboxOf = (home: Home, agent: string) => path.join(agentStateDir(home, agent), "outbox");

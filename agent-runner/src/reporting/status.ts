@@ -15,10 +15,10 @@ export interface AgentStatus {
   agent: string;
   /** The last run's outcome, unless the next run is overdue or has nothing to start it. */
   state: Outcome | "stale" | "new";
-  /** Null if it cannot be read. */
+  /** Null if the config cannot be read. */
   config: AgentConfig | null;
   lastRun: Run | null;
-  /** Of the last run as it stands now, or why the next one will fail before it starts. */
+  /** Why the last run failed, or why the next one will fail before it starts. */
   failure: NonNullable<Run["failure"]> | null;
   schedule: string;
   /** Its schedule was uninstalled, or has lost its files. */
@@ -33,7 +33,7 @@ export function readStatus(home: Home, agent: string, now: number): AgentStatus 
     agent,
     lastRun,
     failure: findDisplacement(home, agent) ?? lastRun?.failure ?? null,
-    // One agent's records that cannot be read must not silence the others. Its runs say why.
+    // One agent's records that cannot be read must not hide the other agents. Its runs say what is wrong.
     schedule: attempt(() => scheduleKindOf(home, agent)) ?? "none",
     isStopped: attempt(() => isStopped(home, agent)) ?? false,
     unsentReports: countWaiting(home, agent),

@@ -56,8 +56,8 @@ export function sharedKeyOf(code: string, remote: string): string | null {
 }
 
 /**
- * After a sleep every agent looks silent, until its timer has caught up. A public repo is passing only
- * where a dashboard has told of it already.
+ * Whether a fault may end by itself, and so is not told at once. After a sleep every agent looks silent until
+ * its timer has caught up. A public repo is told at once, because no dashboard has told of it.
  */
 const mayPass = (code: string) =>
   code === "silent" || (isPassingFault(code) && code !== "remote-exposed");
@@ -134,7 +134,9 @@ export function reviewTroubles(before: Sighting[], statuses: AgentStatus[], now:
     // A run that fails for another cause does not get far enough to show that this one is over.
     if (struck.some(({ state }) => state === "failed")) review.sightings.push(old);
     else if (struck.length > 0)
-      review.endings.push(`Over for ${backupsOf(struck.map(({ agent }) => agent))}: ${old.code}.`);
+      review.endings.push(
+        `${old.code} no longer affects ${backupsOf(struck.map(({ agent }) => agent))}.`,
+      );
   }
   return review;
 }

@@ -67,7 +67,7 @@ export async function isInCrontab(timer: Timer): Promise<boolean> {
   return stdout.split("\n").some((line) => !/^\s*#/.test(line) && line.includes(command));
 }
 
-/** Needs the launcher. Throws `schedule-failed`. */
+/** The launcher must be in place. Throws `schedule-failed`. */
 export async function startTimer(
   home: Pick<Home, "userDir">,
   timer: Timer,

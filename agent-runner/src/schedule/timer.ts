@@ -41,7 +41,7 @@ const launch = (home: Home, ...args: string[]) => ["/bin/sh", launcherPath(home)
 /** Marks an agent that has no timer of its own, because the round backs it up. */
 export const roundMark = agentRecord("isInRound", z.literal(true));
 
-/** From the state, so that an agent whose config is gone still fails aloud. */
+/** The agents of the round. They are read from the state, so that one whose config is gone still has a run that fails. */
 export const listRound = (home: Home) =>
   listIfPresent(agentsStateDir(home))
     .filter((agent) => attempt(() => roundMark(home, agent).read()))

@@ -24,7 +24,7 @@ function shareOfInotify(home: Home): number {
   return Math.max(1, Math.floor(share));
 }
 
-/** A unit file has no way to write any other name. */
+/** A unit file cannot hold a path that is no UTF-8, has a control character, or ends in a space or backslash. */
 const isWritable = (path: RawPath) =>
   toRawPath(toTextPath(path)) === path && !/\p{Cc}|[\s\\]$/u.test(toTextPath(path));
 
@@ -44,6 +44,7 @@ function listWorthWatching(listings: SourceListing[], takesFiles: boolean): RawP
   return [...tops, ...shallowFirst(listings.flatMap(({ entered }) => entered.slice(1)))];
 }
 
+/** Null if the agent has no schedule, or nothing that can be watched. */
 function planWatch(home: Home, config: AgentConfig) {
   const kind = scheduleKindOf(home, config.name);
   if (kind === "none") return null;
@@ -62,6 +63,7 @@ function planWatch(home: Home, config: AgentConfig) {
   const watched = needed
     .filter((path) => isWritable(path) && !(windows && isOnWindows(windows, toTextPath(path))))
     .slice(0, limit);
+  if (watched.length === 0) return null;
   return {
     timer: watchTimer(home, config.name, watched.map(toTextPath)),
     platform: kind === "launchd" ? ("darwin" as const) : ("linux" as const),
@@ -74,35 +76,29 @@ function describeWatch(unwatched: number): Check {
   return fine("watch", `A write to a source starts a backup.${rest}`);
 }
 
-/** For an agent that has a schedule. The timer does without it, so its trouble is only a warning. */
+/** For an agent that has a schedule. The timer backs up without a watch, so a watch that fails is only a warning. */
 export async function startWatch(home: Home, config: AgentConfig): Promise<Check[]> {
   try {
     const plan = planWatch(home, config);
-    if (!plan?.timer.watched?.length) return [];
+    if (!plan) return [];
     const remarks = await startTimer(home, plan.timer, plan.platform);
     return remarks.length > 0 ? remarks : [describeWatch(plan.unwatched)];
   } catch (error) {
     const message = `A write waits for the timer, because: ${messageOf(error)}`;
-    return [
-      warning(
-        "watch",
-        message,
-        `Put that right, then run: ${watchTimer(home, config.name).repair}`,
-      ),
-    ];
+    const { repair } = watchTimer(home, config.name);
+    return [warning("watch", message, `Put that right, then run: ${repair}`)];
   }
 }
 
 /** Follows folders that have come or gone. It starts a process only if some have. */
 export async function refreshWatch(home: Home, config: AgentConfig): Promise<void> {
   const plan = planWatch(home, config);
-  if (plan?.timer.watched?.length && !isCurrent(plan.timer))
-    await startTimer(home, plan.timer, plan.platform);
+  if (plan && !isCurrent(plan.timer)) await startTimer(home, plan.timer, plan.platform);
 }
 
 export async function inspectWatch(home: Home, config: AgentConfig): Promise<Check[]> {
   const plan = planWatch(home, config);
-  if (!plan?.timer.watched?.length) return [];
+  if (!plan) return [];
   const faults = (await inspectSchedule(plan.timer)).flatMap((check) =>
     check.status === "ok" ? [] : warning("watch", check.message, check.remedy),
   );

@@ -36,7 +36,7 @@ import { hasSetup } from "../protocol/setup.ts";
 import { shellCommand } from "../protocol/text.ts";
 import { holdsNotes } from "../sources/holds-notes.ts";
 
-/** Whatever is left out stays as the agent's config has it. */
+/** The flags of `add`. Whatever is left out stays as the agent's config has it. */
 export interface Wishes {
   tracker?: string[];
   memory?: string[];
@@ -221,7 +221,7 @@ function planSetup(base: AgentConfig, { tracker, memory, project }: Wishes): Age
   );
 }
 
-/** All that does not depend on the sources. */
+/** Applies the wishes that do not depend on the sources. */
 function withWishes(home: Home, base: AgentConfig, wishes: Wishes): AgentConfig {
   const joined = (kept: string[], more: string[] = []) => [
     ...kept,

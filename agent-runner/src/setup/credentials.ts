@@ -12,7 +12,7 @@ import { asFailure, Failure } from "../protocol/failure.ts";
 import { withoutCredentials } from "../protocol/remote-url.ts";
 import { shellCommand } from "../protocol/text.ts";
 
-/** Blanks what only this shell has. launchd gives its jobs an SSH agent, and systemd does not. */
+/** Blanks the credentials that only this shell has. launchd gives its jobs an SSH agent, and systemd does not. */
 function withoutSession(remote: Remote): Remote {
   const isSessions = (name: string) =>
     /TOKEN|PASSWORD/.test(name) || (name === "SSH_AUTH_SOCK" && process.platform !== "darwin");
@@ -32,7 +32,7 @@ async function probePush(home: Home, remote: Remote): Promise<Error | null> {
   }
 }
 
-/** For a plan, whose agent has no config yet that the usual remedies could mend. */
+/** For an agent that is only planned. The usual remedies name its config, which does not exist yet. */
 export async function requireWriteAccess(home: Home, remote: Remote): Promise<void> {
   const cause = await probePush(home, remote);
   if (!cause) return;

@@ -4,9 +4,9 @@ import { previewBackup } from "../backup/preview.ts";
 import { findPushedSecrets, describePushed } from "../backup/pushed-secrets.ts";
 import { listAgents, readConfig, type AgentConfig } from "../config/config.ts";
 import { surveyCoverage } from "../discovery/coverage.ts";
-import { FLAG_MEANINGS } from "../discovery/discover.ts";
+import { warnOfFlags } from "../discovery/discover.ts";
 import { runGit, whatGitSaid } from "../git/process.ts";
-import { inspectHooks } from "../hooks/inspect.ts";
+import { inspectHooks } from "../hooks/hooks.ts";
 import { resolveRemote } from "../hosts/resolve-remote.ts";
 import { checking, fine, problem, warning, type Check } from "../machine/check.ts";
 import { abbreviatePath, type Home } from "../machine/home.ts";
@@ -54,7 +54,7 @@ const hasSchedules = (home: Home) =>
 async function checkLauncher(home: Home): Promise<Check[]> {
   const isNeeded = listAgents(home).some((agent) => kindOf(backupTimer(home, agent)) !== "none");
   if (!isNeeded && !fs.existsSync(launcherPath(home))) return [];
-  // As bare as a timer's environment.
+  // The launcher is tried with as bare an environment as a timer gives it.
   const env = { HOME: home.userDir } as Partial<NodeJS.ProcessEnv> as NodeJS.ProcessEnv;
   const { ok, stdout, complaint } = await runProgram("/bin/sh", [launcherPath(home), "-V"], env);
   const remedy = "Run: memkeep install";
@@ -62,7 +62,7 @@ async function checkLauncher(home: Home): Promise<Check[]> {
   if (isRunningInstalledCopy(home))
     return [fine("launcher", "It finds Node, and starts this copy.")];
   const message = `Schedules run another copy than this one: ${stdout.trim()} in ${installedRunnerPath(home)}.`;
-  return [warning("launcher", message, `Use that one, or replace it with this one. ${remedy}`)];
+  return [warning("launcher", message, "To have them run this one: memkeep install")];
 }
 
 function checkHeartbeat(home: Home): Check {
@@ -93,23 +93,13 @@ async function checkDashboard(home: Home): Promise<Check[]> {
   ];
 }
 
-const FLAG_REMEDIES = {
-  orphaned: "If the project moved, run: memkeep restore AGENT --project NEW_PROJECT_DIR",
-  split: "Move the notes into the folder that the agent reads. Run: memkeep discover",
-  shared: "Rename one of the projects, unless they are meant to share their memory.",
-};
-
 function checkCoverage(home: Home): Check[] {
   const { folders, setup } = withoutDisplaced(home, surveyCoverage(home));
-  const flagged = folders.flatMap(({ path: folder, flags, agent }) =>
+  const flagged = folders.flatMap(({ path, flags, agent }) => {
     // An agent's own checks tell that its project is gone, and where to.
-    flags
-      .filter((flag) => flag !== "orphaned" || !agent || !readConfig(home, agent).project)
-      .map((flag) => {
-        const message = `${abbreviatePath(folder, home.userDir)} is ${flag}: ${FLAG_MEANINGS[flag]}.`;
-        return warning("coverage", message, FLAG_REMEDIES[flag]);
-      }),
-  );
+    const isTold = flags.includes("orphaned") && agent && readConfig(home, agent).project;
+    return isTold ? [] : warnOfFlags("coverage", abbreviatePath(path, home.userDir), flags);
+  });
   const gaps = listUncovered(home, folders).map(({ message, remedy }) =>
     remedy ? warning("coverage", message, remedy) : fine("coverage", message),
   );
@@ -148,20 +138,20 @@ async function checkSources(home: Home, config: AgentConfig, { lastRun }: AgentS
 }
 
 async function checkSchedule(home: Home, { name, intervalMinutes }: AgentConfig): Promise<Check[]> {
-  // Its schedule was stopped on purpose, and its last run says why.
+  // The schedule of an agent that was taken over was stopped on purpose, and its last run says so.
   if (findDisplacement(home, name)) return [];
   const membership = readMembership(home, name);
   if (membership && selfIn(membership)?.role === "guest") return [];
   const timer = backupTimer(home, name, intervalMinutes);
   if (chosenTriggers(home, name).schedule || (await isInCrontab(timer)))
     return inspectSchedule(timer);
-  return [warning("schedule", "It was added without one.", `Run: ${timer.repair}`)];
+  return [warning("schedule", "The agent was added without a schedule.", `Run: ${timer.repair}`)];
 }
 
 function checkLastRun(status: AgentStatus, now: number): Check[] {
   const { agent, state, lastRun, isStopped } = status;
   const remedy = `Run: ${shellCommand("memkeep", "backup", agent)}`;
-  if (!lastRun) return [warning("last run", "It has never run.", remedy)];
+  if (!lastRun) return [warning("last run", "There has been no backup yet.", remedy)];
   const faults = listTroubles([status]).filter(({ code }) => code !== "silent" && code !== "loss");
   if (faults.length > 0)
     return faults.map((each) => problem("last run", `${each.message} [${each.code}]`, each.remedy));
@@ -186,7 +176,7 @@ function checkLoss({ agent, lastRun: run }: AgentStatus, now: number): Check[] {
   ];
 }
 
-/** Git's defaults suit code. Nothing here can see what a server has set. */
+/** Git's defaults suit code and not backups. It is only advice, because a server's settings cannot be read from here. */
 function adviseOwnServer({ remote }: AgentConfig): Check[] {
   const address = parseRemote(resolveRemote(remote));
   if (address?.protocol !== "ssh" || address.host.endsWith("github.com")) return [];

@@ -31,7 +31,7 @@ export const needsRecoveryKey = () =>
     "Add --recipient with its public half, which age-keygen prints. On a terminal, this command makes one.",
   );
 
-/** Only its public half is kept, so it has to be typed back from where the owner has put it. */
+/** Returns the public half, which is all that is kept. The owner types the key back, to show that it is stored. */
 export async function makeRecoveryKey(): Promise<string> {
   const { identity, recipient } = await makeKeyPair();
   print();
@@ -96,7 +96,7 @@ export async function askForEncryption(home: Home): Promise<Encryption> {
   };
 }
 
-/** It may still lack a recovery key. */
+/** Adds the keys that the flags name. The result may still lack a recovery key. */
 export async function withKeyWishes(
   home: Home,
   base: Encryption,

@@ -10,6 +10,7 @@ import { decodeText } from "../protocol/text.ts";
 import { checkIn } from "../reporting/check-in.ts";
 import { readConnection } from "../reporting/dashboard.ts";
 import { isRecipient, recipientOf } from "../repository/encrypted/age.ts";
+import { askSecret, canPrompt } from "../terminal/prompts.ts";
 
 const SECRET_KEY = /AGE-SECRET-KEY-(PQ-)?1[A-Z\d]+/gi;
 const MOST_FILE_BYTES = 64 * 1024;
@@ -76,10 +77,9 @@ async function readIdentityFile(home: Home, typed: string): Promise<string[]> {
 export async function lendKeys(home: Home, file: string | undefined): Promise<Home> {
   const identities = file === undefined ? [] : await readIdentityFile(home, file);
   const ask = async (): Promise<string> => {
-    const { askSecret } = await import("../terminal/prompts.ts");
     for (let question = "This backup is encrypted. Paste its recovery key"; ;) {
       const [key] = (await parseIdentities((await askSecret(question)).replace(/\s/g, ""))) ?? [];
-      // It may open the next agent's backup too.
+      // The key is kept for this command, since it may open the next agent's backup too.
       if (key) {
         identities.push(key);
         return key;
@@ -87,11 +87,11 @@ export async function lendKeys(home: Home, file: string | undefined): Promise<Ho
       question = "That has a typo, or does not start with AGE-SECRET-KEY-1. Paste it again";
     }
   };
-  const canAsk = file === undefined && process.stdin.isTTY && process.stdout.isTTY;
+  const canAsk = file === undefined && canPrompt();
   return { ...home, lent: { identities, ask: canAsk ? ask : undefined } };
 }
 
-/** It is asked for once, and then pinned in the agent's config. */
+/** The dashboard is asked for its key once, which is then pinned in the agent's config. */
 export async function fetchDashboardKey(home: Home): Promise<string> {
   const connection = readConnection(home);
   const key = connection && (await checkIn(home, connection)).dashboardKey;

@@ -34,7 +34,7 @@ function keepTransport(home: Home, before: AgentConfig, dir: string): BackupRemo
   return { ...transport, deployKey };
 }
 
-/** Its remote is null for a repo that is to be created. */
+/** Where the agent is to go. The remote is null for a repo that is still to be created. */
 type Goal = Pick<AgentConfig, "encryption"> & { remote: string | null };
 
 export const needsMove = (before: AgentConfig, { encryption, remote }: Goal) =>
@@ -53,7 +53,10 @@ function printMove(before: AgentConfig, { remote, encryption }: AgentConfig, isM
     print(
       `${from} now holds only a mark. The host keeps what it replaced until its next clean-up.`,
     );
-  else warn("may still hold it. If that is another repo, delete only that branch of it.");
+  else
+    warn(
+      "may still hold the history. If it is not the new place under another name, delete that branch, and not the repo.",
+    );
   if (!isMarked)
     print(
       "It could not be marked as moved, so an old copy of this machine would still push to it.",
@@ -81,7 +84,7 @@ export function moveAgent(
     const config = await settleRepo();
     if (!needsMove(before, config)) return config;
     const carried = history && (await carryHistory(agent, config, history.commit));
-    // Before the config, so that a crash leaves an agent that is stopped, and not one that pushes in the clear.
+    // The mark comes before the config, so that a crash leaves an agent that is stopped, and not one that pushes in the clear.
     const isMarked =
       !isSamePlace(config.remote, before.remote) &&
       (carried ? !carried.mayBeSamePlace : isEncrypting) &&

@@ -33,7 +33,7 @@ export interface Triggers {
 
 export const ALL_TRIGGERS: Triggers = { schedule: true, hook: true };
 
-/** What the agent has, or was last registered with. One whose config was written by hand gets both. */
+/** The triggers that the agent has, or was last added with. An agent whose config was written by hand gets both. */
 export function chosenTriggers(home: Home, agent: string): Triggers {
   const { schedule, hook } = triggersOf(home, agent).read() ?? ALL_TRIGGERS;
   return {
@@ -83,7 +83,7 @@ export async function armTriggers(
   ];
   return [
     ...(schedule ? await checking("schedule", name, arm) : []),
-    // No tool works on a set-up, so it has no work cycle.
+    // No tool has sessions in a set-up, so there is nothing to hook into.
     ...(hook && !hasSetup(config)
       ? await checking("hook", name, () => addHooks(home, config))
       : []),
@@ -101,7 +101,7 @@ export async function saveAgent(home: Home, config: AgentConfig): Promise<AgentC
   // Encrypted places are recorded before the write, for those that the agent leaves, and after it, for those that it gains.
   rememberPlaces(home);
   const before = findLastConfig(home, config.name);
-  // What was seen of another repo says nothing of this one.
+  // That the former repo was public says nothing of the new one.
   if (before && !isSameRepo(before.remote, config.remote))
     exposureOf(home, config.name).write(null);
   await writeConfig(home, config);

@@ -1,6 +1,6 @@
 import { previewBackup } from "../backup/preview.ts";
 import { findConfig, readValidConfigs, type AgentConfig, type Source } from "../config/config.ts";
-import { discoverFolders, FLAG_MEANINGS } from "../discovery/discover.ts";
+import { discoverFolders, warnOfFlags } from "../discovery/discover.ts";
 import { recognise } from "../discovery/project-memory.ts";
 import { isWithin } from "../git/repo-path.ts";
 import { warning, type Check } from "../machine/check.ts";
@@ -28,11 +28,7 @@ function remarksOn(home: Home, config: AgentConfig): Check[] {
   });
   const flagged = discoverFolders([config])
     .filter(({ agent }) => agent !== null)
-    .flatMap(({ path, flags }) =>
-      flags.map((flag) =>
-        warning("sources", `${path} is ${flag}: ${FLAG_MEANINGS[flag]}.`, "Run: memkeep discover"),
-      ),
-    );
+    .flatMap(({ path, flags }) => warnOfFlags("sources", path, flags));
   const dropped = (findConfig(home, config.name)?.sources ?? [])
     .filter(({ path }) => !config.sources.some((source) => source.path === path))
     .map(({ kind, path }) =>
@@ -46,13 +42,8 @@ function remarksOn(home: Home, config: AgentConfig): Check[] {
         (a) => !a.policy && config.sources.some((b) => overlaps(a, b) || overlaps(b, a)),
       ),
     )
-    .map(({ name }) =>
-      warning(
-        "encryption",
-        `"${name}" stops backing up the files that it shares with this agent.`,
-        "Its history still has them in the clear.",
-      ),
-    );
+    .map(({ name }) => `"${name}" stops backing up the files that it shares with this agent.`)
+    .map((message) => warning("encryption", message, "Its history still has them in the clear."));
   return [...caveats, ...flagged, ...dropped, ...shared];
 }
 

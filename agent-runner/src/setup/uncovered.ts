@@ -7,11 +7,11 @@ import { hasSetup } from "../protocol/setup.ts";
 import { literalPattern } from "../protocol/text.ts";
 import { listSources, listUncovered } from "../sources/listing.ts";
 import { skipRulesOf } from "../sources/skip-rules.ts";
+import { askMany, canPrompt } from "../terminal/prompts.ts";
 
-/** The config itself if there is nothing to ask, or nobody. */
+/** Returns the very same config if there is nothing to ask, or no terminal. */
 export async function askAboutUncovered(home: Home, config: AgentConfig): Promise<AgentConfig> {
   if (!hasSetup(config)) return config;
-  const { askMany, canPrompt } = await import("../terminal/prompts.ts");
   // The run itself tells why sources cannot be listed.
   const listings = canPrompt() && attempt(() => listSources(home, config, skipRulesOf(config)));
   const paths = listUncovered(listings || [])
@@ -19,7 +19,7 @@ export async function askAboutUncovered(home: Home, config: AgentConfig): Promis
     .sort();
   if (paths.length === 0) return config;
   const wanted = await askMany(
-    `memkeep does not know these. Tick what ${config.name} should back up, and no login or history. The rest is excluded.`,
+    `memkeep does not know these. Tick those that ${config.name} should back up, but no login or history. The rest are excluded.`,
     paths.map((path) => ({ value: path, label: path })),
     { required: false },
   );

@@ -32,7 +32,7 @@ export async function requireConsent(
 }
 
 /** An agent's shell has no terminal, so the agent does not get past a guard by pasting a command. */
-export async function requireOwner(way: string, { yes }: { yes?: boolean }): Promise<void> {
+export function requireOwner(way: string, { yes }: { yes?: boolean }): void {
   if (yes || canPrompt()) return;
   throw usage(
     `${way} is a way past a guard, and there is no terminal. Nothing was changed.`,

@@ -20,7 +20,7 @@ const PUBLIC_KEY = /(?:ssh|ecdsa)-\S+ [A-Za-z0-9+/]+=*/g;
 export const KEY_LOSS_WARNING = warning(
   "deploy key",
   "GitHub deletes a deploy key when the token that made it is deleted or revoked.",
-  "So keep that token. To make its value useless, regenerate it. If the key is lost, run: memkeep rekey --all",
+  "So keep that token. If it leaks, regenerate it instead. If the key is lost, run: memkeep rekey --all",
 );
 
 const publicKeysIn = (text: string): string[] => text.match(PUBLIC_KEY) ?? [];

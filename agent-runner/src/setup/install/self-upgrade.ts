@@ -7,12 +7,8 @@ import { messageOf } from "../../protocol/failure.ts";
 import type { ReportReply } from "../../protocol/report.ts";
 import { printError } from "../../terminal/output.ts";
 
-// In state, because config gets synced, and each machine decides for itself whose code it runs.
+// The choice is kept in the state folder, because config gets synced, and each machine decides for itself whose code it runs.
 const optInPath = (home: Home) => path.join(home.stateDir, "upgrade-automatically");
-
-export function upgradesItself(home: Home): boolean {
-  return fs.existsSync(optInPath(home));
-}
 
 export function setUpgradesItself(home: Home, isWanted: boolean): void {
   if (isWanted) writeAtomically(optInPath(home), "");
@@ -21,7 +17,7 @@ export function setUpgradesItself(home: Home, isWanted: boolean): void {
 
 /** For the very end of a timer's run. It never throws, as the backup has its own outcome. */
 export async function upgradeIfWanted(home: Home, offered: ReportReply["runner"]): Promise<void> {
-  if (!offered || offered.build === RUNNER.build || !upgradesItself(home)) return;
+  if (!offered || offered.build === RUNNER.build || !fs.existsSync(optInPath(home))) return;
   try {
     const { upgradeRunner } = await import("./upgrade.ts");
     await upgradeRunner(home);
