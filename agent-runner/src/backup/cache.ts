@@ -6,9 +6,10 @@ import { remoteOf } from "../hosts/transport.ts";
 import type { LostFile } from "../machine/agent-state.ts";
 import { listIfPresent, makePrivateDir } from "../machine/files.ts";
 import { agentStateDir, knownFindingsPath, type Home } from "../machine/home.ts";
+import { takeInBundle, writeBundle } from "../repository/bundle.ts";
 import { Repository } from "../repository/repository.ts";
 import { rewriteHistory } from "../repository/rewrite.ts";
-import { readBundle, removeLeftovers, writeBundle } from "../repository/upkeep.ts";
+import { removeLeftovers } from "../repository/upkeep.ts";
 import { basesDir } from "./ledger.ts";
 
 const cacheDir = (home: Home, agent: string) => path.join(agentStateDir(home, agent), "cache.git");
@@ -25,10 +26,7 @@ export function findCache(home: Home, agent: string): Repository | null {
   return fs.existsSync(path.join(dir, "HEAD")) ? new Repository(dir, finder(home, agent)) : null;
 }
 
-export async function openCache(
-  home: Home,
-  agent: string,
-): Promise<{ repo: Repository; isNew: boolean }> {
+export async function openCache(home: Home, agent: string) {
   const found = findCache(home, agent);
   if (found) return { repo: found, isNew: false };
   const dir = cacheDir(home, agent);
@@ -41,9 +39,7 @@ export function keepAsCache(home: Home, agent: string, clone: Repository): void 
   if (!fs.existsSync(cacheDir(home, agent))) fs.renameSync(clone.dir, cacheDir(home, agent));
 }
 
-export function stampsFile(repo: Repository): string {
-  return path.join(repo.dir, "stamps");
-}
+export const stampsFile = (repo: Repository) => path.join(repo.dir, "stamps");
 
 /** What a search has read of the history. It lies in the cache, and goes with that. */
 export const deletionsFile = (repo: Repository) => path.join(repo.dir, "deletions-1.json");
@@ -58,13 +54,8 @@ export async function repairCache(home: Home, agent: string): Promise<boolean> {
 }
 
 /** Keeps history that the remote has lost, as a bundle beside the cache. False if the cache lacks it too. */
-export async function setAside(
-  home: Home,
-  agent: string,
-  repo: Repository,
-  commit: string,
-): Promise<boolean> {
-  if ((await repo.resolveCommit(commit)) === null) return false;
+export async function setAside(home: Home, agent: string, repo: Repository, commit: string) {
+  if (!(await repo.has(commit))) return false;
   const gone = await repo.findGone(commit);
   const whole = gone.length > 0 && (await rewriteHistory(repo, [commit], [], () => null, gone));
   const bundle = path.join(setAsideDir(home, agent), `${commit}.bundle`);
@@ -87,7 +78,8 @@ export async function bringBackSetAside(
 ): Promise<void> {
   const ids = lost.filter(({ isSetAside }) => isSetAside).map(({ id }) => id);
   if (!(await repo.readSizes(ids)).some(Number.isNaN)) return;
-  for (const bundle of listSetAside(home, agent)) await readBundle(repo, bundle);
+  for (const bundle of listSetAside(home, agent))
+    await takeInBundle(repo, bundle).catch(() => null);
 }
 
 /** The cache, the kept bases and the last sweep's quotes go too, because they may still hold the old text. */

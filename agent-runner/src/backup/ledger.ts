@@ -3,12 +3,14 @@ import fs from "node:fs";
 import path from "node:path";
 import type { Source } from "../config/config.ts";
 import type { Agreement, History, Ledger } from "../core/ports.ts";
+import type { SignedHistory } from "../core/trust.ts";
 import { blobId } from "../git/tree.ts";
 import { listIfPresent, readIfPresent, writeAtomically } from "../machine/files.ts";
 import { abbreviatePath, agentStateDir, type Home } from "../machine/home.ts";
 import { findLastRun, listVersions } from "../repository/history.ts";
 import { readBeforeRewind } from "../repository/rejoin.ts";
 import type { Repository } from "../repository/repository.ts";
+import { signedHistoryOf } from "../repository/signed.ts";
 import type { LocalAgent } from "./request.ts";
 import { loadState, updateState } from "./state.ts";
 
@@ -48,11 +50,9 @@ export function ledgerOf(agent: LocalAgent): Ledger {
   };
 }
 
-export function historyOf(home: Home, agent: string, repo: Repository): History {
+export function historyOf(home: Home, agent: string, repo: Repository): History & SignedHistory {
   return {
-    has: async (commit) => (await repo.resolveCommit(commit)) !== null,
-    descendsFrom: (commit, ancestor) => repo.descendsFrom(commit, ancestor),
-    readTree: (commit) => repo.readTree(commit),
+    ...signedHistoryOf(repo),
     readBlobs: (versions) => repo.readBlobs(versions),
     listVersions: (commit, paths) => listVersions(repo, commit, paths),
     readBeforeRewind: (tip, commit) => readBeforeRewind(repo, tip, commit),

@@ -113,7 +113,7 @@ async function* readMarkable(
     if (known && (await repo.descendsFrom(known, tip))) continue;
     yield* repo.readBlobs((await list(tip)).filter(({ id }) => !skipped.has(id)));
     const args = ["log", "--reverse", "--name-only", "--no-renames", "--format=%B", tip, "--"];
-    const outline = await repo.git.output(args, { config: { "core.quotePath": "false" } });
+    const outline = await repo.output(args, { config: { "core.quotePath": "false" } });
     yield [{ path: "" }, outline] as [{ path: string }, Buffer];
   }
 }

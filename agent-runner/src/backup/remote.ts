@@ -136,7 +136,7 @@ export async function fetchOtherRefs(request: RunRequest, repo: Repository, bran
   const { home, config, machine } = request;
   const remote = { ...remoteFor(request), keyring: undefined };
   const fetch = (into: Repository, only?: string[]) =>
-    retrying(() => fetchRefs(into.git, remote, branch, only));
+    retrying(() => fetchRefs(into, remote, branch, only));
   if (!branchOf(config.remote)) return fetch(repo);
   const wanted: string[] = [];
   await withFreshClone(home, remote, async (scratch) => {

@@ -2,7 +2,6 @@
 import type { AgentConfig } from "../config/config.ts";
 import { GitError } from "../git/process.ts";
 import { toTextPath, type RawPath } from "../git/repo-path.ts";
-import type { BareRepo } from "../git/repo.ts";
 import { isSameEntry } from "../git/tree.ts";
 import { remoteOf } from "../hosts/transport.ts";
 import type { Home } from "../machine/home.ts";
@@ -11,6 +10,7 @@ import { Failure } from "../protocol/failure.ts";
 import { isUserFile } from "../protocol/layout.ts";
 import { redact } from "../protocol/redact.ts";
 import { withoutCredentials } from "../protocol/remote-url.ts";
+import type { Repository } from "../repository/repository.ts";
 import { readSourceFile } from "../sources/read-file.ts";
 import { describeContents, type Contents } from "./describe.ts";
 import { withFreshClone } from "./fresh-clone.ts";
@@ -27,7 +27,7 @@ export interface Verification extends Contents {
 }
 
 /** Compares the bytes themselves of the files whose ids agree. */
-async function compareBytes(repo: BareRepo, { listings, tip, tree, holds, waiting }: Plan) {
+async function compareBytes(repo: Repository, { listings, tip, tree, holds, waiting }: Plan) {
   const held = new Set([...holds.map(({ path }) => path), ...waiting]);
   const files = listings
     .flatMap((listing) => listing.files)

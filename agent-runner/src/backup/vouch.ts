@@ -17,7 +17,7 @@ import {
   type Member,
 } from "../protocol/members.ts";
 import type { Sign } from "../repository/commit.ts";
-import { formatMembersFile, signedHistoryOf } from "../repository/signed.ts";
+import { formatMembersFile } from "../repository/signed.ts";
 import { historyOf } from "./ledger.ts";
 import { withOwnFiles } from "./manifest.ts";
 import type { Reading } from "./read.ts";
@@ -67,10 +67,7 @@ export async function withSharedFiles(
     return { contents: [], mustSign: false };
   }
   const isSigned = !!base && membership.vouched?.commit === base.commit;
-  const history = base && {
-    ...historyOf(agent.home, agent.config.name, base.repo),
-    ...signedHistoryOf(base.repo),
-  };
+  const history = base && historyOf(agent.home, agent.config.name, base.repo);
   const {
     waiting = [],
     contents = [],

@@ -16,13 +16,7 @@ export async function cloneCheckout(remote: Remote, dir: string, origin: string)
     const flags = ["--progress", "--no-local", "--no-recurse-submodules"];
     const result = await runTransfer(remote, (source) => ["clone", ...flags, ...source, staged]);
     if (result.status !== 0) throw diagnose("clone", remote, result);
-    await new BareRepo(path.join(staged, ".git")).output([
-      "remote",
-      "set-url",
-      "--",
-      "origin",
-      origin,
-    ]);
+    await new BareRepo(`${staged}/.git`).output(["remote", "set-url", "--", "origin", origin]);
     fs.renameSync(staged, dir);
   } finally {
     remove();
@@ -31,9 +25,8 @@ export async function cloneCheckout(remote: Remote, dir: string, origin: string)
 
 /** The files below a folder that a checkout around it tracks. None if it is in no checkout. */
 export async function listTracked(folder: RawPath): Promise<Set<RawPath>> {
-  // A checkout's own config must not start a program.
-  const config = { "core.fsmonitor": "false" };
-  const { stdout } = await runGit(["-C", toTextPath(folder), "ls-files", "-z"], { config });
+  // The fixed settings turn off core.fsmonitor, by which a checkout's own config could start a program.
+  const { stdout } = await runGit(["-C", toTextPath(folder), "ls-files", "-z"]);
   const names = stdout.toString("latin1").split("\0").filter(Boolean);
   return new Set(names.map((name) => joinPath(folder, asRawPath(name))));
 }

@@ -18,13 +18,26 @@ export interface RemoteHead {
 
 const FALLBACK_BRANCH = "main";
 
+const FETCH = [
+  "fetch",
+  "--progress",
+  "--no-tags",
+  "--no-recurse-submodules",
+  "--no-auto-gc",
+  "--no-write-fetch-head",
+];
+/** Otherwise git tells the host of every commit that the repo has, also the inner ones of an encrypted backup. */
+const OFFER_ONLY_FETCHED = "--negotiation-tip=refs/remote/*";
+const FETCHED_HEAD = "refs/remote/head";
+
 function transferIn(repo: BareRepo, remote: Remote, args: string[]): Promise<GitResult> {
   return runTransfer(remote, [`--git-dir=${repo.dir}`, ...args]);
 }
 
-function succeeded(command: string, remote: Remote, result: GitResult): GitResult {
+/** Returns git's output, or throws why the transfer failed. */
+function succeeded(command: string, remote: Remote, result: GitResult): string {
   if (result.status !== 0) throw diagnose(command, remote, result);
-  return result;
+  return result.stdout.toString("utf8");
 }
 
 /**
@@ -38,10 +51,9 @@ export async function fetchHead(
   knownBranch?: string,
   { offersOnlyFetched = false } = {},
 ): Promise<RemoteHead> {
-  const flags = ["--progress", "--prune", "--no-tags", "--no-recurse-submodules", "--no-auto-gc"];
-  if (offersOnlyFetched) flags.push("--negotiation-tip=refs/remote/*");
-  if (remote.filter) flags.push(`--filter=${remote.filter}`);
-  const args = ["fetch", ...flags, "--no-write-fetch-head", REMOTE_NAME];
+  const args = [...FETCH, "--prune", REMOTE_NAME];
+  if (offersOnlyFetched) args.push(OFFER_ONLY_FETCHED);
+  if (remote.filter) args.push(`--filter=${remote.filter}`);
   const named = branchOf(remote.url);
   if (named !== undefined) return fetchBranch(repo, remote, named, args);
   // Unlike the plain HEAD, the pattern may match nothing.
@@ -73,33 +85,29 @@ export async function fetchHead(
 /** Fetches the objects of every ref but this branch, or `only` of some, and keeps none of the refs. */
 export async function fetchRefs(repo: BareRepo, remote: Remote, branch: string, only = ["refs/*"]) {
   const refspecs = only.map((name) => `+${name}:${name.replace("refs/", "refs/listed/")}`);
-  const flags = ["--progress", "--prune", "--no-tags", "--negotiation-tip=refs/remote/*"];
-  const args = ["fetch", ...flags, "--no-write-fetch-head", REMOTE_NAME, ...refspecs];
+  const args = [...FETCH, "--prune", OFFER_ONLY_FETCHED, REMOTE_NAME, ...refspecs];
   succeeded("fetch", remote, await transferIn(repo, remote, args));
-  const list = (format: string) =>
-    repo.output(["for-each-ref", `--format=${format}`, "refs/listed"]);
-  const listing = (await list("%(objectname) refs/%(refname:lstrip=2)")).toString();
-  await repo.output(["update-ref", "--stdin"], { input: await list("delete %(refname)") });
-  return Array.from(listing.matchAll(/^(\w+) (.+)$/gm), ([, id = "", name = ""]) => ({
-    name,
-    id,
-  })).filter(({ name }) => name !== `refs/heads/${branch}`);
+  const listed = await repo.readRefs("refs/listed");
+  await repo.deleteRefs("refs/listed");
+  const refs = Array.from(listed, ([ref, id]) => ({ name: ref.replace("/listed", ""), id }));
+  return refs.filter(({ name }) => name !== `refs/heads/${branch}`);
 }
 
 /** Fetches objects by their ids, with all that they lead to, and sets no ref. */
 export async function fetchObjects(repo: BareRepo, remote: Remote, ids: string[]): Promise<void> {
-  const args = ["fetch", "--progress", "--no-tags", "--no-write-fetch-head", REMOTE_NAME, ...ids];
-  succeeded("fetch", remote, await transferIn(repo, remote, args));
+  succeeded("fetch", remote, await transferIn(repo, remote, [...FETCH, REMOTE_NAME, ...ids]));
 }
 
 /** By its exact name, since a pattern for `agents/api` would bring `agents/api-2` too. */
 async function fetchBranch(repo: BareRepo, remote: Remote, branch: string, fetch: string[]) {
-  const local = "refs/remote/head";
   const at = (commit: string | null): RemoteHead => ({ commit, branch, isDefault: true });
   if (remote.listed && remote.listed === (await readFetched(repo)).head) return at(remote.listed);
-  const result = await transferIn(repo, remote, [...fetch, `+refs/heads/${branch}:${local}`]);
+  const result = await transferIn(repo, remote, [
+    ...fetch,
+    `+refs/heads/${branch}:${FETCHED_HEAD}`,
+  ]);
   if (result.status !== 0 && result.stderr.includes("couldn't find remote ref")) {
-    await repo.output(["update-ref", "-d", local]);
+    await repo.setRefs({ [FETCHED_HEAD]: null });
     return at(null);
   }
   succeeded("fetch", remote, result);
@@ -108,16 +116,13 @@ async function fetchBranch(repo: BareRepo, remote: Remote, branch: string, fetch
 
 /** From the refs and not from FETCH_HEAD, which git leaves empty on a full disk without a word. */
 async function readFetched(repo: BareRepo) {
-  const listing = await repo.text([
-    "for-each-ref",
-    "--format=%(objectname) %(refname)",
-    "refs/remote/",
-  ]);
+  const refs = await repo.readRefs("refs/remote/");
   const branches = new Map<string, string>();
-  for (const [, commit, branch] of listing.matchAll(/^(\w+) refs\/remote\/heads\/(.+)$/gm)) {
-    if (commit && branch) branches.set(branch, commit);
+  for (const [ref, commit] of refs) {
+    const branch = /^refs\/remote\/heads\/(.+)/s.exec(ref)?.[1];
+    if (branch) branches.set(branch, commit);
   }
-  return { head: /^(\w+) refs\/remote\/head$/m.exec(listing)?.[1], branches };
+  return { head: refs.get(FETCHED_HEAD), branches };
 }
 
 /** Only `git clone` learns which branch an empty remote will show once it has one. */
@@ -143,26 +148,19 @@ async function findUnbornBranch(repo: BareRepo, remote: Remote): Promise<string>
 }
 
 /** The id of each of the repo's refs that fits a pattern, without fetching anything. */
-export async function listRefs(
-  remote: Remote,
-  ...patterns: string[]
-): Promise<Map<string, string>> {
+export async function listRefs(remote: Remote, ...patterns: string[]) {
   const result = await runTransfer(remote, ["ls-remote", REMOTE_NAME, ...patterns]);
-  const lines = succeeded("fetch", remote, result)
-    .stdout.toString()
-    .matchAll(/^(\w+)\t(.+)$/gm);
+  const lines = succeeded("fetch", remote, result).matchAll(/^(\w+)\t(.+)$/gm);
   return new Map(Array.from(lines, ([, id = "", name = ""]) => [name, id]));
 }
 
 /** Where the backup's branch is, without fetching anything. Nulls for an empty remote. */
-export async function listHead(
-  remote: Remote,
-): Promise<{ commit: string | null; branch: string | null }> {
+export async function listHead(remote: Remote) {
   const branch = branchOf(remote.url);
   const ref = `refs/heads/${branch}`;
   if (branch) return { commit: (await listRefs(remote, ref)).get(ref) ?? null, branch };
   const result = await runTransfer(remote, ["ls-remote", "--symref", REMOTE_NAME, "HEAD"]);
-  const listing = succeeded("fetch", remote, result).stdout.toString("utf8");
+  const listing = succeeded("fetch", remote, result);
   return {
     commit: /^(\w+)\tHEAD$/m.exec(listing)?.[1] ?? null,
     branch: /^ref: refs\/heads\/(\S+)\tHEAD$/m.exec(listing)?.[1] ?? null,

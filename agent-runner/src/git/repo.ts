@@ -1,12 +1,12 @@
 import { mkdirSync } from "node:fs";
-import { asRawPath } from "../git/repo-path.ts";
+import { asRawPath } from "./repo-path.ts";
 import { loadManifest, type Manifest } from "../protocol/manifest.ts";
 import { GitError, runGit, startGit, whatGitSaid, type GitOptions } from "./process.ts";
 import type { Tree } from "./tree.ts";
 
 type RunOptions = Parameters<typeof runGit>[1];
 
-/** A bare repo on this disk: the runner's cache, a fresh clone, or the dashboard's mirror. */
+/** A bare repo on this disk. */
 export class BareRepo {
   /** An absolute path. */
   readonly dir: string;
@@ -87,6 +87,35 @@ export class BareRepo {
     return this.resolve(`${revision}^{commit}`);
   }
 
+  async has(commit: string): Promise<boolean> {
+    return (await this.resolveCommit(commit)) !== null;
+  }
+
+  /** Moves these refs, all or none. Null deletes one. */
+  async setRefs(refs: Record<string, string | null>): Promise<void> {
+    const input = Object.entries(refs)
+      .map(([ref, id]) => (id ? `update ${ref} ${id}\n` : `delete ${ref}\n`))
+      .join("");
+    await this.output(["update-ref", "--stdin"], { input });
+  }
+
+  /** The id of each ref below these names. */
+  async readRefs(...names: string[]): Promise<Map<string, string>> {
+    const listing = await this.text([
+      "for-each-ref",
+      "--format=%(refname) %(objectname)",
+      ...names,
+    ]);
+    const lines = listing.matchAll(/^([^ \n]+) (\w+)$/gm);
+    return new Map(Array.from(lines, ([, ref = "", id = ""]) => [ref, id]));
+  }
+
+  /** Deletes each ref below these names. Their bytes are passed on as they are, since they need not be UTF-8. */
+  async deleteRefs(...names: string[]): Promise<void> {
+    const input = await this.output(["for-each-ref", "--format=delete %(refname)", ...names]);
+    await this.output(["update-ref", "--stdin"], { input });
+  }
+
   treeIdOf(commit: string): Promise<string> {
     return this.text(["rev-parse", "--verify", "--end-of-options", `${commit}^{tree}`]);
   }
@@ -94,7 +123,7 @@ export class BareRepo {
   /** Whether `ancestor` is in the history of `commit`, or is it. False if the repo lacks it. */
   async descendsFrom(commit: string, ancestor: string): Promise<boolean> {
     if (commit === ancestor) return true;
-    if ((await this.resolveCommit(ancestor)) === null) return false;
+    if (!(await this.has(ancestor))) return false;
     return (await this.ask(["merge-base", "--is-ancestor", "--", ancestor, commit])) !== null;
   }
 

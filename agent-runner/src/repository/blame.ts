@@ -14,7 +14,7 @@ export interface BlamedLine {
 export async function blame(repo: Repository, commit: string, path: string): Promise<BlamedLine[]> {
   // Git's default overlooks the move of a line with fewer than 20 letters.
   const flags = ["--incremental", "--no-textconv", "-w", "-M5"];
-  const result = await repo.git.run(["blame", ...flags, commit, "--", path]);
+  const result = await repo.run(["blame", ...flags, commit, "--", path]);
   if (result.status !== 0) return [];
   const lines: BlamedLine[] = [];
   const times = new Map<string, number>();

@@ -33,11 +33,20 @@ export async function* streamBundle(repo: Repository, commit: string): AsyncGene
   await repo.leftOut?.fetchAll();
   yield bundleHeader({ HEAD: commit, "refs/heads/main": commit });
   const flags = ["--quiet", "--revs", "--stdout", "--delta-base-offset"];
-  yield* repo.git.chunks(["pack-objects", ...flags], `${commit}\n`);
+  yield* repo.chunks(["pack-objects", ...flags], `${commit}\n`);
+}
+
+/** Writes a commit and its history to a file, as the branch set-aside. */
+export async function writeBundle(repo: Repository, commit: string, file: string): Promise<void> {
+  const ref = "refs/heads/set-aside";
+  fs.rmSync(`${file}.lock`, { force: true });
+  await repo.setRefs({ [ref]: commit });
+  await repo.output(["bundle", "create", "--progress", file, ref]);
+  await repo.setRefs({ [ref]: null });
 }
 
 /** Takes in a bundle's objects and no ref, and returns its tip. Throws if it is damaged. */
 export async function takeInBundle(repo: Repository, file: string): Promise<string> {
-  const refs = await repo.git.text(["bundle", "unbundle", file]);
+  const refs = await repo.text(["bundle", "unbundle", file]);
   return /^(\w+) HEAD$/m.exec(refs)?.[1] ?? refs.slice(0, 40);
 }

@@ -1,10 +1,12 @@
 /** Which of the agent's files each commit changed. Git reads only trees for this, never a file's content. */
-import { asRawPath, toTextPath } from "../git/repo-path.ts";
-import { isRegular } from "../git/tree.ts";
+import { toTextPath } from "../git/repo-path.ts";
+import { isRegular, type TreeEntry } from "../git/tree.ts";
 import { placeOf } from "../protocol/layout.ts";
 import { COMMITTER_DOMAIN } from "../protocol/manifest.ts";
-import { changeOf, CHANGES, type Change } from "./diff.ts";
-import { HEADER, parseHeader, type Commit } from "./history.ts";
+import { findTrackerFile } from "../sweep/boards/tracker-files.ts";
+import type { Change } from "./diff.ts";
+import { rangeOf, SNAPSHOTS, walkLog, type Commit, type LoggedCommit } from "./history.ts";
+import { listOwn } from "./rejoin.ts";
 import type { Repository } from "./repository.ts";
 import { splitHistory, type Period } from "./timeline.ts";
 
@@ -24,42 +26,24 @@ export interface Snapshot extends Commit {
 }
 
 /** Whether git can be asked about it. It rejects a path that leads out of the repo. */
-export function isRepoPath(path: string): boolean {
+function isRepoPath(path: string): boolean {
   const isName = (name: string) => !["", ".", ".."].includes(name) && !name.includes("\0");
   return path.length <= 4096 && path.split("/").every(isName);
 }
 
-function parseChange(summary: string, rawPath: string): FileChange {
-  const [oldMode = "", newMode = "", oldId = "", newId = "", letter] = summary.slice(1).split(" ");
-  return {
-    path: toTextPath(asRawPath(rawPath)),
-    change: changeOf(letter),
-    before: isRegular(oldMode) ? oldId : null,
-    after: isRegular(newMode) ? newId : null,
-  };
-}
+const fileIdOf = (entry: TreeEntry | null) => (entry && isRegular(entry.mode) ? entry.id : null);
 
-async function* readLog(repo: Repository, selection: string[]): AsyncGenerator<Snapshot> {
-  const format = ["-z", "--raw", "--no-abbrev", "--first-parent", `--format=${HEADER}%n%ce`];
-  let snapshot: Snapshot | undefined;
-  let summary: string | undefined;
-  for await (const field of repo.git.fields(["log", ...format, ...CHANGES, ...selection])) {
-    if (summary !== undefined) {
-      if (placeOf(field, null).kind !== "memkeep")
-        snapshot?.files.push(parseChange(summary, field));
-      summary = undefined;
-    } else if (/^\n?:/.test(field)) {
-      summary = field.trimStart();
-    } else {
-      if (snapshot) yield snapshot;
-      const [header = "", email = ""] = field.split("\n");
-      const machineId = email.endsWith(COMMITTER_DOMAIN)
-        ? email.replace(COMMITTER_DOMAIN, "")
-        : null;
-      snapshot = { ...parseHeader(header), machineId, files: [] };
-    }
-  }
-  if (snapshot) yield snapshot;
+function toSnapshot({ commit, parent, at, details: email, changes }: LoggedCommit): Snapshot {
+  const machineId = email.endsWith(COMMITTER_DOMAIN) ? email.replace(COMMITTER_DOMAIN, "") : null;
+  const files = changes
+    .filter(({ path }) => placeOf(path, null).kind !== "memkeep")
+    .map(({ path, before, after }): FileChange => ({
+      path: toTextPath(path),
+      change: !before ? "added" : after ? "modified" : "deleted",
+      before: fileIdOf(before),
+      after: fileIdOf(after),
+    }));
+  return { commit, parent, at, machineId, files };
 }
 
 interface Walk {
@@ -76,9 +60,9 @@ export async function* walkSnapshots(repo: Repository, tip: string, walk: Walk =
   const { last, later } = period ? await splitHistory(repo, tip, period) : {};
   const times = new Map(later?.map(({ commit, at }) => [commit, at]));
   const limit = take === undefined ? [] : [`--max-count=${take}`];
-  const range = last ? `${last.commit}..${tip}` : tip;
-  for await (const snapshot of readLog(repo, [...limit, "--end-of-options", range, "--", ...paths]))
-    yield { ...snapshot, at: times.get(snapshot.commit) ?? snapshot.at };
+  const range = rangeOf({ tip, since: last?.commit });
+  for await (const logged of walkLog(repo, range, [...SNAPSHOTS, ...limit], { paths }))
+    yield { ...toSnapshot(logged), at: times.get(logged.commit) ?? logged.at };
 }
 
 export async function listSnapshots(repo: Repository, tip: string, walk: Walk) {
@@ -87,7 +71,7 @@ export async function listSnapshots(repo: Repository, tip: string, walk: Walk) {
   return snapshots;
 }
 
-/** Gives what says how many bytes each side of these changes has. */
+/** Returns a function that gives the size in bytes of either side of these changes. */
 export async function readBlobSizes(repo: Repository, changes: FileChange[]) {
   const ids = [
     ...new Set(changes.flatMap(({ before, after }) => [before ?? [], after ?? []].flat())),
@@ -102,17 +86,19 @@ export async function readBlobSizes(repo: Repository, changes: FileChange[]) {
  * to `tip`, as after a rewind, they are all of that line, and `isAnew` says so.
  */
 export async function listCommitsAfter(repo: Repository, tip: string, since: string | null) {
-  const list = async (range: string) => {
-    const args = ["rev-list", "--first-parent", "--reverse", "--end-of-options", range];
-    return (await repo.git.text(args)).split("\n").filter(Boolean);
-  };
   if (since === tip) return { commits: [], isAnew: false };
-  if (since !== null && (await repo.resolveCommit(since)) !== null) {
-    const commits = await list(`${since}..${tip}`);
+  if (since !== null && (await repo.has(since))) {
+    const commits = await listOwn(repo, tip, since);
     const follows = commits[0] && (await repo.resolveCommit(`${commits[0]}^`));
     if (follows === since) return { commits, isAnew: false };
   }
-  return { commits: await list(tip), isAnew: true };
+  return { commits: await listOwn(repo, tip, null), isAnew: true };
+}
+
+/** The path of the agent's log in a commit. */
+export async function findLog(repo: Repository, commit: string): Promise<string | null> {
+  const [tree, manifest] = await Promise.all([repo.readTree(commit), repo.readManifest(commit)]);
+  return findTrackerFile("log", [...tree.keys()].map(toTextPath), manifest);
 }
 
 /** A snapshot, or several in a row from one machine that changed only the log, described by the newest. */

@@ -1,4 +1,5 @@
 /** What one commit changed, line by line. */
+import { CHANGES } from "./history.ts";
 import type { Repository } from "./repository.ts";
 
 export type Change = "added" | "modified" | "deleted";
@@ -12,17 +13,10 @@ export interface FileDiff {
   lines: string[] | null;
 }
 
-/** Git's flags for a commit's changes, so that every reader counts the same ones. */
-export const CHANGES = ["--root", "--no-renames", "--diff-merges=first-parent"];
-
-export function changeOf(letter: string | undefined): Change {
-  return letter === "A" ? "added" : letter === "D" ? "deleted" : "modified";
-}
-
 async function readStart(repo: Repository, args: string[], mostBytes: number) {
   const chunks: Buffer[] = [];
   let size = 0;
-  for await (const chunk of repo.git.chunks(args)) {
+  for await (const chunk of repo.chunks(args)) {
     chunks.push(chunk);
     if ((size += chunk.length) > mostBytes) break;
   }
@@ -41,7 +35,7 @@ function showArgs(commit: string, ...flags: string[]): string[] {
 }
 
 async function listChanged(repo: Repository, commit: string) {
-  const listing = await repo.git.text(showArgs(commit, "--name-status", "-z"));
+  const listing = await repo.text(showArgs(commit, "--name-status", "-z"));
   const entries = listing.matchAll(/(?:R\d+\0([^\0]+)|(\w))\0([^\0]+)\0/g);
   return [...entries].map(([, from, letter, path = ""]) => ({ from, letter, path }));
 }
@@ -69,7 +63,7 @@ export async function readDiff(
     return {
       path,
       from,
-      change: from ? "renamed" : changeOf(letter),
+      change: from ? "renamed" : letter === "A" ? "added" : letter === "D" ? "deleted" : "modified",
       lines: isText ? own.flatMap(hunksOf) : null,
     };
   });

@@ -3,8 +3,6 @@ import { asRawPath, type RawPath } from "../git/repo-path.ts";
 import type { BareRepo } from "../git/repo.ts";
 import type { TreeEntry } from "../git/tree.ts";
 import { COMMITTER_DOMAIN } from "../protocol/manifest.ts";
-import { CHANGES } from "./diff.ts";
-import type { Repository } from "./repository.ts";
 
 export interface Commit {
   commit: string;
@@ -12,94 +10,118 @@ export interface Commit {
   at: number;
 }
 
-export const HEADER = "%H %ct %P";
+export interface LoggedCommit extends Commit {
+  tree: string;
+  /** What the log's `details` gave, one byte a character. */
+  details: string;
+  /** Empty unless the log was given `--raw`. A side is null where there was no file. */
+  changes: { path: RawPath; before: TreeEntry | null; after: TreeEntry | null }[];
+}
+
+/** Git's flags for a commit's changes, so that every reader counts the same ones. */
+export const CHANGES = ["--root", "--no-renames", "--diff-merges=first-parent"];
+/** The line of snapshots, each with its changes. */
+export const SNAPSHOTS = ["--first-parent", "--raw", ...CHANGES];
+export const BY_MEMKEEP = ["--fixed-strings", `--committer=${COMMITTER_DOMAIN}>`];
 
 /** The latest time that a Date can hold with a four-digit year. A commit can claim any. */
 const LATEST = Date.UTC(9999, 0);
 
-export function parseHeader(header: string): Commit {
-  const [commit = "", seconds, parent] = header.split(" ");
-  return { commit, parent: parent || null, at: Math.min(Number(seconds) * 1000 || 0, LATEST) };
+const entryOf = (mode = "", id = "") => (mode === "000000" ? null : { mode, id });
+
+/** The commits that `tip` has and `since` lacks. */
+export const rangeOf = ({ since, tip }: { since?: string | null | undefined; tip: string }) =>
+  since ? [tip, `^${since}`] : [tip];
+
+interface LogOptions {
+  /** Only the commits that changed these files or folders. */
+  paths?: string[];
+  /** A format of git's. By default, the committer's address. */
+  details?: string;
 }
 
-/** Newest first. Git is ended as soon as the caller has seen enough. */
-export async function* walkCommits(repo: Repository, tip: string): AsyncGenerator<Commit> {
-  const args = ["log", "-z", "--first-parent", `--format=${HEADER}`, "--end-of-options", tip, "--"];
-  for await (const header of repo.git.fields(args)) yield parseHeader(header);
+/** The one reader of `git log`. Git is ended as soon as the caller has seen enough. */
+export async function* walkLog(
+  repo: BareRepo,
+  revisions: string[],
+  flags: string[] = [],
+  { paths = [], details = "%ce" }: LogOptions = {},
+): AsyncGenerator<LoggedCommit> {
+  // With no revision, git would read HEAD.
+  if (revisions.length === 0) return;
+  const format = ["-z", "--no-abbrev", `--format=%H %T %ct %P%n${details}`];
+  const args = ["log", ...format, ...flags, "--end-of-options", ...revisions, "--", ...paths];
+  let logged: LoggedCommit | undefined;
+  // A change is two fields: its modes and ids, and then its path.
+  let change: string[] | undefined;
+  for await (const field of repo.fields(args)) {
+    if (change) {
+      const [before, after] = [entryOf(change[0], change[2]), entryOf(change[1], change[3])];
+      logged?.changes.push({ path: asRawPath(field), before, after });
+      change = undefined;
+    } else if (/^\n?:/.test(field)) {
+      change = field.trimStart().slice(1).split(" ");
+    } else {
+      if (logged) yield logged;
+      const end = field.indexOf("\n");
+      const [commit = "", tree = "", seconds, parent] = field.slice(0, end).split(" ");
+      const at = Math.min(Number(seconds) * 1000 || 0, LATEST);
+      logged = {
+        commit,
+        parent: parent || null,
+        at,
+        tree,
+        details: field.slice(end + 1),
+        changes: [],
+      };
+    }
+  }
+  if (logged) yield logged;
 }
 
-export async function readCommitTime(repo: Repository, commit: string): Promise<number> {
-  const args = ["log", "-1", `--format=${HEADER}`, "--end-of-options", commit, "--"];
-  return parseHeader(await repo.git.text(args)).at;
+export async function listLog(...log: Parameters<typeof walkLog>): Promise<LoggedCommit[]> {
+  const commits: LoggedCommit[] = [];
+  for await (const commit of walkLog(...log)) commits.push(commit);
+  return commits;
 }
 
-/** Who made each commit that `tip` has and `since` lacks, newest first. */
-export async function listCommitters(
-  repo: Repository,
-  { since, tip }: { since: string; tip: string },
-): Promise<{ commit: string; email: string }[]> {
-  const log = await repo.git.text([
-    "log",
-    "--format=%H %ce",
-    "--end-of-options",
-    `${since}..${tip}`,
-  ]);
-  return Array.from(log.matchAll(/^(\w+) ?(.*)$/gm), ([, commit = "", email = ""]) => ({
-    commit,
-    email,
-  }));
+export async function readCommitTime(repo: BareRepo, commit: string): Promise<number> {
+  return (await listLog(repo, [commit], ["-1"]))[0]?.at ?? 0;
+}
+
+/** Who made each commit of the range, newest first. */
+export async function listCommitters(repo: BareRepo, range: { since: string; tip: string }) {
+  return (await listLog(repo, rangeOf(range))).map(({ details }) => ({ email: details }));
+}
+
+/** The commits of the range that changed a file or folder, newest first. An empty path is the whole backup. */
+export function listCommitsOf(repo: BareRepo, path: string, range: Parameters<typeof rangeOf>[0]) {
+  // Git cannot be handed a name that is not UTF-8.
+  const paths = path === "" || path.includes("\ufffd") ? [] : [path];
+  return listLog(repo, rangeOf(range), ["--first-parent"], { paths });
 }
 
 /** The newest commit that memkeep made, on any machine. */
-export async function findLastRun(repo: Repository, tip: string) {
-  const flags = ["-1", "--first-parent", "--fixed-strings", `--committer=${COMMITTER_DOMAIN}>`];
-  const header = await repo.git.text([
-    "log",
-    ...flags,
-    `--format=${HEADER}`,
-    "--end-of-options",
-    tip,
-    "--",
-  ]);
-  if (header === "") return null;
-  const { commit, at } = parseHeader(header);
-  return { commit, atMs: at };
+export async function findLastRun(repo: BareRepo, tip: string) {
+  const [run] = await listLog(repo, [tip], ["-1", "--first-parent", ...BY_MEMKEEP]);
+  return run ? { commit: run.commit, atMs: run.at } : null;
 }
 
-/** Each version that these paths had, once, the newest first. From one pass over the log. */
-export async function listVersions(repo: Repository, tip: string, paths: RawPath[]) {
+/** Each version that these paths had, once, the newest first. */
+export async function listVersions(repo: BareRepo, tip: string, paths: RawPath[]) {
   const versions = new Map(paths.map((path) => [path, new Map<string, TreeEntry>()]));
-  const flags = ["-z", "--raw", "--no-abbrev", "--first-parent", "--format=", ...CHANGES];
-  let summary: string | undefined;
-  for await (const field of repo.git.fields(["log", ...flags, "--end-of-options", tip, "--"])) {
-    if (summary === undefined) {
-      summary = field;
-      continue;
-    }
-    const [, mode = "", , id = "", letter] = summary.trim().split(" ");
-    if (letter !== "D") versions.get(asRawPath(field))?.set(mode + id, { mode, id });
-    summary = undefined;
-  }
+  for await (const { changes } of walkLog(repo, [tip], SNAPSHOTS))
+    for (const { path, after } of changes)
+      if (after) versions.get(path)?.set(after.mode + after.id, after);
   return new Map(Array.from(versions, ([path, own]) => [path, [...own.values()]]));
 }
 
-/** When each path last changed, from one pass over the log. */
-export async function readChangeTimes(
-  repo: Repository,
-  commit: string,
-  paths: RawPath[],
-): Promise<Map<RawPath, number>> {
-  const times = new Map<RawPath, number>();
-  const wanted = new Set(paths);
+/** When each of these paths last changed. */
+export async function readChangeTimes(repo: BareRepo, commit: string, paths: RawPath[]) {
+  const [times, wanted] = [new Map<RawPath, number>(), new Set(paths)];
   if (wanted.size === 0) return times;
-  const flags = ["-z", "--name-only", "--no-renames", "--first-parent", "--format=/%ct"];
-  let [at, isFirstName] = [0, false];
-  for await (const field of repo.git.fields(["log", ...flags, commit, "--"])) {
-    // No path starts with a slash, and git puts a line break before a commit's first path.
-    const path = asRawPath(isFirstName ? field.slice(1) : field);
-    isFirstName = field.startsWith("/");
-    if (isFirstName) at = (Number(field.slice(1)) || 0) * 1000;
-    else if (wanted.delete(path)) times.set(path, at);
+  for await (const { at, changes } of walkLog(repo, [commit], SNAPSHOTS)) {
+    for (const { path } of changes) if (wanted.delete(path)) times.set(path, at);
     if (wanted.size === 0) break;
   }
   return times;
@@ -111,7 +133,7 @@ const STARTER_FILE = /^((readme|licen[cs]e|copying)(\.\w+)?|\.gitignore|\.gitatt
 export async function isStarter(
   repo: Pick<BareRepo, "resolveCommit" | "readTree">,
   commit: string,
-): Promise<boolean> {
-  if ((await repo.resolveCommit(`${commit}^`)) !== null) return false;
+) {
+  if (await repo.resolveCommit(`${commit}^`)) return false;
   return [...(await repo.readTree(commit)).keys()].every((path) => STARTER_FILE.test(path));
 }

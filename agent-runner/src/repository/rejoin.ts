@@ -1,65 +1,60 @@
 /** Joins a history that a remote lost to the one that it has now, so that a plain push brings it back. */
 import type { Tree } from "../git/tree.ts";
-import { COMMITTER_DOMAIN } from "../protocol/manifest.ts";
+import { formatCommitter, type Authorship } from "./commit.ts";
+import { BY_MEMKEEP, rangeOf } from "./history.ts";
 import type { Repository } from "./repository.ts";
 
-/** The commits that `tip` has and none of the others, oldest first. */
-async function listOwn(repo: Repository, tip: string, ...others: string[]): Promise<string[]> {
-  const args = ["rev-list", "--first-parent", "--reverse", tip, "--not", ...others];
-  return (await repo.git.text(args)).split("\n").filter(Boolean);
+/** The snapshots that `tip` has and `since` lacks, oldest first. */
+export async function listOwn(repo: Repository, tip: string, since: string | null) {
+  const flags = ["--first-parent", "--reverse", "--end-of-options"];
+  return (await repo.text(["rev-list", ...flags, ...rangeOf({ tip, since })])).match(/\w+/g) ?? [];
 }
 
 /** How many snapshots of `lost` the history of `tip` lacks. */
 export async function countLost(repo: Repository, lost: string, tip: string | null) {
-  return (await listOwn(repo, lost, ...(tip ? [tip] : []))).length;
+  return (await listOwn(repo, lost, tip)).length;
 }
 
-export function writeCommit(repo: Repository, content: string): Promise<string> {
+function writeCommit(repo: Repository, content: string): Promise<string> {
   const input = Buffer.from(content, "latin1");
-  return repo.git.text(["hash-object", "-t", "commit", "-w", "--stdin"], { input });
+  return repo.text(["hash-object", "-t", "commit", "-w", "--stdin"], { input });
 }
 
-/** The same files, time, committer and message, on another parent. */
-async function replay(repo: Repository, commit: string, parent: string): Promise<string> {
-  const content = (await repo.git.output(["cat-file", "commit", commit])).toString("latin1");
-  return writeCommit(repo, content.replace(/^(tree \w+\n)(parent \w+\n)*/, `$1parent ${parent}\n`));
-}
-
-interface Joint {
-  lost: string;
-  tip: string;
-  message: string;
-  committerEmail: string;
-  time: Date;
+/** A commit with the same time, committer and message on other parents. It keeps its files unless given a `tree`. */
+export async function replay(repo: Repository, commit: string, parents: string[], tree?: string) {
+  const content = (await repo.output(["cat-file", "commit", commit])).toString("latin1");
+  const [, ownTree, rest] = /^tree (\w+)\n(?:parent \w+\n)*(.*)$/s.exec(content) ?? [];
+  const family = parents.map((parent) => `parent ${parent}\n`).join("");
+  return writeCommit(repo, `tree ${tree ?? ownTree}\n${family}${rest}`);
 }
 
 /**
  * Returns a commit with the files of `tip`. Along its first parents lie the snapshots since the
  * loss, and then the lost ones. Its other parent is `tip`, so pushing it rewrites nothing.
  */
-export async function rejoin(repo: Repository, joint: Joint): Promise<string> {
-  const { lost, tip, message, committerEmail, time } = joint;
+export async function rejoin(
+  repo: Repository,
+  joint: Authorship & { lost: string; tip: string },
+): Promise<string> {
+  const { lost, tip, message } = joint;
   let parent = lost;
-  for (const commit of (await listOwn(repo, tip, lost)).slice(0, -1)) {
-    parent = await replay(repo, commit, parent);
-  }
-  const who = `memkeep <${committerEmail}> ${Math.max(0, Math.floor(time.getTime() / 1000))} +0000`;
+  for (const commit of (await listOwn(repo, tip, lost)).slice(0, -1))
+    parent = await replay(repo, commit, [parent]);
+  const who = formatCommitter(joint);
   const header = [`tree ${await repo.treeIdOf(tip)}`, `parent ${parent}`, `parent ${tip}`];
-  return writeCommit(
-    repo,
-    [...header, `author ${who}`, `committer ${who}`, "", message].join("\n"),
-  );
+  header.push(`author ${who}`, `committer ${who}`);
+  return writeCommit(repo, `${header.join("\n")}\n\n${message}`);
 }
 
 /** If `commit` is in the history of `tip` only by a `rejoin`: the files from where the two had parted. */
 export async function readBeforeRewind(repo: Repository, tip: string, commit: string) {
-  const flags = ["--merges", "--parents", "--fixed-strings", `--committer=${COMMITTER_DOMAIN}>`];
-  const joints = await repo.git.text(["rev-list", ...flags, tip, "--not", commit]);
+  const flags = ["--merges", "--parents", ...BY_MEMKEEP];
+  const joints = await repo.text(["rev-list", ...flags, tip, "--not", commit]);
   for (const [, lost, kept] of joints.split("\n").map((line) => line.split(" "))) {
     if (!lost || !kept || (await repo.descendsFrom(kept, commit))) continue;
     if (!(await repo.descendsFrom(lost, commit))) continue;
     if (!(await repo.shareHistory(kept, commit))) return new Map() as Tree;
-    return repo.readTree(await repo.git.text(["merge-base", kept, commit]));
+    return repo.readTree(await repo.text(["merge-base", kept, commit]));
   }
   return null;
 }

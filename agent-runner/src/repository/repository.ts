@@ -20,9 +20,6 @@ const NEEDS_NO_FILES =
  * could push may have written it, so nothing in it is trusted.
  */
 export class Repository extends BareRepo {
-  /** For this folder alone: the rest of the program asks for content, and never runs git on it. */
-  readonly git: BareRepo = this;
-
   /** Set where a first fetch may leave something out. Each way of reading fetches what it needs of that. */
   readonly leftOut: LeftOut | undefined;
 
@@ -98,7 +95,7 @@ export class Repository extends BareRepo {
   async *listFiles(commit: string): AsyncGenerator<StoredFile> {
     await this.leftOut?.fetchFilesOf("--no-walk", commit);
     const args = ["ls-tree", "-r", "-z", "-l", "--end-of-options", commit];
-    for await (const field of this.git.fields(args)) {
+    for await (const field of this.fields(args)) {
       const tab = field.indexOf("\t");
       const [mode = "", , id = "", size] = field.slice(0, tab).split(/ +/);
       yield { path: asRawPath(field.slice(tab + 1)), mode, id, size: Number(size) || 0 };

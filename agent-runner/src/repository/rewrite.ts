@@ -3,10 +3,10 @@
  * commits on every machine. The texts are never handed to git, so no process list shows them.
  */
 import { markedPath, withMarks } from "../core/marks.ts";
-import { CANDIDATE_REF, CommitWriter, quotePath } from "../git/commit-writer.ts";
 import { asRawPath, type RawPath } from "../git/repo-path.ts";
 import { blobId, MODE } from "../git/tree.ts";
-import { CHANGES } from "./diff.ts";
+import { CANDIDATE_REF, PendingCommit, quotePath } from "./commit.ts";
+import { CHANGES, listLog } from "./history.ts";
 import { markOf } from "./message.ts";
 import type { Repository } from "./repository.ts";
 
@@ -19,25 +19,8 @@ export interface Rewrite {
   count: number;
 }
 
-const DELETED = "000000";
-const FORMAT = "%H %P%nauthor %an <%ae> %ad%ncommitter %cn <%ce> %cd%n%B";
-
-/** Parents first. The text of each is one byte a character. */
-async function readCommits(repo: Repository, tips: string[]) {
-  const commits: { text: string; changes: { path: RawPath; mode: string; id: string }[] }[] = [];
-  const flags = ["-z", "--raw", "--no-abbrev", "--reverse", "--topo-order", "--date=raw"];
-  const args = ["log", ...flags, ...CHANGES, `--format=${FORMAT}`, ...tips, "--"];
-  let summary: string | undefined;
-  for await (const field of tips.length > 0 ? repo.git.fields(args) : []) {
-    if (summary !== undefined) {
-      const [, mode = "", , id = ""] = summary.split(" ");
-      commits.at(-1)?.changes.push({ path: asRawPath(field), mode, id });
-      summary = undefined;
-    } else if (/^\n?:/.test(field)) summary = field;
-    else commits.push({ text: field, changes: [] });
-  }
-  return commits;
-}
+const PARENTS_FIRST = ["--reverse", "--topo-order", "--raw", "--date=raw", ...CHANGES];
+const DETAILS = "%P%nauthor %an <%ae> %ad%ncommitter %cn <%ce> %cd%n%B";
 
 const GONE = Buffer.from("[The remote lost this version before memkeep had fetched it.]\n");
 
@@ -51,8 +34,10 @@ export async function rewriteHistory(
 ): Promise<Rewrite> {
   const [ids, paths] = [new Map(gone.map((id) => [id, blobId(GONE)])), new Set<RawPath>()];
   onProgress("Listing snapshots");
-  const commits = await readCommits(repo, tips);
-  const files = commits.flatMap(({ changes }) => changes).filter(({ mode }) => mode !== DELETED);
+  const commits = await listLog(repo, tips, PARENTS_FIRST, { details: DETAILS });
+  const files = commits
+    .flatMap(({ changes }) => changes)
+    .flatMap(({ path, after }) => (after ? { path, ...after } : []));
   const names = new Map(files.map(({ path }) => [path, path]));
   for (const path of [...names.keys()]) {
     let name = markedPath(path, texts);
@@ -60,9 +45,9 @@ export async function rewriteHistory(
     while (name !== path && names.has(name)) name = asRawPath(`${name}~`);
     names.set(path, name);
   }
-  const writer = new CommitWriter(repo.git);
+  const writer = new PendingCommit(repo);
   try {
-    if (gone.length > 0) await writer.addBlob(GONE);
+    if (gone.length > 0) await writer.addContent(GONE);
     // Path by path, because git stores each version as a change to the one before.
     const versions = [...new Map(files.map((file) => [file.id, file])).values()]
       .filter(({ mode, id }) => mode !== MODE.submodule && !ids.has(id))
@@ -72,26 +57,28 @@ export async function rewriteHistory(
       onProgress(`Reading versions of files: ${++done} of ${versions.length}`);
       const marked = withMarks(content, texts);
       if (marked === content) continue;
-      await writer.addBlob(marked);
+      await writer.addContent(marked);
       ids.set(id, blobId(marked));
     }
     for (const { path, id } of files)
       if (ids.has(id) || names.get(path) !== path) paths.add(names.get(path) ?? path);
 
     const numbers = new Map<string, string>();
-    for (const [index, { text, changes }] of commits.entries()) {
+    for (const [index, { commit, details, changes }] of commits.entries()) {
       onProgress(`Rewriting snapshots: ${index + 1} of ${commits.length}`);
-      const [family = "", author, committer, ...lines] = text.split("\n");
-      const [commit = "", ...parents] = family.trim().split(" ");
+      const [family = "", author, committer, ...lines] = details.split("\n");
+      const parents = family.split(" ").filter(Boolean);
       const message = Buffer.from(lines.join("\n"), "latin1");
       // A message of memkeep's is a time and a random number, which a PIN could match by chance.
-      const marked = markOf(text) ? message : withMarks(message, texts);
-      const hasText = changes.some(({ path, id }) => ids.has(id) || names.get(path) !== path);
+      const marked = markOf(details) ? message : withMarks(message, texts);
+      const hasText = changes.some(
+        ({ path, after }) => ids.has(after?.id ?? "") || names.get(path) !== path,
+      );
       if (!hasText && marked === message && !parents.some((id) => numbers.has(id))) continue;
       const number = `:${numbers.size + 1}`;
-      const edits = changes.map(({ path, mode, id }) => {
+      const edits = changes.map(({ path, after }) => {
         const name = quotePath(names.get(path) ?? path);
-        return mode === DELETED ? `D ${name}\n` : `M ${mode} ${ids.get(id) ?? id} ${name}\n`;
+        return after ? `M ${after.mode} ${ids.get(after.id) ?? after.id} ${name}\n` : `D ${name}\n`;
       });
       await writer.send(
         `reset ${CANDIDATE_REF}\ncommit ${CANDIDATE_REF}\nmark ${number}\n`,
@@ -107,7 +94,7 @@ export async function rewriteHistory(
     [...numbers.keys()].forEach((commit, at) => ids.set(commit, written[at] ?? commit));
     return { ids, paths, count: numbers.size };
   } finally {
-    await writer.close();
+    await writer.flush();
   }
 }
 
@@ -118,13 +105,13 @@ export async function rewriteRef(
   ids: Rewrite["ids"],
   texts: string[],
 ): Promise<string> {
-  if ((await repo.git.text(["cat-file", "-t", id])) !== "tag") return ids.get(id) ?? id;
-  const tag = (await repo.git.output(["cat-file", "tag", id])).toString("latin1");
+  if ((await repo.text(["cat-file", "-t", id])) !== "tag") return ids.get(id) ?? id;
+  const tag = (await repo.output(["cat-file", "tag", id])).toString("latin1");
   const [, object = "", header, body = ""] = /^object (\w+)(.*?\n)(?:\n(.*))?$/s.exec(tag) ?? [];
   const target = await rewriteRef(repo, object, ids, texts);
   const message = Buffer.from(body.replace(/^-----BEGIN \w+ SIGNATURE-----.*/ms, ""), "latin1");
   const marked = withMarks(message, texts);
   if (target === object && marked === message) return id;
   const input = Buffer.concat([Buffer.from(`object ${target}${header}\n`, "latin1"), marked]);
-  return repo.git.text(["hash-object", "-t", "tag", "-w", "--stdin"], { input });
+  return repo.text(["hash-object", "-t", "tag", "-w", "--stdin"], { input });
 }

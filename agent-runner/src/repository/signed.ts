@@ -3,6 +3,7 @@ import * as z from "zod/mini";
 import type { Range, SignedHistory } from "../core/trust.ts";
 import { asRawPath } from "../git/repo-path.ts";
 import type { BareRepo } from "../git/repo.ts";
+import { MODE } from "../git/tree.ts";
 import { formatJson } from "../protocol/manifest.ts";
 import {
   chainSchema,
@@ -11,6 +12,7 @@ import {
   type SignedCommit,
 } from "../protocol/members.ts";
 import { parseJson } from "../protocol/text.ts";
+import { listLog, rangeOf } from "./history.ts";
 
 export const waitingSchema = z.array(z.pipe(z.string(), z.transform(asRawPath)));
 
@@ -28,23 +30,12 @@ export async function readMembersFile(repo: BareRepo, commit: string) {
   return parse(await repo.findBlob(`${commit}:${MEMBERS_PATH}`));
 }
 
-const revisionsOf = ({ tip, since }: Range) => [
-  "--end-of-options",
-  since ? `${since}..${tip}` : tip,
-];
-
 /** Each version that a commit in the range has brought, the oldest first. */
 export async function* walkMembersFiles(repo: BareRepo, range: Range) {
-  const flags = [
-    "--reverse",
-    "--topo-order",
-    "--full-history",
-    "--raw",
-    "--no-abbrev",
-    "--format=",
-  ];
-  const log = await repo.text(["log", ...flags, ...revisionsOf(range), "--", MEMBERS_PATH]);
-  const ids = new Set(log.match(/(?<=^:\d+ 100644 \w+ )\w+/gm));
+  const flags = ["--reverse", "--topo-order", "--full-history", "--raw"];
+  const log = await listLog(repo, rangeOf(range), flags, { paths: [MEMBERS_PATH] });
+  const versions = log.flatMap(({ changes }) => changes.map(({ after }) => after));
+  const ids = new Set(versions.flatMap((after) => (after?.mode === MODE.file ? after.id : [])));
   for await (const [, bytes] of repo.readBlobs(Array.from(ids, (id) => ({ id })))) {
     const file = parse(bytes);
     if (file) yield file;
@@ -53,17 +44,17 @@ export async function* walkMembersFiles(repo: BareRepo, range: Range) {
 
 /** The newest first, whether signed or not. */
 export async function listSigned(repo: BareRepo, range: Range): Promise<SignedCommit[]> {
-  const commits: SignedCommit[] = [];
-  const args = ["log", "-z", "--topo-order", "--format=%H %T %P%n%B", ...revisionsOf(range), "--"];
-  for await (const field of repo.fields(args)) {
-    const [commit = "", tree = "", parent] = field.slice(0, field.indexOf("\n")).split(" ");
-    commits.push({ commit, tree, parent: parent || null, signature: findSignature(field) });
-  }
-  return commits;
+  const log = await listLog(repo, rangeOf(range), ["--topo-order"], { details: "%B" });
+  return log.map(({ commit, tree, parent, details }) => ({
+    commit,
+    tree,
+    parent,
+    signature: findSignature(details),
+  }));
 }
 
 export const signedHistoryOf = (repo: BareRepo): SignedHistory => ({
-  has: async (commit) => (await repo.resolveCommit(commit)) !== null,
+  has: (commit) => repo.has(commit),
   descendsFrom: (commit, ancestor) => repo.descendsFrom(commit, ancestor),
   readTree: (commit) => repo.readTree(commit),
   walkLists: (range) => walkMembersFiles(repo, range),

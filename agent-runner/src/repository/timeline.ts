@@ -1,6 +1,6 @@
-/** Cuts a history at a time, although any run's clock may have been wrong. The order of commits never is. */
+/** Splits a history at a point in time. Any run's clock may have been wrong, so the order of commits decides. */
 import { HOUR } from "../protocol/time.ts";
-import { walkCommits, type Commit } from "./history.ts";
+import { walkLog, type Commit } from "./history.ts";
 import type { Repository } from "./repository.ts";
 
 export interface Period {
@@ -15,7 +15,7 @@ const WITNESSES = 20;
 /** The walk ends after so many commits in a row from before the period. */
 const LOOK_BACK = 1000;
 
-/** Those, of commits that are oldest first, whose clock was not ahead and that have no later ancestor. */
+/** The commits whose clock was not ahead, and that have no later ancestor. They are given oldest first. */
 function findWellDated(commits: Commit[], latest: number): Set<Commit> {
   const wellDated = new Set<Commit>();
   let floor = -Infinity;
@@ -48,10 +48,10 @@ export function splitByTime(commits: Commit[], { since, now }: Period) {
 export async function splitHistory(repo: Repository, tip: string, period: Period, known?: string) {
   const commits: Commit[] = [];
   let earlier = 0;
-  for await (const commit of walkCommits(repo, tip)) {
-    commits.push(commit);
-    earlier = commit.at <= period.since ? earlier + 1 : 0;
-    if (commit.commit === known || earlier === LOOK_BACK) break;
+  for await (const { commit, parent, at } of walkLog(repo, [tip], ["--first-parent"])) {
+    commits.push({ commit, parent, at });
+    earlier = at <= period.since ? earlier + 1 : 0;
+    if (commit === known || earlier === LOOK_BACK) break;
   }
   const { last, later } = splitByTime(commits, period);
   return { last, later: later.filter(({ commit }) => commit !== known) };

@@ -13,12 +13,13 @@ import {
   pushEncrypted,
   type BackupHead,
   type Keyring,
+  type Proof,
   type PushOptions,
 } from "./encrypted/transfer.ts";
 import { LARGE_FILE_BYTES } from "./partial.ts";
 import type { Repository } from "./repository.ts";
 
-export type { BackupHead, Keyring, PushOptions };
+export type { BackupHead, Keyring, Proof, PushOptions };
 
 export interface BackupRemote extends Remote {
   /** Without it, the backup is taken to be plain. */
@@ -35,9 +36,7 @@ export async function fetchBackup(
 ): Promise<BackupHead> {
   const { keyring } = remote;
   const fetch = (from: Remote): Promise<BackupHead> =>
-    keyring
-      ? fetchEncrypted(repo, from, keyring, knownBranch)
-      : fetchHead(repo.git, from, knownBranch);
+    keyring ? fetchEncrypted(repo, from, keyring, knownBranch) : fetchHead(repo, from, knownBranch);
   const { leftOut } = repo;
   if (!leftOut || keyring?.isRequired) return fetch(remote);
   leftOut.findRemote = () => remote;
@@ -58,13 +57,6 @@ export async function fetchBackup(
   return head;
 }
 
-export interface Proof {
-  /** False if the remote refused the push, because it had moved on from the parent. */
-  wasAccepted: boolean;
-  /** By a fetch after the push. Only if this is the pushed commit is that backed up. */
-  head: BackupHead;
-}
-
 /**
  * Pushes with a lease on `parent`, then fetches. Safe to repeat after a failure. Unless it `startsAnew`,
  * the commit must descend from `parent`.
@@ -80,7 +72,7 @@ export async function pushAndProve(
   if (keyring && writer)
     return pushEncrypted(repo, remote, { keyring, writer }, { commit, parent, ...options });
   if (keyring) throw new Error("An encrypted backup cannot be pushed without its recipients.");
-  const outcome = await pushChild(repo.git, remote, commit, parent, options.tags);
+  const outcome = await pushChild(repo, remote, commit, parent, options.tags);
   return {
     wasAccepted: outcome === "pushed",
     head: await fetchBackup(repo, remote, parent.branch),

@@ -1,9 +1,9 @@
 /** Housekeeping of a repo that is kept from run to run. The caller holds the agent's lock. */
 import fs from "node:fs";
 import path from "node:path";
-import { CANDIDATE_REF } from "../git/commit-writer.ts";
 import { BareRepo } from "../git/repo.ts";
 import { parseRemote, splitRemote } from "../protocol/remote-url.ts";
+import { CANDIDATE_REF } from "./commit.ts";
 import type { Repository } from "./repository.ts";
 
 const listBelow = (dir: string) =>
@@ -54,20 +54,19 @@ function measure(dir: string) {
 async function repack(repo: Repository): Promise<void> {
   removeLeftovers(repo);
   const config = { "repack.writeBitmaps": "false", "pack.windowMemory": "64m" };
-  await repo.git.output(["repack", "-a", "-d", "-q", "-n"], { config });
-  await repo.git.output(["prune", "--expire=now"]);
+  await repo.output(["repack", "-a", "-d", "-q", "-n"], { config });
+  await repo.output(["prune", "--expire=now"]);
 }
 
 /** Erases each object that neither the remote had at the last fetch, nor one of these commits has. */
 export async function eraseUnreachable(repo: Repository, kept: string[]): Promise<void> {
   const own = ["refs/heads", "refs/listed", CANDIDATE_REF];
-  const update = (input: string | Buffer) => repo.git.output(["update-ref", "--stdin"], { input });
-  const dropOwn = async () =>
-    update(await repo.git.output(["for-each-ref", "--format=delete %(refname)", ...own]));
-  await dropOwn();
-  await update(kept.map((commit, at) => `create refs/heads/kept-${at} ${commit}\n`).join(""));
+  await repo.deleteRefs(...own);
+  await repo.setRefs(
+    Object.fromEntries(kept.map((commit) => [`refs/heads/${commit}-kept`, commit])),
+  );
   await repack(repo);
-  await dropOwn();
+  await repo.deleteRefs(...own);
 }
 
 const MOST_PACKS = 30;
@@ -83,19 +82,5 @@ export async function mergeSmallPacks(repo: Repository): Promise<void> {
     "pack.window": "2",
     "pack.windowMemory": "64m",
   };
-  await repo.git.run(["repack", "-d", "-q", "-n", "--geometric=2"], { config });
-}
-
-/** Writes a commit and its history to a file that `git clone` can read, as the branch set-aside. */
-export async function writeBundle(repo: Repository, commit: string, file: string): Promise<void> {
-  const ref = "refs/heads/set-aside";
-  fs.rmSync(`${file}.lock`, { force: true });
-  await repo.git.output(["update-ref", ref, commit]);
-  await repo.git.output(["bundle", "create", "--quiet", file, ref]);
-  await repo.git.output(["update-ref", "-d", ref]);
-}
-
-/** Takes in a bundle's objects, and no ref. A bundle that is damaged adds nothing. */
-export async function readBundle(repo: Repository, file: string): Promise<void> {
-  await repo.git.run(["bundle", "unbundle", file]);
+  await repo.run(["repack", "-d", "-q", "-n", "--geometric=2"], { config });
 }

@@ -1,8 +1,8 @@
 /** `--at`: from a commit or a time, to a commit of the backup. */
 import { Failure } from "../protocol/failure.ts";
 import { MINUTE } from "../protocol/time.ts";
+import { findSnapshot } from "../repository/message.ts";
 import type { Repository } from "../repository/repository.ts";
-import { findSnapshot } from "../repository/snapshot-id.ts";
 import { splitHistory } from "../repository/timeline.ts";
 
 export type Moment = { revision: string } | { time: Date };

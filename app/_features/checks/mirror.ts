@@ -84,9 +84,9 @@ export async function eraseOthersHistory(agentId: string): Promise<void> {
   const repo = findMirrorRepo(agentId);
   if (!repo) return;
   for (const { commit } of await listSetAside(repo)) {
-    if (await repo.git.text(["log", "-1", `-S${agentId}`, commit, "--", MANIFEST_PATH])) continue;
+    if (await repo.text(["log", "-1", `-S${agentId}`, commit, "--", MANIFEST_PATH])) continue;
     await releaseSetAside(repo, commit);
-    await repo.git.output(["gc", "--quiet", "--prune=now"]);
+    await repo.output(["gc", "--quiet", "--prune=now"]);
   }
 }
 

@@ -1,5 +1,5 @@
 /** History that the mirror has set aside, as evidence. The caller holds the check's lock. */
-import { isCarriedAgain } from "memkeep/repository/encrypted/outer-commit";
+import { isCarriedAgain } from "memkeep/repository/message";
 import {
   listSetAside,
   readMirrorHead,

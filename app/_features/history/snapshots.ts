@@ -3,15 +3,15 @@ import { toTextPath } from "memkeep/git/repo-path";
 import { MODE } from "memkeep/git/tree";
 import { truncate } from "memkeep/protocol/text";
 import {
+  findLog,
   listRows,
   listSnapshots as listChanges,
   type Snapshot as Stored,
   type SnapshotRow as StoredRow,
 } from "memkeep/repository/changes";
 import { readDiff, readRenames, type FileDiff } from "memkeep/repository/diff";
-import { findLog } from "memkeep/repository/log-file";
+import { findSnapshot } from "memkeep/repository/message";
 import type { Repository } from "memkeep/repository/repository";
-import { findSnapshot } from "memkeep/repository/snapshot-id";
 import { SEARCH_LIMITS } from "memkeep/search/query";
 import { linesOf, openBackup, SHOWN_BYTES } from "../checks/backup.ts";
 

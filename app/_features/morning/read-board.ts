@@ -1,6 +1,6 @@
 /** Reads a backup's board, and dates each item by the versions of the board that had it as it is. */
 import { plural } from "memkeep/protocol/text";
-import { listCommitsOf } from "memkeep/repository/path-commits";
+import { listCommitsOf } from "memkeep/repository/history";
 import { type Board, LARGEST_BOARD_MIB } from "memkeep/sweep/boards/board";
 import { type BoardFiles, findBoard } from "memkeep/sweep/boards/tracker-files";
 import type { Age } from "../checks/age.rules.ts";

@@ -5,7 +5,7 @@ import { MANIFEST_PATH } from "memkeep/protocol/manifest";
 import { formatCount, plural, truncate } from "memkeep/protocol/text";
 import { DAY } from "memkeep/protocol/time";
 import { listSnapshots, type Snapshot } from "memkeep/repository/changes";
-import { listCommitsOf } from "memkeep/repository/path-commits";
+import { listCommitsOf } from "memkeep/repository/history";
 import { findLogs } from "memkeep/sweep/boards/tracker-files";
 import { isNote } from "memkeep/sweep/decode";
 import { groupBy } from "memkeep/sweep/identity";

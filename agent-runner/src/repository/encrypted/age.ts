@@ -1,6 +1,6 @@
 /** All the cryptography, which is age's. The library is slow to load, so each use imports it. */
 
-export const loadAge = () => import("age-encryption");
+const loadAge = () => import("age-encryption");
 
 export interface KeyPair {
   /** The secret half. */

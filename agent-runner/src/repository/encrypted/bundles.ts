@@ -4,8 +4,9 @@ import fs from "node:fs";
 import { deflateSync } from "node:zlib";
 import { objectId } from "../../git/tree.ts";
 import { bundleHeader } from "../bundle.ts";
+import { rangeOf } from "../history.ts";
 import { LARGE_FILE_BYTES } from "../partial.ts";
-import { writeCommit } from "../rejoin.ts";
+import { replay } from "../rejoin.ts";
 import type { Repository } from "../repository.ts";
 
 /** GitHub warns of a file over 50 MiB, and refuses one over 100. */
@@ -33,9 +34,9 @@ export interface Bundle {
  * longer has. `edges` are commits that a reader has already, whose files a pack may build on.
  */
 async function listObjects(repo: Repository, commit: string, base: string | null) {
-  const range = base ? [commit, `^${base}`] : [commit];
+  const range = rangeOf({ tip: commit, since: base });
   await repo.leftOut?.fetchFilesOf(...range);
-  const listing = await repo.git.output(["rev-list", "--objects-edge", ...range]);
+  const listing = await repo.output(["rev-list", "--objects-edge", ...range]);
   // After the id comes a path, which is only a hint, and which pack-objects refuses if it is very long.
   const lines = listing.toString("latin1").match(/^-?[0-9a-f]{40}[^\n]{0,1000}/gm) ?? [];
   const edges = lines.filter((line) => line.startsWith("-"));
@@ -43,7 +44,7 @@ async function listObjects(repo: Repository, commit: string, base: string | null
   const format = "--batch-check=%(objecttype) %(objectsize) %(objectname)";
   const input = all.map((line) => `${line.slice(0, 40)}\n`).join("");
   const [described, tree] = await Promise.all([
-    repo.git.text(["cat-file", format], { input }),
+    repo.text(["cat-file", format], { input }),
     repo.readTree(commit),
   ]);
   const current = new Set(Array.from(tree.values(), ({ id }) => id));
@@ -66,7 +67,7 @@ async function writePack(repo: Repository, lines: string[]): Promise<Buffer | nu
   const chunks: Buffer[] = [];
   let size = 0;
   const args = [...PACK, "--stdout"];
-  for await (const chunk of repo.git.chunks(args, asInput(lines), { config: PACK_CONFIG })) {
+  for await (const chunk of repo.chunks(args, asInput(lines), { config: PACK_CONFIG })) {
     if ((size += chunk.length) > MOST_BYTES) return null;
     chunks.push(chunk);
   }
@@ -84,7 +85,7 @@ async function* writePacks(repo: Repository, edges: string[], objects: string[])
   try {
     const args = [...PACK, `--max-pack-size=${MOST_BYTES}`, `${dir}/piece`];
     const options = { input: asInput(objects), config: PACK_CONFIG };
-    const names = (await repo.git.text(args, options)).split("\n");
+    const names = (await repo.text(args, options)).split("\n");
     for (const name of names) {
       const pack = fs.readFileSync(/* turbopackIgnore: true */ `${dir}/piece-${name}.pack`);
       yield { pack, isLast: name === names.at(-1) };
@@ -119,7 +120,7 @@ function asPiece(pack: Buffer, base: string, comment?: string): Bundle {
 
 /** A commit with no parent whose files are sure to fit into one bundle. */
 async function findSmallRoot(repo: Repository, commit: string): Promise<string | null> {
-  for (const root of (await repo.git.text(["rev-list", "--max-parents=0", commit])).split("\n")) {
+  for (const root of (await repo.text(["rev-list", "--max-parents=0", commit])).split("\n")) {
     let bytes = 0;
     for await (const { path, size } of repo.listFiles(root)) bytes += size + path.length + 200;
     if (bytes < MOST_BYTES * 0.9) return root;
@@ -133,11 +134,8 @@ async function findSmallRoot(repo: Repository, commit: string): Promise<string |
  */
 export async function withSmallRoot(repo: Repository, commit: string): Promise<string> {
   if (await findSmallRoot(repo, commit)) return commit;
-  const content = (await repo.git.output(["cat-file", "commit", commit])).toString("latin1");
-  const [, tree, rest] = /^(tree \w+\n)(?:parent \w+\n)*(.*)$/s.exec(content) ?? [];
-  const emptyTree = await repo.git.text(["hash-object", "-t", "tree", "-w", "--stdin"]);
-  const root = await writeCommit(repo, `tree ${emptyTree}\n${rest}`);
-  return writeCommit(repo, `${tree}parent ${commit}\nparent ${root}\n${rest}`);
+  const emptyTree = await repo.text(["hash-object", "-t", "tree", "-w", "--stdin"]);
+  return replay(repo, commit, [commit, await replay(repo, commit, [], emptyTree)]);
 }
 
 /** What `commit` has and `base` lacks, as one bundle. Pieces come before it with old versions, and with what does not fit. */

@@ -7,6 +7,7 @@ import {
   parseOuterManifest,
   refuseUnknownManifest,
 } from "../../protocol/manifest.ts";
+import { rangeOf } from "../history.ts";
 import { INDEX_PACK } from "../partial.ts";
 import type { Repository } from "../repository.ts";
 import { decrypt } from "./age.ts";
@@ -29,18 +30,14 @@ function damaged(cause: string): Failure {
   });
 }
 
-/** Null for a commit that is not of an encrypted backup. */
-async function readOuterManifest(repo: Repository, commit: string) {
-  const text = (await repo.findBlob(`${commit}:${MANIFEST_PATH}`))?.toString("utf8") ?? "";
-  const manifest = parseOuterManifest(text);
-  if (!manifest) refuseUnknownManifest(text);
-  return manifest;
-}
-
 /** It needs no key. Null for a commit that is not of an encrypted backup. */
 export async function readOuter(repo: Repository, commit: string): Promise<Outer | null> {
-  const manifest = await readOuterManifest(repo, commit);
-  if (!manifest) return null;
+  const text = (await repo.findBlob(`${commit}:${MANIFEST_PATH}`))?.toString("utf8") ?? "";
+  const manifest = parseOuterManifest(text);
+  if (!manifest) {
+    refuseUnknownManifest(text);
+    return null;
+  }
   const parts: Part[] = [];
   let strays = 0;
   for await (const { path: name, id, size } of repo.listFiles(commit)) {
@@ -97,9 +94,8 @@ async function orDamaged(repo: Repository, cause: string, work: () => Promise<un
 
 /** Only the files of earlier snapshots may be missing, and only while packs are waiting. */
 async function checkHistory(repo: Repository, tip: string, base: string | null) {
-  const walk = (...args: string[]) =>
-    repo.git.output(["rev-list", "--objects", "--quiet", ...args]);
-  const range = base ? [tip, `^${base}`] : [tip];
+  const walk = (...args: string[]) => repo.output(["rev-list", "--objects", "--quiet", ...args]);
+  const range = rangeOf({ tip, since: base });
   if (!repo.leftOut?.hasWaitingPacks) return walk(...range);
   await walk("--filter=blob:none", ...range);
   return walk("--no-walk", tip);
@@ -114,7 +110,7 @@ async function takeIn(repo: Repository, name: string, content: Buffer, base: str
     throw damaged(
       `${name} does not follow the parts before it, so one is missing, out of order or from another backup`,
     );
-  const index = () => repo.git.output(INDEX_PACK, { input: pack });
+  const index = () => repo.output(INDEX_PACK, { input: pack });
   // The checksum keeps apart the packs of two histories that use the same part numbers.
   if (hasOnlyOldVersions && repo.leftOut)
     repo.leftOut.keepWaiting(`${name}-${pack.subarray(-20).toString("hex")}`, pack);
@@ -147,7 +143,7 @@ export async function openParts(
     parts.push({ ...part, tip: await takeIn(repo, part.name, content, innerTipOf({ parts })) });
   const [tip, base] = [innerTipOf({ parts }) ?? "", innerTipOf({ parts: unchanged })];
   await orDamaged(repo, "its parts lack some of its history", () => checkHistory(repo, tip, base));
-  // One recovery key opens a whole fleet's backups.
+  // One recovery key may open a whole fleet's backups, so the key does not show whose parts these are.
   const owner = (await repo.readManifest(tip))?.agent;
   if (owner && owner.id !== outer.manifest.agent.id)
     throw damaged("its parts are from another agent's backup");

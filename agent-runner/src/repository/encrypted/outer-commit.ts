@@ -10,7 +10,7 @@ import {
 } from "../../protocol/encryption.ts";
 import { committerEmail, formatJson, MANIFEST_PATH } from "../../protocol/manifest.ts";
 import { PendingCommit, type Sign } from "../commit.ts";
-import { markOf, markPattern } from "../message.ts";
+import { formatOuterMessage } from "../message.ts";
 import type { Repository } from "../repository.ts";
 import { decrypt, encrypt } from "./age.ts";
 import { writeBundles, type Bundle } from "./bundles.ts";
@@ -33,43 +33,6 @@ export interface OuterCommit extends Opened {
 }
 
 const hashOf = (content: string | Uint8Array) => createHash("sha256").update(content).digest("hex");
-
-const CARRIES = /^Memkeep-Carries: (\d+)$/m;
-
-/**
- * The mark is random, and so ties the two commits together without telling the host anything. The merge of
- * a put-back also names each snapshot that it returns, so that a dashboard with no key can see them come back.
- */
-async function messageFor(repo: Repository, commit: string, base: string | null): Promise<string> {
-  const isMerge = (await repo.resolveCommit(`${commit}^2`)) !== null;
-  const range = isMerge && base ? ["--first-parent", commit, `^${base}`] : ["-1", commit];
-  const messages = (await repo.git.text(["log", "-z", "--format=%B", ...range, "--"])).split("\0");
-  const lines = messages
-    .flatMap((text) => markOf(text) ?? [])
-    .map((mark) => `Memkeep-Carries: ${mark}\n`);
-  return `Encrypted backup\n${lines.length > 0 ? `\n${lines.join("")}` : ""}`;
-}
-
-async function readCarriedMark(repo: Repository, commit: string): Promise<string | undefined> {
-  // A commit that was made elsewhere carries what the one before it did.
-  const flags = ["-1", "--format=%B", "--grep=^Memkeep-Carries: "];
-  return CARRIES.exec(await repo.git.text(["log", ...flags, commit, "--"]))?.[1];
-}
-
-/** Whether the outer history of `head` says that it has the snapshot of a lost outer commit again. */
-export async function isCarriedAgain(repo: Repository, head: string, lost: string) {
-  const mark = await readCarriedMark(repo, lost);
-  const flags = ["-1", "--format=%H", `--grep=^Memkeep-Carries: ${mark}$`];
-  return !!mark && (await repo.git.text(["log", ...flags, head, `^${lost}`, "--"])) !== "";
-}
-
-/** For an outer commit, as runs name it, the inner one that it carried. Null for any other. */
-export async function findCarried(repo: Repository, tip: string, commit: string) {
-  const mark = await readCarriedMark(repo, commit);
-  if (!mark) return null;
-  const flags = ["-1", "--format=%H", "--extended-regexp", `--grep=${markPattern(mark)}`];
-  return (await repo.git.text(["log", ...flags, "--end-of-options", tip, "--"])) || null;
-}
 
 export async function writeOuterCommit(
   repo: Repository,
@@ -126,7 +89,7 @@ export async function writeOuterCommit(
       {
         parent: before.outer,
         tree,
-        message: await messageFor(repo, commit, innerTipOf(before)),
+        message: await formatOuterMessage(repo, commit, innerTipOf(before)),
         committerEmail: committerEmail(machine),
         time: now(),
       },

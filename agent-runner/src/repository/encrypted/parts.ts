@@ -14,7 +14,7 @@ export interface OpenedPart extends Part {
   tip: string;
 }
 
-export const PART_NAME = /^\d{10}(-\d{3})?\.age$/;
+const PART_NAME = /^\d{10}(-\d{3})?\.age$/;
 
 const numberOf = ({ name }: Part) => Number(name.slice(0, 10));
 

@@ -20,10 +20,8 @@ const fileOf = (repo: Repository) =>
 
 export const innerTipOf = ({ parts }: Pick<Opened, "parts">) => parts.at(-1)?.tip ?? null;
 
-/** A commit that was carried over from a plain repo does not say so itself. */
-export async function holdsEncryptedBackup(repo: Repository): Promise<boolean> {
-  return (await repo.resolveCommit(INNER_REF)) !== null;
-}
+/** The manifest cannot tell, because a commit that was carried over from a plain repo has a plain one. */
+export const holdsEncryptedBackup = (repo: Repository) => repo.has(INNER_REF);
 
 export function readOpened(repo: Repository): Opened | null {
   try {
@@ -36,7 +34,6 @@ export function readOpened(repo: Repository): Opened | null {
 /** With null, the inner history is let go. A crash in between leaves no record, which is only slow. */
 export async function writeOpened(repo: Repository, opened: Opened | null): Promise<void> {
   fs.rmSync(fileOf(repo), { force: true });
-  const tip = opened && innerTipOf(opened);
-  await repo.git.output(tip ? ["update-ref", INNER_REF, tip] : ["update-ref", "-d", INNER_REF]);
+  await repo.setRefs({ [INNER_REF]: opened && innerTipOf(opened) });
   if (opened) fs.writeFileSync(fileOf(repo), JSON.stringify(opened), { mode: 0o600 });
 }

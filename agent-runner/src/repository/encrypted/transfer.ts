@@ -98,23 +98,29 @@ async function openHead(
   };
 }
 
-/** The host is not told which inner commits this repo has. */
 const fetchOuter = (repo: Repository, remote: Remote, branch: string | undefined) =>
-  fetchHead(repo.git, remote, branch, { offersOnlyFetched: true });
+  fetchHead(repo, remote, branch, { offersOnlyFetched: true });
 
 export async function fetchEncrypted(
   repo: Repository,
   remote: Remote,
   keyring: Keyring,
-  knownBranch?: string,
-): Promise<BackupHead> {
-  return openHead(repo, remote, keyring, await fetchOuter(repo, remote, knownBranch));
+  branch?: string,
+) {
+  return openHead(repo, remote, keyring, await fetchOuter(repo, remote, branch));
 }
 
 export interface PushOptions {
   /** Leave the outer history behind, with all that its parts held. */
   startsAnew?: boolean;
   tags?: RefMove[];
+}
+
+export interface Proof {
+  /** False if the remote refused the push, because it had moved on from the parent. */
+  wasAccepted: boolean;
+  /** By a fetch after the push. Only if this is the pushed commit is that backed up. */
+  head: BackupHead;
 }
 
 interface Push extends PushOptions {
@@ -128,7 +134,7 @@ export async function pushEncrypted(
   remote: Remote,
   { keyring, writer }: { keyring: Keyring; writer: Writer },
   { commit, parent, startsAnew, tags }: Push,
-): Promise<{ wasAccepted: boolean; head: BackupHead }> {
+): Promise<Proof> {
   const { branch } = parent;
   const before = readOpened(repo);
   if (!before || innerTipOf(before) !== parent.commit)
@@ -136,7 +142,7 @@ export async function pushEncrypted(
   const base = startsAnew ? { ...NOTHING, outer: null } : before;
   const made = await writeOuterCommit(repo, commit, base, writer, keyring.identities);
   const { outer, parts, recipientsHash } = made;
-  const outcome = await pushChild(repo.git, remote, outer, { commit: before.outer, branch }, tags);
+  const outcome = await pushChild(repo, remote, outer, { commit: before.outer, branch }, tags);
   const fetched = await fetchOuter(repo, remote, branch);
   if (fetched.commit === outer) {
     await proveParts(repo, made, keyring.identities);
