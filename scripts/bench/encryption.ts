@@ -106,6 +106,9 @@ function addOuterYear(remote: TestRemote): void {
 
 export async function* benchEncryptedYear(): AsyncGenerator<Figure> {
   const [agent, sealed] = [await adoptHistory(365), new TestRemote()];
+  // Over the slow link, which takes no filter, marking the old repo as moved would fetch every version.
+  agent.configure();
+  await backUp(agent);
   await agent.machine.add(
     agent.name,
     "--encrypt",

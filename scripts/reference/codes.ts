@@ -71,6 +71,7 @@ const MEANINGS: Record<CauseCode, string> = {
   "outside-link": "A link leaves its source. One that stays inside is stored as a link.",
 
   "source-waiting": "A source has never had a file.",
+  "purge-undone": "The remote has text again that was [purged](secrets.md#purging).",
   behind: "The backup has [changes that this machine lacks](merges.md).",
   "file-shrank": "The run [dropped text](loss.md#dropped-text), short of a loss.",
   conflict: "A file has a [conflict copy](merges.md#merges).",

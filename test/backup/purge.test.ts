@@ -2,7 +2,8 @@ import { createHash } from "node:crypto";
 import fs from "node:fs";
 import { describe, expect, it } from "vitest";
 import { BOARD, LESSON, TestAgent } from "../support/agent.ts";
-import { git } from "../support/git.ts";
+import { git, TestRemote } from "../support/git.ts";
+import { TestMachine } from "../support/machine.ts";
 import { readFiles } from "../support/scratch.ts";
 
 const SECRET = "marmalade-4711";
@@ -209,6 +210,56 @@ describe("purge", () => {
     agent.remote.rewind(null);
     await agent.backup();
     expect(agent.remote.git("show", "HEAD:.memkeep/manifest.json")).toContain('"purges": 1');
+  });
+
+  it("is partial until it is done again, if the host goes back to its own backup", async () => {
+    const agent = await leaked();
+    agent.write({ [NOTE]: CLEAN });
+    await agent.backup();
+    const { dir } = agent.remote;
+    fs.cpSync(dir, `${dir}.before`, { recursive: true });
+    await purged(agent);
+    fs.rmSync(dir, { recursive: true });
+    fs.renameSync(`${dir}.before`, dir);
+    for (const run of [await agent.backup(), await agent.backup()]) {
+      expect(run.outcome).toBe("partial");
+      expect(run.notices.map(({ code }) => code)).toContain("purge-undone");
+    }
+    await purged(agent);
+    expect(isInRemote(agent)).toBe(false);
+    expect(await agent.backup()).toMatchObject({ outcome: "verified", notices: [] });
+  });
+
+  it("holds the text for another agent that gets the folder, and for none elsewhere", async () => {
+    const agent = await leaked();
+    await purged(agent);
+    const { machine } = agent;
+    await machine.must(["remove", "scout"]);
+    agent.write({ [NOTE]: note(SECRET), "elsewhere/vault.md": note(SECRET) });
+    await machine.add("heir", "--memory", "~/memory", "--remote", new TestRemote().dir);
+    await machine.add("other", "--memory", "~/elsewhere", "--remote", new TestRemote().dir);
+    expect((await machine.backup("heir")).held).toMatchObject([{ reason: "purged" }]);
+    expect((await machine.backup("other")).held).toEqual([]);
+  });
+
+  it("holds the text for the other agents of its repo", async () => {
+    const [machine, { dir }] = [new TestMachine(), new TestRemote()];
+    machine.write({ "api/vault.md": note(SECRET), "web/vault.md": CLEAN });
+    for (const name of ["api", "web"]) {
+      await machine.add(
+        name,
+        "--memory",
+        `~/${name}`,
+        "--remote",
+        dir,
+        "--branch",
+        `agents/${name}`,
+      );
+      await machine.must(["backup", name]);
+    }
+    machine.write({ "api/vault.md": CLEAN, "web/vault.md": note(SECRET) });
+    await machine.must(["purge", "api", "--yes"], { input: SECRET });
+    expect((await machine.backup("web")).held).toMatchObject([{ reason: "purged" }]);
   });
 
   it("names a restore's safety copy that has the text", async () => {

@@ -10,6 +10,7 @@ import { blobId, isRegular } from "../git/tree.ts";
 import { listIfPresent, writeAtomically } from "../machine/files.ts";
 import { agentStateDir, knownFindingsPath, statePath } from "../machine/home.ts";
 import { membershipOf, membershipPath, writeMembership } from "../machine/membership.ts";
+import { rememberTraces } from "../machine/purged.ts";
 import type { PurgeRecord } from "../protocol/manifest.ts";
 import { takeInBundle } from "../repository/bundle.ts";
 import { listVersions } from "../repository/history.ts";
@@ -29,12 +30,6 @@ export async function openSetAside({ home, config }: LocalAgent, repo: Repositor
   for (const file of listSetAside(home, config.name))
     bundles.set(file, await takeInBundle(repo, file).catch(() => null));
   return bundles;
-}
-
-/** From now on a run holds each file that has one of these texts. */
-export function rememberPurged(agent: LocalAgent, texts: string[]): void {
-  const all = [...(loadState(agent).traces ?? []), ...tracesOf(texts)];
-  updateState(agent, { traces: [...new Map(all.map((each) => [each.hash, each])).values()] });
 }
 
 interface Purge extends Pick<Rewrite, "ids"> {
@@ -88,7 +83,7 @@ export async function cleanMachine(request: RunRequest, repo: Repository, purge:
   for (const key of ["seen", "base"] as const)
     if (state[key] && !(await repo.resolveCommit(state[key].commit))) state[key] = null;
   if (state.seen) state.seen.tree = await repo.treeIdOf(state.seen.commit);
-  updateState(request, state);
+  updateState(request, { cleanUpTo: state.seen?.commit, ...state });
   await eraseUnreachable(
     repo,
     [state.seen, state.base].flatMap((each) => each?.commit ?? []),
@@ -160,7 +155,7 @@ export async function meetPurge(
   // The old history tells for sure, where a disk may have other words in a mark's place.
   if (texts.length < (record.purges ?? 0) - purges)
     texts.push(...(await infer(readUnsaved(request, repo, tip))));
-  rememberPurged(request, texts);
+  rememberTraces(request.home, request.config, tracesOf(texts));
   const { ids } = await rewriteHistory(repo, texts[0] ? olds : [], texts, request.onProgress);
   await cleanMachine(request, repo, { ids, texts, bundles, record });
 }

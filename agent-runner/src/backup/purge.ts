@@ -3,11 +3,12 @@
  * All is written in the cache first and leaves in one push, so a kill leaves the old history or the new.
  */
 import { readValidConfigs } from "../config/config.ts";
-import { markedPath, withMarks } from "../core/marks.ts";
+import { markedPath, tracesOf, withMarks } from "../core/marks.ts";
 import type { RefMove } from "../git/remote.ts";
 import { toTextPath } from "../git/repo-path.ts";
 import { MODE } from "../git/tree.ts";
 import { withAgentLock } from "../machine/lock.ts";
+import { rememberTraces } from "../machine/purged.ts";
 import { Failure } from "../protocol/failure.ts";
 import { redact } from "../protocol/redact.ts";
 import { listSome } from "../protocol/text.ts";
@@ -17,7 +18,7 @@ import { rewriteHistory, rewriteRef, type Rewrite } from "../repository/rewrite.
 import { openCache } from "./cache.ts";
 import { withLastBackup } from "./last-backup.ts";
 import { withOwnFiles } from "./manifest.ts";
-import { cleanMachine, openSetAside, rememberPurged } from "./meet-purge.ts";
+import { cleanMachine, openSetAside } from "./meet-purge.ts";
 import { commitTree } from "./own-push.ts";
 import { openCommit } from "./put-back.ts";
 import { carryAlone, fetchOtherRefs, pushCommit } from "./remote.ts";
@@ -111,7 +112,7 @@ export async function purge(request: RunRequest, plan: PurgePlan): Promise<void>
   const contents = manifest ? withOwnFiles(tree, { ...manifest, ...record }, new Map()) : [];
   const parent = ids.get(tip.commit) ?? tip.commit;
   const commit = await commitTree(request, repo, { parent, tree, contents }, signerOf(request));
-  rememberPurged(request, texts);
+  rememberTraces(request.home, request.config, tracesOf(texts));
   updateState(request, { untoldPurge: record.purges });
   const { head } = await pushCommit(request, repo, commit, tip, { startsAnew: true, tags });
   if (head.commit !== commit) {

@@ -6,6 +6,7 @@ import { listToolFolders } from "../discovery/setup-folders.ts";
 import type { RawPath } from "../git/repo-path.ts";
 import type { Tree } from "../git/tree.ts";
 import { membershipOf, type Membership } from "../machine/membership.ts";
+import { readTraces } from "../machine/purged.ts";
 import { Failure } from "../protocol/failure.ts";
 import type { Manifest, ManifestSource } from "../protocol/manifest.ts";
 import { isSamePlace } from "../protocol/remote-url.ts";
@@ -136,7 +137,7 @@ export async function readSources(
     tip,
     readStored: base ? (id) => base.repo.readBlob(id) : undefined,
     allowed: holdsSecrets ? config.rules.allowed : "all",
-    traces: state.traces,
+    traces: readTraces(home, config),
     stamps,
     onChanged: into && ((_, bytes) => into.addContent(bytes)),
     onProgress: (done, total) => onProgress?.(`Reading files: ${done} of ${total}`),

@@ -23,11 +23,11 @@ export function writeStoredState(home: Home, agent: string, state: AgentState): 
 export function loadState({ home, machine, config }: LocalAgent): AgentState {
   const about = { remote: withoutCredentials(config.remote), agentId: agentIdOf(config, machine) };
   const stored = readStoredState(home, config.name);
-  const { base, intent, sources, lost, unfinished, traces } = stored;
+  const { base, intent, sources, lost, unfinished } = stored;
   if (stored.agentId !== about.agentId) return { ...EMPTY_STATE, ...about, unfinished };
   if (stored.remote === about.remote) return stored;
   // A loss stays open when the agent moves to another repo, which may have the same history.
-  return { ...EMPTY_STATE, ...about, base, intent, sources, lost, unfinished, traces };
+  return { ...EMPTY_STATE, ...about, base, intent, sources, lost, unfinished };
 }
 
 /** Writes only if something differs, so that an idle run leaves the disk alone. */

@@ -405,6 +405,11 @@ export const PARTIAL_NOTICES = {
     command: backup,
   },
   "project-gone": projectGone,
+  "purge-undone": {
+    ...own,
+    advice: "If a note has the text again, take it out. Then purge it once more.",
+    command: forAgent("purge"),
+  },
   behind: {
     ...own,
     advice:

@@ -10,6 +10,7 @@ const NOTICES_IN_WORDS = new Map([
   ["source-waiting", "A source has no file yet."],
   ["project-gone", "Its project's folder is gone."],
   ["history-rewound", "The remote has lost some of its history."],
+  ["purge-undone", "Text that was purged is on the remote again."],
   ["commits-elsewhere", "Something else has pushed to the remote."],
   ["agent-added", "It was added to the backups."],
   ["source-added", "A source was added to the backup."],

@@ -7,9 +7,9 @@ import path from "node:path";
 import type { AgentConfig } from "../config/config.ts";
 import type { Trace } from "../core/marks.ts";
 import { isWithin, toTextPath, type RawPath } from "../git/repo-path.ts";
-import { STATE_FORMAT, stateSchema } from "../machine/agent-state.ts";
-import { listIfPresent, readState } from "../machine/files.ts";
-import { statePath, type Home } from "../machine/home.ts";
+import { listIfPresent } from "../machine/files.ts";
+import type { Home } from "../machine/home.ts";
+import { readTraces } from "../machine/purged.ts";
 import { errnoOf } from "../protocol/failure.ts";
 import { memoryFolder, unescapePath } from "../protocol/layout.ts";
 import type { Rules } from "../protocol/manifest.ts";
@@ -62,7 +62,7 @@ export async function sweepMemory(
   config: AgentConfig,
   judging: Judging,
 ): Promise<SweepResult> {
-  const traces = readState(statePath(home, config.name), stateSchema, STATE_FORMAT)?.traces;
+  const traces = readTraces(home, config);
   const sweep = new DiskSweep(config.sweep, config.rules.allowed, { ...judging, traces });
   for (const listing of listMemory(home, config)) await sweep.add(listing);
   return sweep.finish();

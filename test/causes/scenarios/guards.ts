@@ -6,7 +6,7 @@ import { deleted } from "../../support/agent.ts";
 import { madeUpToken } from "../../support/credentials.ts";
 import { lessons } from "../../support/prose.ts";
 import { withoutRoot } from "../../support/user.ts";
-import { NEW_NOTE, NOTES, type Scenario } from "../walker.ts";
+import { NEW_NOTE, NOTES, offeredByDashboard, SAID_YES, type Scenario } from "../walker.ts";
 
 const token = madeUpToken();
 
@@ -83,6 +83,21 @@ export const guards: Scenario[] = [
       note("marmalade");
       await agent.backup();
       return { followAdvice: () => note("nothing") };
+    },
+  },
+  {
+    cause: "purge-undone",
+    async bringAbout(agent) {
+      const note = (text: string) => agent.write({ "memory/door.md": `Say ${text}.\n` });
+      note("marmalade");
+      await agent.backup();
+      note("the word");
+      await agent.machine.must(["purge", agent.name, "--yes"], { input: "marmalade" });
+      agent.repo.remote.commit({ "memory/web.md": "Say marmalade.\n" });
+      agent.repo.remote.commit({ "memory/web.md": null });
+      await agent.backup();
+      const offered = await offeredByDashboard(agent, "purge-undone");
+      return { offered: `echo marmalade | ${offered}${SAID_YES}` };
     },
   },
   {

@@ -142,7 +142,15 @@ export async function pushEncrypted(
   const base = startsAnew ? { ...NOTHING, outer: null } : before;
   const made = await writeOuterCommit(repo, commit, base, writer, keyring.identities);
   const { outer, parts, recipientsHash } = made;
-  const outcome = await pushChild(repo, remote, outer, { commit: before.outer, branch }, tags);
+  // Encrypted parts do not compress and have no deltas, and git would spend seconds on finding that out.
+  const config = { ...remote.config, "pack.compression": "0", "core.bigFileThreshold": "100k" };
+  const outcome = await pushChild(
+    repo,
+    { ...remote, config },
+    outer,
+    { commit: before.outer, branch },
+    tags,
+  );
   const fetched = await fetchOuter(repo, remote, branch);
   if (fetched.commit === outer) {
     await proveParts(repo, made, keyring.identities);

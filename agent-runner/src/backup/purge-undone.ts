@@ -1,0 +1,42 @@
+/**
+ * Purged text can return to the remote: the host may go back to its own backup, or a machine that never
+ * learnt the text may push it. So a machine that knows the text looks for it in each snapshot once.
+ */
+import { toFsPath } from "../git/repo-path.ts";
+import { MODE } from "../git/tree.ts";
+import { readTraces } from "../machine/purged.ts";
+import type { Notice } from "../protocol/report.ts";
+import { shortCommit } from "../protocol/text.ts";
+import { CHANGES, listLog, rangeOf } from "../repository/history.ts";
+import type { Repository } from "../repository/repository.ts";
+import { notice } from "./notices.ts";
+import type { LocalAgent } from "./request.ts";
+import { loadState, updateState } from "./state.ts";
+
+export async function findUndonePurge(
+  agent: LocalAgent,
+  repo: Repository,
+  tip: string,
+): Promise<Notice[]> {
+  const traces = readTraces(agent.home, agent.config);
+  if (traces.length === 0) return [];
+  const { findTraced } = await import("../core/marks.ts");
+  // An agent that only shares a purged one's repo starts at its tip, since `purge` has searched its history.
+  const { cleanUpTo = tip } = loadState(agent);
+  const since = cleanUpTo && (cleanUpTo === tip || (await repo.has(cleanUpTo))) ? cleanUpTo : null;
+  const flags = ["--reverse", "--topo-order", "--raw", ...CHANGES];
+  const log = since === tip ? [] : await listLog(repo, rangeOf({ tip, since }), flags);
+  const versions = log.flatMap(({ commit, parent, changes }) =>
+    changes.flatMap(({ path, after }) =>
+      after && after.mode !== MODE.submodule ? { commit, parent, path, id: after.id } : [],
+    ),
+  );
+  for await (const [{ commit, parent, path }, content] of repo.readBlobs(versions)) {
+    if (!findTraced(content, traces) && !findTraced(Buffer.from(toFsPath(path)), traces)) continue;
+    updateState(agent, { cleanUpTo: parent });
+    const message = `Text that was purged is on the remote again, in snapshot ${shortCommit(commit)}.`;
+    return [notice("purge-undone", message)];
+  }
+  updateState(agent, { cleanUpTo: tip });
+  return [];
+}
