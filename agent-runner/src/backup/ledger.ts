@@ -64,7 +64,7 @@ export function historyOf(home: Home, agent: string, repo: Repository): History 
   };
 }
 
-/** Tells the sources that are in another folder than when the base was stored. */
+/** Returns a test of whether a source has moved to another folder since the base was stored. */
 export function movedFinder(agent: LocalAgent): (source: Omit<Source, "path">) => boolean {
   const [former, now] = [loadState(agent).sources, labelsOf(agent.home, agent.config.sources)];
   const lacks = (list: Source[]) => (source: Source) =>

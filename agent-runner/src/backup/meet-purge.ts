@@ -57,7 +57,7 @@ export async function cleanMachine(request: RunRequest, repo: Repository, purge:
     fs.rmSync(path.join(bases, id));
   }
   const hasIds = [statePath(home, config.name), membershipPath(home, config.name)];
-  // The log of runs and the records name files.
+  // The log of runs and the records hold file names, which may have the text.
   for (const file of listIfPresent(stateDir).map((name) => path.join(stateDir, name))) {
     if (!/\.jsonl?$/.test(file) || hasIds.includes(file)) continue;
     const content = fs.readFileSync(file);
@@ -71,7 +71,7 @@ export async function cleanMachine(request: RunRequest, repo: Repository, purge:
       return key === "path" ? markedPath(asRawPath(value), texts) : (ids.get(value) ?? value);
     }) as Stored;
   const membership = membershipOf(request);
-  // A rewritten commit has lost its signature, and this machine knows that it had one.
+  // A rewritten commit has lost its signature. This machine saw it signed, so it goes on trusting the new id.
   if (membership)
     writeMembership(home, config.name, {
       ...membership,
@@ -79,9 +79,9 @@ export async function cleanMachine(request: RunRequest, repo: Repository, purge:
       examined: null,
     });
   const state = rewritten(loadState(request));
-  // Without its commit, a base can only be replaced by what the history shows.
+  // If the cache lacks one of these commits, the next run works the base out from the history.
   for (const key of ["seen", "base"] as const)
-    if (state[key] && !(await repo.resolveCommit(state[key].commit))) state[key] = null;
+    if (state[key] && !(await repo.has(state[key].commit))) state[key] = null;
   if (state.seen) state.seen.tree = await repo.treeIdOf(state.seen.commit);
   updateState(request, { cleanUpTo: state.seen?.commit, ...state });
   await eraseUnreachable(
@@ -113,7 +113,7 @@ async function* readMarkable(
   }
 }
 
-/** The disk's files that the tip has otherwise. */
+/** The disk's files that differ from the tip's. */
 async function* readUnsaved(agent: LocalAgent, repo: Repository, tip: string) {
   const tree = await repo.readTree(tip);
   for (const file of listAgentFiles(agent).flatMap(({ files }) => files)) {
@@ -145,14 +145,14 @@ export async function meetPurge(
   const pushed = intent && "push" in intent ? intent.push : null;
   const olds: string[] = [];
   for (const commit of new Set([seen?.commit, base?.commit, pushed?.commit, ...bundles.values()]))
-    if (commit && (await repo.resolveCommit(commit)) && (await repo.findGone(commit)).length === 0)
+    if (commit && (await repo.has(commit)) && (await repo.findGone(commit)).length === 0)
       olds.push(commit);
 
   request.onProgress("Catching up with a purge");
   const infer = (originals: Versions) =>
     inferPurged(() => readMarkable(repo, [tip], record), originals);
   const texts = await infer(readMarkable(repo, olds, record, tip));
-  // The old history tells for sure, where a disk may have other words in a mark's place.
+  // The disk is only the second choice, because it may have new, innocent words in a mark's place.
   if (texts.length < (record.purges ?? 0) - purges)
     texts.push(...(await infer(readUnsaved(request, repo, tip))));
   rememberTraces(request.home, request.config, tracesOf(texts));

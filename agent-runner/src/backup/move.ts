@@ -46,13 +46,13 @@ export async function fetchHistory(
   } catch (error) {
     const { code } = asFailure(error);
     if (code === "agent-moved-out" && !isEncrypting) return null;
-    // The owner may have deleted it first, or an earlier attempt has replaced its deploy key.
+    // The owner may have deleted the old repo first, or an earlier attempt may have replaced its deploy key.
     const isShut = ["remote-not-found", "remote-auth"].includes(code);
     // A new repo is also the remedy for a branch that is damaged, or has become someone else's.
     if (!isShut && isEncrypting) throw error;
-    // What an encrypted backup left out is on this disk.
+    // The cache stands in for the old repo. What an encrypted backup left for later is on this disk.
     await repo.leftOut?.fetchAll().catch(() => undefined);
-    if (seen && !repo.isPartial && (await repo.resolveCommit(seen.commit)))
+    if (seen && !repo.isPartial && (await repo.has(seen.commit)))
       return { commit: seen.commit, tip: null };
     if (seen && isEncrypting) throw error;
     return null;

@@ -1,4 +1,4 @@
-/** Returns history that the remote lost to it, below the backups that were made since. */
+/** Pushes snapshots that the remote has lost back into it, below the backups that were made since. */
 import fs from "node:fs";
 import { keyringOf } from "../hosts/transport.ts";
 import { agentIdOf } from "../machine/identity.ts";

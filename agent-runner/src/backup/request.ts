@@ -1,6 +1,6 @@
-import type { AgentConfig } from "../config/config.ts";
+import { readConfig, type AgentConfig } from "../config/config.ts";
 import type { Home } from "../machine/home.ts";
-import type { Machine } from "../machine/identity.ts";
+import { readMachine, type Machine } from "../machine/identity.ts";
 import type { BackupRemote } from "../repository/transfer.ts";
 
 /** An agent, on this machine. */
@@ -8,6 +8,10 @@ export interface LocalAgent {
   home: Home;
   machine: Machine;
   config: AgentConfig;
+}
+
+export function readAgent(home: Home, name: string): LocalAgent {
+  return { home, config: readConfig(home, name), machine: readMachine(home) };
 }
 
 /** Where a remote's branch is, by one listing that serves all the agents of its repo. */

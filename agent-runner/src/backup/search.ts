@@ -1,10 +1,10 @@
 /** Searches this machine's backups, with no dashboard. */
 import fs from "node:fs";
-import { readConfig } from "../config/config.ts";
+import { readIfPresent } from "../machine/files.ts";
 import type { Home } from "../machine/home.ts";
-import { readMachine } from "../machine/identity.ts";
 import { messageOf } from "../protocol/failure.ts";
 import { redact } from "../protocol/redact.ts";
+import { parseJson } from "../protocol/text.ts";
 import { listCommitsAfter } from "../repository/changes.ts";
 import type { Repository } from "../repository/repository.ts";
 import { listTextFiles, readDeletions, readPassages } from "../repository/text.ts";
@@ -13,6 +13,7 @@ import { byCode, byPlace, KINDS, type Passage } from "../search/passages.ts";
 import { describeOversized, SET_ASIDE } from "../search/query.ts";
 import { deletionsFile, listSetAside } from "./cache.ts";
 import { withLastBackup } from "./last-backup.ts";
+import { readAgent } from "./request.ts";
 
 export interface SearchRequest {
   agents: string[];
@@ -33,16 +34,11 @@ interface Deletions {
 }
 
 function readKnownDeletions(file: string): Deletions {
-  try {
-    const known = JSON.parse(fs.readFileSync(file, "utf8")) as Deletions;
-    if (known.format === FORMAT) return known;
-  } catch {
-    // The history is read again.
-  }
-  return { upTo: null, passages: [] };
+  const known = parseJson(readIfPresent(file)?.toString("utf8") ?? "") as Deletions | undefined;
+  return known?.format === FORMAT ? known : { upTo: null, passages: [] };
 }
 
-/** They are kept, so that a long history is read once. */
+/** What was deleted is remembered in the cache, so that a long history is read only once. */
 async function listDeletions(repo: Repository, tip: string, onProgress: (text: string) => void) {
   const file = deletionsFile(repo);
   const known = readKnownDeletions(file);
@@ -56,9 +52,8 @@ async function listDeletions(repo: Repository, tip: string, onProgress: (text: s
   }
   const passages = [...byKey.values()];
   try {
-    fs.writeFileSync(file, JSON.stringify({ format: FORMAT, upTo: tip, passages }), {
-      mode: 0o600,
-    });
+    const json = JSON.stringify({ format: FORMAT, upTo: tip, passages });
+    fs.writeFileSync(file, json, { mode: 0o600 });
   } catch {
     // A full disk, or an agent's sandbox, only makes the next search as slow as this one.
   }
@@ -84,9 +79,9 @@ export async function searchBackups(home: Home, request: SearchRequest) {
   for (const name of request.agents.toSorted(byCode)) {
     const onProgress = (text: string) => request.onProgress(`${name}: ${text}`);
     try {
-      const local = { home, config: readConfig(home, name), machine: readMachine(home) };
-      const { head, oversized, passages } = await withLastBackup(local, (repo, tip) =>
-        readCandidates(repo, tip, { ...request, onProgress }),
+      const { head, oversized, passages } = await withLastBackup(
+        readAgent(home, name),
+        (repo, tip) => readCandidates(repo, tip, { ...request, onProgress }),
       );
       const agent = { name };
       for (const passage of passages) candidates.push({ agent, head, passage });

@@ -1,11 +1,8 @@
 /** The slow, thorough check: a fresh clone, every object, every byte. It changes nothing. */
-import type { AgentConfig } from "../config/config.ts";
 import { GitError } from "../git/process.ts";
 import { toTextPath, type RawPath } from "../git/repo-path.ts";
 import { isSameEntry } from "../git/tree.ts";
 import { remoteOf } from "../hosts/transport.ts";
-import type { Home } from "../machine/home.ts";
-import { readMachine } from "../machine/identity.ts";
 import { Failure } from "../protocol/failure.ts";
 import { isUserFile } from "../protocol/layout.ts";
 import { redact } from "../protocol/redact.ts";
@@ -17,6 +14,7 @@ import { withFreshClone } from "./fresh-clone.ts";
 import { fitToHistory } from "./loss/judge.ts";
 import { planCommit, type Plan } from "./plan.ts";
 import { listAgentFiles, readSources } from "./read.ts";
+import type { LocalAgent } from "./request.ts";
 import { loadState } from "./state.ts";
 
 export interface Verification extends Contents {
@@ -46,11 +44,10 @@ async function compareBytes(repo: Repository, { listings, tip, tree, holds, wait
 }
 
 export async function verifyBackup(
-  home: Home,
-  config: AgentConfig,
+  agent: LocalAgent,
   onProgress: (text: string) => void,
 ): Promise<Verification> {
-  const agent = { home, machine: readMachine(home), config };
+  const { home, config } = agent;
   const remote = withoutCredentials(config.remote);
   const damaged = (evidence: string) =>
     new Failure("remote-damaged", {
@@ -81,7 +78,7 @@ export async function verifyBackup(
       },
     );
   } catch (error) {
-    // The clone is new, so objects that git misses in it are missing on the remote.
+    // The clone is new, so an object that it lacks is missing on the remote.
     const isIncomplete =
       error instanceof GitError &&
       /missing|bad object|corrupt|necessary objects/.test(error.message);

@@ -1,9 +1,8 @@
 import { posix } from "node:path";
 import type { Command } from "commander";
 import { withLastBackup } from "../backup/last-backup.ts";
-import { readConfig, type AgentConfig } from "../config/config.ts";
-import { findHome, resolvePath, type Home } from "../machine/home.ts";
-import { readMachine } from "../machine/identity.ts";
+import { readAgent, type LocalAgent } from "../backup/request.ts";
+import { findHome, resolvePath } from "../machine/home.ts";
 import { Failure } from "../protocol/failure.ts";
 import { memoryFolder } from "../protocol/layout.ts";
 import { remedyFor } from "../protocol/remedies.ts";
@@ -23,7 +22,8 @@ const CHANGE_SPANS = {
 const timeOf = (at: number) => `${new Date(at).toISOString().slice(0, 16).replace("T", " ")} UTC`;
 
 /** What a path may mean: one in the backup, within a source, or on disk. */
-function readingsOf(home: Home, { sources, trackerFolder = "" }: AgentConfig, typed: string) {
+function readingsOf({ home, config }: LocalAgent, typed: string) {
+  const { sources, trackerFolder = "" } = config;
   const onDisk = resolvePath(typed, home.userDir);
   const inSources = sources.flatMap(({ kind, name, path }) => {
     const within = path === onDisk ? posix.basename(path) : posix.relative(path, onDisk);
@@ -57,19 +57,17 @@ function printRow(agent: string, { commit, parent, at, files, count, firstAt }: 
   });
 }
 
-async function run(
-  agent: string,
-  typed: string | undefined,
-  flags: { count: number; json?: true },
-) {
-  const home = findHome();
-  const config = readConfig(home, agent);
-  const { count, json } = flags;
-  const local = { home, config, machine: readMachine(home) };
+interface Flags {
+  count: number;
+  json?: true;
+}
+
+async function run(agent: string, typed: string | undefined, { count, json }: Flags) {
+  const local = readAgent(findHome(), agent);
   const rows = await withLastBackup(local, async (repo, tip): Promise<SnapshotRow[]> => {
     if (typed === undefined)
       return listRows(repo, tip, json ? null : await findLog(repo, tip), count);
-    const versions = await listVersions(repo, tip, readingsOf(home, config, typed), count);
+    const versions = await listVersions(repo, tip, readingsOf(local, typed), count);
     return versions.map((version) => ({ ...version, count: 1, firstAt: version.at }));
   });
 

@@ -1,12 +1,11 @@
 import { buffer } from "node:stream/consumers";
 import type { Command } from "commander";
 import { listOtherHolders, planPurge, purge, type PurgePlan } from "../backup/purge.ts";
-import { ordinaryRequest } from "../backup/request.ts";
+import { ordinaryRequest, readAgent } from "../backup/request.ts";
 import { exitCodeOf, mayForget } from "../backup/run.ts";
 import { readConfig } from "../config/config.ts";
 import { FEWEST_CHARS, MARK, withMarks } from "../core/marks.ts";
 import { findHome } from "../machine/home.ts";
-import { readMachine } from "../machine/identity.ts";
 import { withAgentLock } from "../machine/lock.ts";
 import { findInSafetyCopies } from "../placement/safety-copy.ts";
 import { EXIT } from "../protocol/codes.ts";
@@ -18,7 +17,7 @@ import { startProgress } from "../terminal/progress.ts";
 import { askSecret, canPrompt } from "../terminal/prompts.ts";
 import { backUpAndPrint } from "./backup.ts";
 
-/** Never an argument, which a process list and the shell's history would show. */
+/** The text is never an argument, because the process list and the shell's history would show it. */
 async function readText(): Promise<string> {
   const question = "Paste the secret, or a part that nothing else has";
   const text = canPrompt()
@@ -38,7 +37,7 @@ function printPlan({ count, purgedPaths, tags }: PurgePlan): void {
   print(`That gives new ids to ${plural(count, "snapshot")}${andTags}.`);
 }
 
-/** Null if no copy that a purge cannot rewrite has the text. */
+/** Names the refs that have the text and that a purge does not rewrite. Null if there are none. */
 function describeRest({ holders, texts }: PurgePlan) {
   if (holders.length === 0) return null;
   const names = withMarks(Buffer.from(holders.join(", ")), texts).toString();
@@ -64,9 +63,8 @@ async function run(name: string, flags: { yes?: boolean }): Promise<void> {
       "Nothing is purged until a backup succeeds, and any loss is restored or accepted.",
     );
   }
-  const agent = { home, config: readConfig(home, name), machine: readMachine(home) };
   const { show, clear } = startProgress();
-  const request = { ...ordinaryRequest(agent), onProgress: show };
+  const request = { ...ordinaryRequest(readAgent(home, name)), onProgress: show };
   // The lock is kept during the question, because a run would move the tip that was rewritten.
   const plan = await withAgentLock(home, name, async () => {
     const planned = await planPurge(request, text).finally(clear);

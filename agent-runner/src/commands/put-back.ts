@@ -7,17 +7,17 @@ import {
   putBack,
   type SetAsideHistory,
 } from "../backup/put-back.ts";
-import { ordinaryRequest } from "../backup/request.ts";
+import { ordinaryRequest, readAgent } from "../backup/request.ts";
 import { exitCodeOf } from "../backup/run.ts";
-import { readConfig } from "../config/config.ts";
 import { findHome } from "../machine/home.ts";
-import { readMachine } from "../machine/identity.ts";
 import { withAgentLock } from "../machine/lock.ts";
 import { EXIT } from "../protocol/codes.ts";
 import { Failure } from "../protocol/failure.ts";
 import { plural, shortCommit } from "../protocol/text.ts";
 import { lendKeys } from "../setup/keys.ts";
 import { print } from "../terminal/output.ts";
+import { startProgress } from "../terminal/progress.ts";
+import { askOne, canPrompt } from "../terminal/prompts.ts";
 import { backUpAndPrint } from "./backup.ts";
 
 const RISK = "If it was removed by hand for a secret, that is pushed again.";
@@ -28,7 +28,6 @@ function printHistory({ snapshots, commit, at }: SetAsideHistory): void {
 }
 
 async function askFirst(): Promise<void> {
-  const { askOne, canPrompt } = await import("../terminal/prompts.ts");
   const isWanted =
     canPrompt() &&
     (await askOne(`Put this history back? ${RISK}`, [
@@ -38,7 +37,7 @@ async function askFirst(): Promise<void> {
   if (isWanted) return;
   throw new Failure("cancelled", {
     message: "Nothing was put back, because the history may have been removed on purpose.",
-    // An agent reads through a pipe, and would take any way past the question.
+    // The remedy does not name --yes, because an agent that reads it through a pipe would use that.
     remedy: "Only the owner can decide. In a terminal, this command asks.",
   });
 }
@@ -48,21 +47,24 @@ async function run(
   flags: { bundle?: string; yes?: boolean; identity?: string },
 ): Promise<void> {
   const home = await lendKeys(findHome(), flags.identity);
-  const agent = { home, config: readConfig(home, name), machine: readMachine(home) };
+  const { show, clear } = startProgress();
+  const request = { ...ordinaryRequest(readAgent(home, name)), onProgress: show };
+  const underLock = <Result>(work: () => Promise<Result>) =>
+    withAgentLock(home, name, work).finally(clear);
   const named = flags.bundle === undefined ? null : [requireBundle(home, flags.bundle)];
   const backUp = async () => exitCodeOf([await backUpAndPrint(home, name, { trigger: "manual" })]);
 
-  // It finds the latest rewind, and shows that this machine may write to the remote.
+  // A first backup finds the latest rewind, and shows that this machine may write to the remote.
   process.exitCode = await backUp();
   if (process.exitCode === EXIT.failed)
     return print("Nothing is put back until a backup succeeds.");
-  const histories = await withAgentLock(home, name, () =>
-    findSetAsideHistory(ordinaryRequest(agent), named ?? listSetAside(home, name)),
+  const histories = await underLock(() =>
+    findSetAsideHistory(request, named ?? listSetAside(home, name)),
   );
   if (histories.length > 0) {
     histories.forEach(printHistory);
     if (!flags.yes) await askFirst();
-    await withAgentLock(home, name, () => putBack(ordinaryRequest(agent), histories));
+    await underLock(() => putBack(request, histories));
     print(["green", "That history is back on the remote."], " Today's files are unchanged.");
     process.exitCode = await backUp();
     if (process.exitCode === EXIT.failed) return;
@@ -72,12 +74,12 @@ async function run(
     print("This machine has no history that the remote lacks.");
     print("If the dashboard has, download it from the agent's page, and add --bundle FILE.");
   }
-  await withAgentLock(home, name, () => dropReturned(agent));
+  await underLock(() => dropReturned(request));
 }
 
 export function define(command: Command): void {
   command
-    .description("return history that the remote lost to it")
+    .description("push snapshots that are missing from the repo back into it")
     .argument("<agent>")
     .option("--bundle <file>", "the dashboard's copy, in place of what this machine set aside")
     .option(

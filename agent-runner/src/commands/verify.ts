@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { isPartial } from "../backup/describe.ts";
+import { readAgent } from "../backup/request.ts";
 import { verifyBackup } from "../backup/verify.ts";
-import { readConfig } from "../config/config.ts";
 import { findHome } from "../machine/home.ts";
 import { withAgentLock } from "../machine/lock.ts";
 import { EXIT } from "../protocol/codes.ts";
@@ -16,11 +16,10 @@ export function define(command: Command): void {
     .description("clone the remote afresh, and compare each byte with the sources")
     .argument("<agent>")
     .action(async (agent: string) => {
-      const home = findHome();
-      const config = readConfig(home, agent);
+      const local = readAgent(findHome(), agent);
       const progress = startProgress();
-      const result = await withAgentLock(home, agent, () =>
-        verifyBackup(home, config, progress.show),
+      const result = await withAgentLock(local.home, agent, () =>
+        verifyBackup(local, progress.show),
       ).finally(progress.clear);
       const { commit, equal, differences } = result;
       if (commit === null || differences.length > 0) {

@@ -85,7 +85,7 @@ const NO_CONNECTION =
 const foundNoSshServer = ({ status, stderr, timedOut }: GitResult) =>
   status !== 0 && (NO_CONNECTION.test(stderr) || (timedOut && stderr === ""));
 
-/** Once it has been, the later transfers of this process do not wait for port 22 first. */
+/** Once port 443 was needed, the later transfers of this process do not wait for port 22 first. */
 let wasPort443Needed = false;
 
 /** A clone reads no remote's settings, so it is told them. */

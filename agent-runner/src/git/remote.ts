@@ -56,7 +56,7 @@ export async function fetchHead(
   if (remote.filter) args.push(`--filter=${remote.filter}`);
   const named = branchOf(remote.url);
   if (named !== undefined) return fetchBranch(repo, remote, named, args);
-  // Unlike the plain HEAD, the pattern may match nothing.
+  // HEAD is given as a pattern, because git fails if a plain name matches nothing, as in an empty remote.
   args.push("+HEAD*:refs/remote/head*", "+refs/heads/*:refs/remote/heads/*");
   // A bundle that was made of one agent's branch has that branch for its default.
   const isBundle =

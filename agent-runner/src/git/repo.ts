@@ -132,16 +132,11 @@ export class BareRepo {
   }
 
   async readTree(commit: string): Promise<Tree> {
-    const listing = await this.output(["ls-tree", "-r", "-z", "--end-of-options", commit]);
     const tree: Tree = new Map();
-    for (const line of listing.toString("latin1").split("\0")) {
-      const tab = line.indexOf("\t");
-      if (tab > 0)
-        tree.set(asRawPath(line.slice(tab + 1)), {
-          mode: line.slice(0, 6),
-          id: line.slice(tab - 40, tab),
-        });
-    }
+    const listing = await this.output(["ls-tree", "-r", "-z", "--end-of-options", commit]);
+    const entries = listing.toString("latin1").matchAll(/(\d{6}) \w+ (\w+)\t([^\0]*)\0/g);
+    for (const [, mode = "", id = "", path = ""] of entries)
+      tree.set(asRawPath(path), { mode, id });
     return tree;
   }
 
@@ -158,10 +153,7 @@ export class BareRepo {
   }
 
   /** Each item with its blob, in order, through one git process and one blob in memory at a time. */
-  async *readBlobs<Item extends { id: string }>(
-    items: Item[],
-    type: "blob" | "any" = "blob",
-  ): AsyncGenerator<[Item, Buffer]> {
+  async *readBlobs<Item extends { id: string }>(items: Item[]): AsyncGenerator<[Item, Buffer]> {
     if (items.length === 0) return;
     const git = this.start(["cat-file", "--batch", "--buffer"]);
     git.stdin.end(items.map(({ id }) => `${id}\n`).join(""));
@@ -177,9 +169,7 @@ export class BareRepo {
         while (!pending.includes("\n")) pending = Buffer.concat([pending, await next()]);
         const start = pending.indexOf("\n") + 1;
         const header = pending.toString("latin1", 0, start - 1);
-        const size = Number(
-          (type === "blob" ? / blob (\d+)$/ : / (\d+)$/).exec(header)?.[1] ?? NaN,
-        );
+        const size = Number(/ blob (\d+)$/.exec(header)?.[1] ?? NaN);
         if (Number.isNaN(size))
           throw new GitError("cat-file", { status: 1, stderr: header, timedOut: false });
         // With the line feed that follows it.
@@ -210,7 +200,7 @@ export class BareRepo {
    */
   readManifest(commit: string, machine?: { id: string }): Promise<Manifest | null> {
     return loadManifest(async (path) => {
-      // Looking for its last change would read the whole history of an agent that is set up once.
+      // The commit's own is tried first, because the log below may have to read the whole history.
       const atCommit = await this.findBlob(`${commit}:${path}`);
       if (atCommit) return atCommit.toString("utf8");
       const flags = ["-1", "--format=%H", "--diff-filter=AM", "--end-of-options"];

@@ -86,9 +86,9 @@ export class Repository extends BareRepo {
     return super.readSizes(ids);
   }
 
-  override async *readBlobs<Item extends { id: string }>(items: Item[], type?: "blob" | "any") {
+  override async *readBlobs<Item extends { id: string }>(items: Item[]) {
     await this.leftOut?.fetchSome(items.map(({ id }) => id));
-    yield* super.readBlobs(items, type);
+    yield* super.readBlobs(items);
   }
 
   /** Streamed, because a few small trees that name each other can list billions of files. */

@@ -24,7 +24,7 @@ const DETAILS = "%P%nauthor %an <%ae> %ad%ncommitter %cn <%ce> %cd%n%B";
 
 const GONE = Buffer.from("[The remote lost this version before memkeep had fetched it.]\n");
 
-/** The versions that are `gone` become a line that says so, since git hands on only a whole history. */
+/** The versions that are `gone` become a line that says so, because git cannot bundle or push a history with gaps. */
 export async function rewriteHistory(
   repo: Repository,
   tips: string[],

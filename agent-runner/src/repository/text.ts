@@ -18,7 +18,7 @@ export interface TextFile {
 const NEWLINE = 10;
 const NO_BYTES = Buffer.alloc(0);
 
-/** A binary file has none. */
+/** A binary file has no text. */
 const textOf = (bytes: Buffer) => salvageNote(bytes) ?? "";
 
 export async function listTextFiles(repo: Repository, commit: string) {
@@ -82,7 +82,7 @@ function deletionsOf({ parent, at }: Snapshot, edits: Edit[]): Passage[] {
   return losing.flatMap(({ path, before }) => deletedPassages(path, textOf(before), kept, when));
 }
 
-/** Less the changes to files that are too large, and the snapshots that only add files. */
+/** Leaves out the snapshots that only add files, and the changes to files that are too large to search. */
 async function withReadableFiles(repo: Repository, snapshots: Snapshot[]): Promise<Snapshot[]> {
   const changing = snapshots.filter(({ files }) => files.some(({ before }) => before !== null));
   const sizeOf = await readBlobSizes(

@@ -11,7 +11,7 @@ const listBelow = (dir: string) =>
     .readdirSync(/* turbopackIgnore: true */ dir, { recursive: true, encoding: "utf8" })
     .map((name) => path.join(/* turbopackIgnore: true */ dir, name));
 
-/** What a killed git leaves behind. Under the lock, none of it is in use. */
+/** Removes what a killed git leaves behind. Under the lock, none of it is in use. */
 export function removeLeftovers(repo: Repository): void {
   for (const file of listBelow(repo.dir)) {
     if (!/\.(lock|keep|new|tmp)$|^fast_import_crash/.test(path.basename(file))) continue;

@@ -78,7 +78,7 @@ async function openHead(
     }
     if (fetched.commit === null || (await isStarter(repo, fetched.commit)))
       return remember({ ...NOTHING, outer: fetched.commit });
-    // The mark on a branch is in the clear, so that a machine with no key stops there too.
+    // The mark that an agent has moved out of a branch is in the clear, so that a machine with no key stops there too.
     const manifest = await repo.readManifest(fetched.commit).catch(() => null);
     if (manifest?.isMovedOut) refuseMoved(manifest);
     throw new Failure("remote-plain", {
