@@ -2,7 +2,6 @@
 import { expect, it } from "vitest";
 import { remedyFor } from "../../agent-runner/src/protocol/remedies.ts";
 import { BOARD, deleted, LESSON, TestAgent } from "../support/agent.ts";
-import { withBranch } from "../support/git.ts";
 import { NO_TRIGGERS, paste } from "./support.ts";
 
 it.each([
@@ -26,10 +25,8 @@ it("other-writer: a second machine with one note becomes the writer, by the seco
   const { failure } = await second.backup();
   expect(failure?.code).toBe("other-writer");
 
-  const { bypass } = remedyFor("other-writer", {
-    agent: "scout",
-    remote: withBranch(first.remote.dir),
-  });
+  // As a terminal prints it, where the run does not name its remote.
+  const { bypass } = remedyFor("other-writer", { agent: "scout" });
   paste(second.machine, bypass!.command, NO_TRIGGERS);
   expect((await second.backup()).outcome).toBe("verified");
   expect(first.remote.files()).toEqual({ ...before, "memory/new.md": "new\n" });

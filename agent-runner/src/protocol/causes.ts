@@ -315,8 +315,7 @@ export const RUN_FAILURES = {
       command: ({ agent, remote }) => [
         "restore",
         agent,
-        "--remote",
-        remote ?? "URL",
+        ...(remote ? ["--remote", remote] : []),
         "--take-over",
       ],
     },
