@@ -404,6 +404,21 @@ describe("a guest", () => {
     for (const files of [guest.sources(), remote.files()]) expect(files).toMatchObject(both);
   });
 
+  it("has its waiting work named when a rewind takes that away, and a restore brings it back", async () => {
+    const { desk, remote } = await founded();
+    const invitation = await desk.invite("ci", "--guest");
+    const before = git(remote.dir, "rev-parse", "HEAD");
+    await asGuest(invitation, "echo Learned. > ~/memory/ci.md").finished;
+    await desk.sync();
+    git(remote.dir, "update-ref", "HEAD", before);
+    const [rewound] = (await desk.sync()).notices;
+    expect(rewound!.message).toContain("had not pulled, to memory/ci.md");
+    await desk.must(["put-back", "scout", "--yes"]);
+    await desk.must(["restore", "scout", "--at", rewound!.commit!, "--only", "memory/ci.md"]);
+    await desk.sync();
+    expect(remote.files()["memory/ci.md"]).toBe("Learned.\n");
+  });
+
   it("is not told by doctor to get a schedule", async () => {
     const [{ desk }, guest] = [await founded(), new Peer()];
     await asGuest(await desk.invite("ci", "--guest"), "true", guest).finished;

@@ -1,13 +1,13 @@
 /** What is incoming. Only what a shared agent's members have signed is written without asking. */
 import { isSameVersion, listDiffering } from "../core/base.ts";
 import type { Write } from "../core/ports.ts";
-import { planSigned, receive } from "../core/receive.ts";
+import { planSigned, receive, type Receipt } from "../core/receive.ts";
 import { readAccepted, withUnknown } from "../core/trust.ts";
 import type { RawPath } from "../git/repo-path.ts";
 import { membershipOf } from "../machine/membership.ts";
 import type { Step } from "../placement/plan.ts";
 import { isLike } from "../placement/stored-sources.ts";
-import { writeBack } from "../placement/write-back.ts";
+import { writeBack, type WriteBackOptions } from "../placement/write-back.ts";
 import { placeOf } from "../protocol/layout.ts";
 import type { Manifest } from "../protocol/manifest.ts";
 import { hasSetup } from "../protocol/setup.ts";
@@ -31,15 +31,23 @@ export async function readSides(
 ) {
   const reading = await readSources(agent, listAgentFiles(agent), { repo, commit }, { ifLacking });
   const scan = scanOf(agent, reading);
-  const history = historyOf(agent.home, agent.config.name, repo);
+  const [history, ledger] = [historyOf(agent.home, agent.config.name, repo), ledgerOf(agent)];
   const { membership } = reading;
   const layout = membership && (await withOthersShares({ repo, commit }, reading, membership));
+  const options = { layout: layout ?? undefined };
+  /** Writes a plan's files, and moves the base along. */
+  const take = (receipt: Receipt, now: Date, own: WriteBackOptions = options) => {
+    const write = (writes: Write[]) => writeBack(agent, { repo, commit }, writes, now, own);
+    return receive(ledger, receipt, write, now.getTime());
+  };
   return {
     scan,
     history,
+    agreement: ledger.read(),
+    take,
     reading,
     tip: tipOfReading(agent, reading, commit),
-    options: { layout: layout ?? undefined },
+    options,
     readers: {
       readBefore: ({ path }: Write) => scan.read(path),
       readAfter: async ({ after, content }: Write) =>
@@ -56,9 +64,12 @@ export async function writeSigned(agent: LocalAgent, joined?: Manifest): Promise
   const membership = membershipOf(agent);
   if (!membership || (hasSetup(agent.config) && !joined)) return [];
   const { repo } = await openCache(agent.home, agent.config.name);
-  const [backup, ledger] = [{ repo, commit: requireSeen(agent).commit }, ledgerOf(agent)];
-  const sides = await readSides(agent, backup, joined && "go-on");
-  const { scan, history, tip, reading } = sides;
+  const sides = await readSides(
+    agent,
+    { repo, commit: requireSeen(agent).commit },
+    joined && "go-on",
+  );
+  const { scan, history, agreement, tip, reading } = sides;
   const accepted = await readAccepted(signedHistoryOf(repo), membership, tip);
   if (!accepted || reading.goneProject) return [];
   // A container may keep memkeep's state and start with empty folders. Those are new, and not wiped.
@@ -73,17 +84,9 @@ export async function writeSigned(agent: LocalAgent, joined?: Manifest): Promise
   ];
   const isMoved = (path: RawPath) => isNew(path) || scan.isMoved(path);
   const disk = withUnknown({ ...scan, isMoved }, leftAlone);
-  const receipt = await planSigned(history, ledger.read(), disk, tip, {
-    pinned: membership,
-    accepted,
-  });
+  const receipt = await planSigned(history, agreement, disk, tip, { pinned: membership, accepted });
   const isAbsorbed = ({ path, before }: Write) =>
     !before || isSameVersion(receipt.base.get(path), before);
-  const options = {
-    layout: joined ?? sides.options.layout,
-    keepsCopies: !receipt.writes.every(isAbsorbed),
-  };
-  const now = new Date();
-  const write = (writes: Write[]) => writeBack(agent, backup, writes, now, options);
-  return (await receive(ledger, receipt, write, now.getTime())).steps;
+  const [layout, keepsCopies] = [joined ?? sides.options.layout, !receipt.writes.every(isAbsorbed)];
+  return (await sides.take(receipt, new Date(), { layout, keepsCopies })).steps;
 }

@@ -29,7 +29,7 @@ import { notice } from "./notices.ts";
 import type { LocalAgent } from "./request.ts";
 import { withOthersFinds } from "./take-in.ts";
 
-/** For a reader that has pinned this list, and has yet to look at the history. */
+/** The state of a machine that trusts this list, and has yet to look at the history. */
 export function pinning(agentId: string, chain: Chain, key = makeSigningKey()): Membership {
   return {
     ...key,
@@ -88,7 +88,10 @@ export async function readManifestAs(repo: Repository, commit: string, machine: 
   return { ...writers, held: own.held, lastGood: own.lastGood, sources };
 }
 
-/** Only the machine that made a file knows its tracker folder. The folders are in one order on all. */
+/**
+ * Says which of several tracker folders each incoming file belongs in. Only the machine that made the file
+ * knows, and every machine has the folders in the same order.
+ */
 export async function withOthersShares(
   { repo, commit }: { repo: Repository; commit: string },
   { manifest, tip, snapshot }: { manifest: Manifest; tip: Tree; snapshot: { files: Tree } },
@@ -154,7 +157,7 @@ export function startList(agent: LocalAgent, { deployKey }: Pick<Member, "deploy
   return membership;
 }
 
-/** For a take-over of a shared agent. It names what is unsigned by the tip's own list, having pinned none. */
+/** Starts a new list at the take-over of a shared agent, and names the files that no member of the tip's list had signed. */
 export async function startAnew(agent: LocalAgent, repo: Repository, tip: string) {
   const { agentId } = startList(agent);
   const chain = (await readMembersFile(repo, tip))?.chain ?? [];

@@ -47,7 +47,7 @@ export function noteWhatIsLeftOut(home: Home, config: AgentConfig): void {
   updateCoverageRecord(home, name, { known, ...describeProject(config) });
 }
 
-/** With no record, as for an agent from an earlier release, what is older than its config was left out. */
+/** An agent from an earlier release has no record. A folder that is older than its config is taken to be left out on purpose. */
 function guessLeftOut(home: Home, { name }: AgentConfig, folders: string[]): string[] {
   const savedAtMs = fs.statSync(configPath(home, name)).mtimeMs;
   return folders.filter(
@@ -55,7 +55,7 @@ function guessLeftOut(home: Home, { name }: AgentConfig, folders: string[]): str
   );
 }
 
-/** Worktrees come and go. Such a source leaves once a verified run has found nothing in it, and so no loss. */
+/** Drops a source that memkeep added, such as a worktree's, once it is gone and a verified run has found no loss in it. */
 function withoutSpent(home: Home, { name, sources }: AgentConfig): Source[] {
   const gone = sources.filter((each) => each.name?.startsWith(FOUND_PREFIX) && isGone(each.path));
   const [last] = gone.length > 0 ? readRuns(home, name, 1) : [];
@@ -99,7 +99,7 @@ export function describeNewAgent(agent: LocalAgent): Notice[] {
   ];
 }
 
-/** Each is offered once, so what the owner takes out of the config again stays out. */
+/** Adds new sources to the config. Each is added only once, so one that the owner then takes out stays out. */
 export async function takeIn(
   home: Home,
   before: AgentConfig,

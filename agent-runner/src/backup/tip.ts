@@ -1,6 +1,6 @@
 /** What a tip that the run did not expect means: whose it is, and what became of the history. */
 import { readValidConfigs, writeConfig, type AgentConfig } from "../config/config.ts";
-import { toRawPath } from "../git/repo-path.ts";
+import { toRawPath, toTextPath } from "../git/repo-path.ts";
 import { agentIdOf } from "../machine/identity.ts";
 import { committerOf } from "../machine/membership.ts";
 import { Failure } from "../protocol/failure.ts";
@@ -11,7 +11,7 @@ import {
   type PurgeRecord,
 } from "../protocol/manifest.ts";
 import type { Notice } from "../protocol/report.ts";
-import { plural, shortCommit } from "../protocol/text.ts";
+import { listSome, plural, shortCommit } from "../protocol/text.ts";
 import { listCommitters, listVersions } from "../repository/history.ts";
 import type { Repository } from "../repository/repository.ts";
 import { findCache, setAside } from "./cache.ts";
@@ -34,7 +34,13 @@ async function setAsideRewound(
     ? "That history is set aside on this machine"
     : "This machine has no copy of it";
   const message = `The remote's history no longer holds ${shortCommit(commit)}. ${fate}, and it will not be pushed again.`;
-  return [notice("history-rewound", message, { commit })];
+  // A change that was waiting is on no disk, so this run does not put it back.
+  const waiting = loadState(request).base?.differs.map(({ path }) => toTextPath(path)) ?? [];
+  const unpulled =
+    waiting.length > 0
+      ? ` It has changes that this machine had not pulled, to ${listSome(waiting.sort())}.`
+      : "";
+  return [notice("history-rewound", message + unpulled, { commit })];
 }
 
 async function findCommitsElsewhere(

@@ -19,6 +19,7 @@ import { joinTicket, joinWaiter, listWaiters, type Joining } from "../sharing/jo
 import { printChecks } from "../terminal/check-view.ts";
 import { print } from "../terminal/output.ts";
 import { withProgress } from "../terminal/progress.ts";
+import { canPrompt } from "../terminal/prompts.ts";
 import { collect } from "./collect.ts";
 import { namedSources } from "./named-sources.ts";
 
@@ -47,7 +48,7 @@ function readTargets({ userDir }: Home, { project, tracker = [], memory = [], ye
   return { project: dir, named, yes };
 }
 
-/** A machine that has a dashboard keeps it. */
+/** Connects to the inviter's dashboard, unless this machine has one already. */
 async function connect(home: Home, { dashboard, guestId }: Invitation): Promise<void> {
   if (!dashboard || readConnection(home)) return;
   if (guestId) return writeConnection(home, { ...dashboard, guestId });
@@ -89,8 +90,7 @@ export async function joinAll(home: Home, flags: TargetFlags) {
       "--tracker and --memory are for one agent, and this joins several.",
       "Invite this machine to that agent by itself.",
     );
-  const mayAsk = process.stdin.isTTY && process.stdout.isTTY;
-  const occasion = { ...targets, isOnly, mayAsk, dir: process.cwd() };
+  const occasion = { ...targets, isOnly, mayAsk: canPrompt(), dir: process.cwd() };
   const tasks = invitation
     ? invitation.tickets.map((ticket) => ({
         ...ticket,

@@ -34,7 +34,8 @@ import { armTriggers, type Triggers } from "../setup/register.ts";
 import { requireConsent } from "../setup/whole-plan.ts";
 import { printChecks } from "../terminal/check-view.ts";
 import { print } from "../terminal/output.ts";
-import { startProgress, withProgress } from "../terminal/progress.ts";
+import { withProgress } from "../terminal/progress.ts";
+import { canPrompt } from "../terminal/prompts.ts";
 import { printRun } from "../terminal/run-view.ts";
 import { printSetAside } from "../terminal/set-aside-view.ts";
 import { backUpAndPrint } from "./backup.ts";
@@ -136,7 +137,7 @@ function offerPutBack(agent: string, bundle: string, identity: string | undefine
   print("To put the bundle's history on the remote too, run: ", ["cyan", command]);
 }
 
-/** Octokit and the prompts are heavy, so only what may need a key loads them. */
+/** Octokit is heavy, so only a restore that may need a key loads it. */
 const loadOwner = () => import("../restore/owner.ts");
 
 /** A machine that has no key for the backup gets one, as after the remedy for `other-writer`. */
@@ -155,7 +156,7 @@ async function findRemote(home: Home, request: RestoreRequest, { owner, machine 
 
 const isBehind = ({ notices }: Run) => notices.some(({ code }) => code === "behind");
 
-/** For one agent, and for each of a machine's. The schedule comes last, since it may start a run at once. */
+/** Makes this machine the writer of an agent whose files are back. The schedule comes last, since it may start a run at once. */
 async function takeOver(home: Home, config: AgentConfig, triggers: Triggers, show = printRun) {
   const agent = config.name;
   const options = { trigger: "manual", takeOver: true } as const;
@@ -181,16 +182,8 @@ async function restoreAndPrint(home: Home, request: RestoreRequest, triggers: Tr
   if (request.takeOver) {
     printChecks(await refusePublicRepo(chooseRemote(request, findConfig(home, request.agent))));
   }
-  const progress = startProgress();
-  const isTerminal = process.stdin.isTTY && process.stdout.isTTY;
-  const circumstances = {
-    now: new Date(),
-    onProgress: progress.show,
-    confirm: isTerminal ? confirm : undefined,
-  };
-  const { restorations, setAside } = await restore(home, request, circumstances).finally(
-    progress.clear,
-  );
+  const circumstances = { now: new Date(), confirm: canPrompt() ? confirm : undefined };
+  const { restorations, setAside } = await restore(home, request, circumstances);
   restorations.forEach(printRestoration);
   printSetAside(request.agent, setAside, request.setAside ?? false);
   refuseUnwritten(restorations.flatMap((done) => done.unwritten));

@@ -18,6 +18,7 @@ import { readChangeTimes } from "../repository/history.ts";
 import type { Repository } from "../repository/repository.ts";
 import { readOnce } from "../sources/read-once.ts";
 import { isDatabase, SIDE_SUFFIXES } from "../sources/sqlite-format.ts";
+import { startProgress } from "../terminal/progress.ts";
 import { STAGING_NAME, type Site } from "./placement.ts";
 import { isWrite, type RestorePlan, type Step } from "./plan.ts";
 import type { SafetyCopy } from "./safety-copy.ts";
@@ -67,7 +68,7 @@ class Writer {
     this.makeFolders(step);
     const staging = joinPath(parentOf(step.location), STAGING_NAME);
     const staged = toFsPath(staging);
-    // One name for every file, so that what a killed run left behind goes with the next write.
+    // Every file is staged under the same name, so the next write removes what a killed run left behind.
     if (fs.lstatSync(staged, { throwIfNoEntry: false })) fs.unlinkSync(staged);
     try {
       make(staged);
@@ -113,7 +114,7 @@ class Writer {
   private clearPlace({ site, path, location, action }: Step): void {
     const stats = lookAt(location);
     if (!stats) return;
-    // On a file system that merges names in a way not foreseen, this is a twin just written.
+    // The file system may take two names for one in a way that the plan did not foresee.
     if (action === "create") throw new Obstacle("another file has just taken its name");
     if (stats.isDirectory()) fs.rmdirSync(toFsPath(location));
     else this.save(site, path, stats);
@@ -163,13 +164,13 @@ function writeFile(step: Step, bytes: Buffer, staged: string | Buffer): void {
   });
 }
 
-/** Returns the plan as it went. One file's trouble does not stop the others. */
+/** Returns the steps that were made, and the files that could not be written. One such file does not stop the others. */
 export async function applyPlan(
   { repo, commit }: { repo: Repository; commit: string },
   plan: RestorePlan,
   safety: SafetyCopy | null,
-  onProgress?: (text: string) => void,
-): Promise<RestorePlan> {
+): Promise<RestorePlan & { safetyCopy: string | null }> {
+  const progress = startProgress();
   const writes = plan.steps.filter(isWrite);
   const paths = writes.map(({ stored }) => stored);
   const writer = new Writer(safety, await readChangeTimes(repo, commit, paths));
@@ -178,7 +179,7 @@ export async function applyPlan(
   const failures = new Map<string, Unwritten | null>();
   let done = 0;
   const attemptStep = (step: Step, work: () => void) => {
-    onProgress?.(`Writing files: ${done++} of ${writes.length}`);
+    progress.show(`Writing files: ${done++} of ${writes.length}`);
     if (failures.has(keyOf(step))) return;
     try {
       work();
@@ -197,12 +198,12 @@ export async function applyPlan(
       write(step, bytes);
   };
   const files = writes.filter(({ linkText }) => linkText === undefined);
-  // Conflict copies come first, so that a version which makes way is never without one.
+  // Conflict copies come first, so that a version is saved before it is replaced.
   await writeFiles(files.filter(({ besideOf }) => besideOf !== undefined));
   for (const step of plan.steps)
     if (step.action === "delete") attemptStep(step, () => writer.delete(step));
   await writeFiles(files.filter(({ besideOf }) => besideOf === undefined));
-  // Last, so that no file of this run can be written through one.
+  // Links come last, so that no file of this run can be written through one.
   for (const step of writes) {
     const { linkText } = step;
     if (linkText)
@@ -210,7 +211,9 @@ export async function applyPlan(
         writer.write(step, (staged) => fs.symlinkSync(toFsPath(linkText), staged)),
       );
   }
+  progress.clear();
   return {
+    safetyCopy: safety?.dir ?? null,
     steps: plan.steps.filter((step) => !failures.get(keyOf(step))),
     unwritten: [...plan.unwritten, ...[...failures.values()].filter((failure) => failure !== null)],
   };

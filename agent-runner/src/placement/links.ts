@@ -63,7 +63,7 @@ function staysInside(site: LinkSite, link: RawPath, texts: Map<RawPath, RawPath>
   return isWithin(here, root);
 }
 
-/** What each link that may be restored is to say. One that still holds is kept byte for byte. */
+/** The target text of each link that may be restored. A link that still points into its source is kept byte for byte. */
 export function aimLinks(site: LinkSite, entries: SourceEntry[]): Map<RawPath, RawPath> {
   const { root, isVouchedFor } = site;
   const texts = new Map<RawPath, RawPath>();

@@ -45,7 +45,7 @@ export interface Placed extends SourceEntry {
 }
 
 export interface PlacementRules {
-  /** Real paths that a target may be, but that no entry may reach from a target above them. */
+  /** Folders of keys and of memkeep. The owner may name one as a target, but no entry may reach into it from above. */
   guarded: RawPath[];
   hasManifest: boolean;
 }
@@ -77,7 +77,7 @@ function twinName(path: RawPath): RawPath {
   return asRawPath(`${path.slice(0, path.length - extension.length)}.twin-${mark}${extension}`);
 }
 
-/** A folder beats a file or link of its name, so that nothing is ever written through a link. */
+/** Settles entries that want one place. A folder beats a file or link of its name, so that nothing is written through a link. */
 function settleRivals(candidates: Placed[], leftOut: LeftOut[]): Placed[] {
   const keyOf = ({ site }: Placed, at: RawPath) => (site.mergesTwins ? twinKey(at) : at);
   const [taken, takenKeys] = [new Set<RawPath>(), new Set<string>()];

@@ -22,13 +22,13 @@ export interface RestoreRequest {
   yes?: boolean | undefined;
   /** Real paths that the owner has agreed to, though `yes` alone would not take them. */
   approved?: string[] | undefined;
-  /** What came of `yes`: each target, by its source's path in the manifest. */
+  /** The targets that `yes` or the owner accepted, by their source's path in the manifest. */
   accepted?: Record<string, string> | undefined;
   /** False to make a project's folder without its code. */
   clone?: boolean | undefined;
   /** Agents that are restored with this one, and so may share its folders. */
   companions?: string[] | undefined;
-  /** Only what was lost, into any newer text. */
+  /** Restore only lost text, and merge it into any newer text. */
   lost?: boolean | undefined;
   /** With `lost`, also the text that the remote no longer has, which the owner may have removed on purpose. */
   setAside?: boolean | undefined;

@@ -93,7 +93,7 @@ export async function writeBack(
   const leftOut = plans.flatMap((plan) => plan.leftOut);
   const safety = keepsCopies ? new SafetyCopy(agent.home, agent.config.name, now) : null;
   const applied = await applyPlan(backup, { steps, unwritten }, safety);
-  // A name that this disk cannot hold is given up, unless other machines have it.
+  // A file that can have no place here counts as settled, and so leaves the tip. On a shared agent it stays for the others.
   const settled = new Set(
     [...applied.steps, ...(layout ? [] : leftOut)].map((step) => step.stored),
   );
@@ -101,5 +101,5 @@ export async function writeBack(
   for (const { stored: path, liveSetting, action } of layout ? applied.steps : [])
     if (liveSetting && action !== "keep" && originalOf(path) === path) settled.delete(path);
   const failed = writes.flatMap(({ path }) => (settled.has(path) ? [] : path));
-  return { ...applied, leftOut, safetyCopy: safety?.dir ?? null, failed };
+  return { ...applied, leftOut, failed };
 }

@@ -15,7 +15,7 @@ import type { Home } from "../machine/home.ts";
 import { requireWriteAccess } from "../setup/credentials.ts";
 
 export interface Way {
-  /** For the agent's config. */
+  /** The address for the agent's config. */
   url: string;
   reader: Remote;
   /** The repo to issue a deploy key for, once the plan is agreed. */
@@ -36,7 +36,7 @@ export class Access {
     this.home = home;
   }
 
-  /** It changes nothing. With `wantsKey`, the user's own credentials are not tried. */
+  /** Finds a way to read a backup, and changes nothing. With `wantsKey`, the user's own credentials are not tried. */
   async toBackup(name: string, url: string, wantsKey: boolean): Promise<Way> {
     const own = remoteOf(this.home, { name, remote: url });
     const repoName = repoNameOf(url);
@@ -54,7 +54,7 @@ export class Access {
     if (keyFor) await issueKey(this.home, await this.github(), { agent: name, repo: keyFor });
   }
 
-  /** Throws if this machine cannot read it. */
+  /** Finds a way to read a project's code repo, or throws. */
   async toCode(url: string): Promise<Remote> {
     const own = { url, userConfig: true };
     const failure = await failureOf(listHead(own));

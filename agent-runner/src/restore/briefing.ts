@@ -21,7 +21,7 @@ interface TrackerFile {
   text: string;
 }
 
-/** From the disk, where a file that was kept may be newer than the backup's. */
+/** Read from the disk, where a file that was kept may be newer than the backup's. */
 function readTrackerFile({ steps, contents }: Restoration, role: TrackerRole): TrackerFile | null {
   const regular = steps.filter(({ linkText }) => linkText === undefined);
   const files = new Map(regular.map((step) => [toTextPath(step.stored), step.location]));
@@ -61,7 +61,7 @@ function resumePrompt(done: Restoration, board: TrackerFile | null, log: Tracker
 const isLive = ({ local, targets, config }: Restoration) =>
   targets.some(({ path }) => (config ?? local)?.sources.some((source) => source.path === path));
 
-/** A restore of one file, or to a folder that the agent does not read, is no news to it. */
+/** Has the start hook tell the agent of the restore, unless that was of one file, or into a folder that the agent does not read. */
 export function leaveWordForAgent(done: Restoration): void {
   const { home, request, contents } = done;
   if (!isLive(done) || hasSetup(done) || request.only !== undefined || !done.steps.some(isWrite))

@@ -10,7 +10,7 @@ import type { Manifest } from "../protocol/manifest.ts";
 import { recipientOf } from "../repository/encrypted/age.ts";
 import { withKeyWishes, withoutOwnKeys } from "../setup/encryption.ts";
 
-export interface OpenedBackup {
+interface OpenedBackup {
   local: AgentConfig | null;
   manifest: Manifest | null;
   /** The secret keys that opened it. Undefined where it was in the clear, as a dashboard's bundle may be. */
@@ -30,7 +30,7 @@ function withoutWithdrawn(own: Encryption, manifest: Manifest | null): Encryptio
   };
 }
 
-/** Whoever could push could name any key, so none is taken from the backup. */
+/** The agent's encryption after a restore. Anyone who can push could name a key in the manifest, so none is taken from there. */
 export async function encryptionAfter(
   home: Home,
   request: RestoreRequest,
@@ -55,7 +55,7 @@ export async function encryptionAfter(
   const known = local?.encryption ?? former ?? { ...NEW_ENCRYPTION, hasSecretGuard };
   const base = isBehind ? withoutWithdrawn(known, manifest) : known;
   const lent = await Promise.all((openers ?? home.lent?.identities ?? []).map(recipientOf));
-  // The last machine's own key may open it, and may be on a disk that is about to go.
+  // The old machine's own key is no recovery key, although it opens the backup: that disk may be about to go.
   const recoveryKeys = [
     ...base.recoveryKeys,
     ...lent.flatMap((key) => (key === null || key === manifest?.encryption?.agentKey ? [] : key)),
@@ -72,7 +72,7 @@ export async function encryptionAfter(
   );
 }
 
-/** Those who could open the backup before a take-over, and can open nothing that comes after it. */
+/** The keys that opened the backup before a take-over, and open no later snapshot. */
 export function listDropped(
   home: Home,
   { name, encryption }: AgentConfig,

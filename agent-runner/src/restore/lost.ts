@@ -19,10 +19,7 @@ export interface LostText {
   setAside: RawPath[];
 }
 
-/**
- * It judges the sources as a run would, because the last run
- * may have failed before it could. With `only`, dropped text counts too.
- */
+/** Judges the sources as a run would, since the last run may have failed first. With `only`, dropped text counts too. */
 export async function findLost(
   agent: LocalAgent,
   { repo, remote, tip }: { repo: Repository; remote: string; tip: string | null },
@@ -38,7 +35,7 @@ export async function findLost(
     only === undefined
       ? lost
       : [...lost, ...dropped].filter(({ path }) => isWithin(toTextPath(path), tidyPath(only)));
-  // What another repo still has is gone from the agent's own all the same.
+  // Where the restore reads another repo, text still counts as set aside if the agent's own remote lacks it.
   const known = remote === agent.config.remote ? past.lost : state.lost;
   const goneIds = new Set(known.filter(({ isSetAside }) => isSetAside).map(({ id }) => id));
   const isGone = ({ id }: LostFile) => goneIds.has(id);

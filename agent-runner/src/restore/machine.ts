@@ -28,7 +28,6 @@ import { printLeftOut, printSummary, stopped, type Started } from "../setup/firs
 import type { Triggers } from "../setup/register.ts";
 import { requireConsent } from "../setup/whole-plan.ts";
 import { print } from "../terminal/output.ts";
-import { startProgress } from "../terminal/progress.ts";
 import { canPrompt } from "../terminal/prompts.ts";
 import { Access, type Way } from "./access.ts";
 import { cloneFirst, pathsOf, refuseDoubts } from "./move-in.ts";
@@ -238,16 +237,11 @@ function refuseUnusedKey(arrivals: Arrival[], { identity, recipient }: MachineRe
 }
 
 async function restoreFiles(home: Home, arrival: Arrival, access: Access) {
-  const progress = startProgress();
   const request = { ...arrival.request, approved: approvedOf(arrival) };
-  const circumstances = {
-    now: new Date(),
-    onProgress: progress.show,
-    reachCode: (url: string) => access.toCode(url),
-  };
+  const circumstances = { now: new Date(), reachCode: (url: string) => access.toCode(url) };
   const done = await withAgentLock(home, request.agent, () =>
     restoreCommit(home, request, arrival.clone, circumstances),
-  ).finally(progress.clear);
+  );
   printRestoration(done);
   if (done.unwritten.length === 0) return done;
   const message = `${plural(done.unwritten.length, "file")} of ${request.agent} cannot be written.`;

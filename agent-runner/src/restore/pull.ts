@@ -1,12 +1,11 @@
 /** `pull` and `undo`: the core's plans, for an agent's own sources. The caller holds the agent's lock. */
 import { openCache } from "../backup/cache.ts";
 import { readSides } from "../backup/incoming.ts";
-import { ledgerOf } from "../backup/ledger.ts";
 import { findIncomingLoss } from "../backup/loss/incoming.ts";
 import type { LocalAgent } from "../backup/request.ts";
 import { requireSeen } from "../backup/state.ts";
 import type { Write } from "../core/ports.ts";
-import { planPull, planUndo, receive } from "../core/receive.ts";
+import { planPull, planUndo } from "../core/receive.ts";
 import { withPulled } from "../core/trust.ts";
 import { toRawPath, type RawPath } from "../git/repo-path.ts";
 import { EMPTY_BLOB } from "../git/tree.ts";
@@ -44,29 +43,25 @@ export function expectEdit(
   recordAskedEdit(home, config.name, { atMs: now.getTime(), commit, files });
 }
 
-/** After a run that has just succeeded. */
+/** It goes by the last seen tip, so it is for just after a run that succeeded. */
 export async function preparePull(agent: LocalAgent): Promise<Change> {
   const { repo } = await openCache(agent.home, agent.config.name);
-  const [{ commit }, ledger] = [requireSeen(agent), ledgerOf(agent)];
-  const { scan, history, tip, reading, readers, options } = await readSides(agent, {
-    repo,
-    commit,
-  });
-  const receipt = await planPull(history, ledger.read(), scan, tip);
+  const backup = { repo, commit: requireSeen(agent).commit };
+  const { scan, history, agreement, tip, reading, readers, take } = await readSides(agent, backup);
+  const receipt = await planPull(history, agreement, scan, tip);
+  const [{ membership }, { writes }] = [reading, receipt];
   const carryOut = (now: Date) => {
-    const [{ membership }, paths] = [reading, receipt.writes.map(({ path }) => path)];
+    const paths = writes.map(({ path }) => path);
     if (membership)
       writeMembership(agent.home, agent.config.name, withPulled(membership, paths, tip.tree));
-    const write = (writes: Write[]) => writeBack(agent, { repo, commit }, writes, now, options);
-    return receive(ledger, receipt, write, now.getTime());
+    return take(receipt, now);
   };
-  const { writes } = receipt;
-  const isGuarded = reading.membership && writes.length > 0;
-  const lost = isGuarded ? await findIncomingLoss({ repo, commit }, reading, writes) : [];
-  return { writes, commit, lost, ...readers, carryOut };
+  const lost =
+    membership && writes.length > 0 ? await findIncomingLoss(backup, reading, writes) : [];
+  return { writes, commit: backup.commit, lost, ...readers, carryOut };
 }
 
-/** By default, the last one that changed any of the agent's files. */
+/** The snapshot to undo: by default, the last one that changed any of the agent's files. */
 async function findSnapshot(repo: Repository, tip: string, typed: string | undefined) {
   const named = typed === undefined ? tip : await findCommit(repo, tip, typed, new Date());
   for await (const { commit, parent, files } of walkSnapshots(repo, named)) {
@@ -88,8 +83,9 @@ export async function prepareUndo(
 ): Promise<Change> {
   const { config } = agent;
   const { commit, parent, files } = await findSnapshot(repo, newest, typed);
-  const { scan, history, tip, readers, options } = await readSides(agent, { repo, commit: newest });
-  const waiting = (await planPull(history, ledgerOf(agent).read(), scan, tip)).writes;
+  const sides = await readSides(agent, { repo, commit: newest });
+  const { scan, history, agreement, tip, readers, options } = sides;
+  const waiting = (await planPull(history, agreement, scan, tip)).writes;
   const paths = new Set(files.map(({ path }) => toRawPath(path)));
   const held = [...paths].find((path) => scan.standingOf(path) === "unknown");
   if (held !== undefined || waiting.some(({ path }) => paths.has(path))) {

@@ -51,32 +51,26 @@ async function saveConfig(done: Restoration) {
   return saved;
 }
 
-/** The usual remedies mend a registered agent, which this machine may not have yet. */
+const ACCESS_REMEDY =
+  "Check the address, the network and this machine's access to the repo, then run this again. On GitHub, --owner OWNER in place of --remote gets this machine a key.";
+
+/** The usual remedies are for a registered agent, which this machine may not have yet. */
 export function withAccessRemedy(error: unknown): never {
   const { code, message } = asFailure(error);
+  const refusal = (remedy: string) => new Failure(code, { message, remedy, cause: error });
   if (code === "key-wrong")
-    throw new Failure(code, {
-      message,
-      remedy: "Give --identity a file with one of this backup's recovery keys.",
-    });
+    throw refusal("Give --identity a file with one of this backup's recovery keys.");
   if (code === "remote-plain")
-    throw new Failure(code, {
-      message,
-      remedy:
-        "Check the address. If this backup was encrypted, find out who replaced it. If it never was, leave out --identity, and restore it under a name that no encrypted agent has.",
-    });
-  if (!/^remote-(auth|not-found|host-key|unreachable|timeout)$/.test(code)) throw error;
-  throw new Failure(code, {
-    message,
-    remedy:
-      "Check the address, the network and this machine's access to the repo, then run this again. On GitHub, --owner OWNER in place of --remote gets this machine a key.",
-    cause: error,
-  });
+    throw refusal(
+      "Check the address. If this backup was encrypted, find out who replaced it. If it never was, leave out --identity, and restore it under a name that no encrypted agent has.",
+    );
+  throw /^remote-(auth|not-found|host-key|unreachable|timeout)$/.test(code)
+    ? refusal(ACCESS_REMEDY)
+    : error;
 }
 
-export interface Circumstances extends MoveInMeans {
+interface Circumstances extends MoveInMeans {
   now: Date;
-  onProgress?: (text: string) => void;
 }
 
 /** Whether this request covers all of an earlier restore that was cut short. */
@@ -95,11 +89,7 @@ function noteUnfinished({ home, request, contents }: Restoration, isFinished: bo
   writeStoredState(home, request.agent, { ...state, unfinished });
 }
 
-async function carryOut(
-  repo: Repository,
-  planned: Restoration,
-  { now, onProgress }: Circumstances,
-) {
+async function carryOut(repo: Repository, planned: Restoration, { now }: Circumstances) {
   const { home, request, contents, targets, steps, unwritten, receipt } = planned;
   if (request.dryRun) return planned;
   // Before any file, so that no other project can be given a half-restored folder.
@@ -110,16 +100,16 @@ async function carryOut(
   if (steps.some(isWrite)) noteUnfinished(planned, false);
   const safety = new SafetyCopy(home, request.agent, now);
   const write = async () => {
-    const applied = await applyPlan({ repo, commit: contents.commit }, planned, safety, onProgress);
+    const applied = await applyPlan({ repo, commit: contents.commit }, planned, safety);
     const made = new Set(applied.steps);
     return { applied, failed: steps.flatMap((step) => (made.has(step) ? [] : step.stored)) };
   };
   const { applied } = await (receipt
     ? receive(ledgerOf(receipt.agent), receipt, write, now.getTime())
     : write());
-  // What the plan already knew to be blocked would be blocked again.
+  // A file that was blocked when it was planned would be blocked again, so it leaves nothing to resume.
   if (applied.unwritten.length === unwritten.length) noteUnfinished(planned, true);
-  const done = { ...planned, ...applied, safetyCopy: safety.dir };
+  const done = { ...planned, ...applied };
   return { ...done, config: await saveConfig(done) };
 }
 
@@ -169,7 +159,7 @@ export async function restoreCommit(
       remedy: "Check the remote's address.",
     });
   }
-  // The tip's manifest says whose backup this is, and in which format, whatever the moment.
+  // Even with --at, it is the newest manifest that says whose backup this is.
   const manifest = refuseMoved(await repo.readManifest(tip));
   const config = findConfig(home, request.agent);
   const local = findOwnConfig(home, request, { config, remote, manifest });
@@ -203,7 +193,7 @@ export async function restoreCommit(
   return { ...done, moveIn: settled };
 }
 
-export interface Restored extends Pick<LostText, "setAside"> {
+interface Restored extends Pick<LostText, "setAside"> {
   /** One, or for `--lost`, one for each commit that has some of the lost text. */
   restorations: Restoration[];
 }
@@ -227,15 +217,12 @@ export function restore(
       ...remoteOf(home, { name: agent, remote: source }),
       // The dashboard's copy of a backup that it may read is in the clear.
       keyring: keyringOf(home, agent, !!isExpected && !isBundle(source)),
-      onProgress: circumstances.onProgress,
     };
     return withFreshClone(home, transport, async (repo, { commit: tip, openers }) => {
       const clone = { repo, remote, tip, openers };
       if (lost && at === undefined) return restoreLost(home, request, clone, circumstances);
-      return {
-        restorations: [await restoreCommit(home, request, clone, circumstances)],
-        setAside: [],
-      };
+      const done = await restoreCommit(home, request, clone, circumstances);
+      return { restorations: [done], setAside: [] };
     });
   };
   const work = () => fetchAndRestore().catch(withAccessRemedy);

@@ -109,7 +109,7 @@ async function reconcileSteps(
     for (const [path, entry] of findCopy(step, tip.label).earlier)
       if (!byPath.has(path)) files.set(path, entry);
   }
-  // What no restore can bring back leaves the tip with the next backup, and stays in the history.
+  // An entry that no restore can write leaves the tip with the next backup, and stays in the history.
   const givenUp = new Set([
     ...leftOut.flatMap(({ stored, reason }) => (reason === "no-source" ? [] : stored)),
     ...entries.filter((entry) => isScriptsOwn(contents, entry)).map(({ stored }) => stored),

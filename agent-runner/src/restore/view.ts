@@ -146,7 +146,7 @@ function printSettings({ steps, contents, request, sources }: Restoration): void
     steps.filter(({ liveSetting, stored }) => liveSetting !== undefined && !listOfStored(stored)),
     ({ location, liveSetting = "" }) => {
       printSettingBeside(location, liveSetting);
-      // Without the guard, they may hold credentials.
+      // With the secret guard off, settings may hold credentials, so they are not printed.
       const isShown = !request.dryRun && contents.manifest?.encryption?.hasSecretGuard !== false;
       const bytes = isShown && attempt(() => readOnce(location).bytes);
       const lines = bytes ? decodeText(bytes).trimEnd().split(/\r?\n/) : [];
@@ -173,7 +173,7 @@ function printSettings({ steps, contents, request, sources }: Restoration): void
   for (const command of commands) print("    ", ["cyan", command]);
 }
 
-/** A restore changes no byte, so the owner has to correct these. */
+/** Names each file that has the old home's path. A restore changes no byte, so the owner has to correct them. */
 function printOldHomes({ steps, contents, home, request }: Restoration): void {
   const isOther = (old: string) => old.length > 1 && realPath(old) !== realPath(home.userDir);
   const homes = contents.manifest?.homes?.filter(isOther) ?? [];

@@ -46,7 +46,7 @@ export interface Opened {
   home: Home;
   repo: Repository;
   head: BackupHead & { commit: string };
-  /** Under the ticket's key. */
+  /** With the ticket's key as this machine's. */
   membership: Membership & { vouched: NonNullable<Membership["vouched"]> };
   /** As a member last signed it. */
   manifest: Manifest;
@@ -91,7 +91,7 @@ export function keepDeployKey(home: Home, ticket: Ticket): void {
     writeAtomically(deployKeyPaths(home, ticket)[part], ticket.deployKey?.[part] ?? "");
 }
 
-/** It changes nothing but the staging folder. */
+/** Fetches the backup, and checks that it is the one that the ticket was made for. It changes only the staging folder. */
 export async function openTicket(realHome: Home, ticket: Ticket): Promise<Opened> {
   const { agentId, name, key, secret, ageIdentity } = ticket;
   const home = {
@@ -131,7 +131,7 @@ export function requirePlace({ home, membership }: Opened, ticket: Ticket): Memb
   return place;
 }
 
-/** One commit gives the invitation's place to keys that have never left this machine, and changes no file. */
+/** Pushes a list of members in which this machine's own new keys replace the invitation's. No file of the agent changes. */
 async function pushSwap(opened: Opened, ticket: Ticket, invited: Member, machine: Machine) {
   const { home, repo, head, membership, manifest } = opened;
   const { name } = ticket;

@@ -8,6 +8,7 @@ import { agentNameSchema, idSchema } from "../protocol/names.ts";
 import { parseRemote } from "../protocol/remote-url.ts";
 import { parseJson } from "../protocol/text.ts";
 import { connectionSchema } from "../reporting/dashboard.ts";
+import { askSecret, canPrompt } from "../terminal/prompts.ts";
 
 const PREFIX = "memkeep-invite-1.";
 const MOST_BYTES = 4 * 1024 * 1024;
@@ -43,11 +44,11 @@ export const formatInvitation = (invitation: Invitation) =>
 
 const NEW_ONE = "On a machine that has the agent, make a new one with memkeep invite.";
 
-/** No message quotes an invitation. */
+/** `problem` must not quote the invitation, which is a secret. */
 export const refuseInvitation = (problem: string, remedy = NEW_ONE) =>
   new Failure("invite-refused", { message: `${problem} Nothing was changed.`, remedy });
 
-/** It may have been wrapped or put in quotes on its way. The packing's checksum finds any damage. */
+/** It may have been wrapped or put in quotes on its way. The checksum of its compression finds any damage. */
 export function parseInvitation(typed: string): Invitation {
   const [, version, body = ""] =
     /memkeep-invite-(\d+)\.([\w-]*)/.exec(typed.replace(/\s/g, "")) ?? [];
@@ -72,7 +73,6 @@ export function takeInvitation(): string | undefined {
 }
 
 export async function askForInvitation(): Promise<string> {
-  const { askSecret, canPrompt } = await import("../terminal/prompts.ts");
   if (canPrompt()) return askSecret("Paste the invitation that memkeep invite printed");
   throw new Failure("usage", {
     message: `This needs an invitation, and ${VARIABLE} is not set.`,

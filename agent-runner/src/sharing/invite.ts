@@ -70,11 +70,11 @@ export function checkInvitee(agent: LocalAgent, { name }: Invitee): Member | und
   return namesake;
 }
 
-/** The repo that deploy keys open, where this machine itself goes in by one. */
+/** The agent's GitHub repo, if this machine reaches it with a deploy key. An invitee then needs one too. */
 export const keyedRepoOf = ({ home, config }: LocalAgent) =>
   hasDeployKey(home, config) ? repoNameOf(resolveRemote(config.remote)) : null;
 
-/** Issued as if by the invited machine, in a home that lasts only as long as that takes. */
+/** Makes the invitee's deploy key in a temporary state folder, so that it has the invitee's name and replaces no key here. */
 async function issueOthersKey(agent: LocalAgent, github: GitHub, { name }: Invitee) {
   const repoName = keyedRepoOf(agent);
   if (!repoName) return undefined;
@@ -110,7 +110,7 @@ export async function revokeDeployKey(agent: LocalAgent, github: GitHub, gone: M
   if (repo) await revokeKeys(github, repo, holder);
 }
 
-/** The change stays on this machine if its run fails, and goes out with the next. */
+/** Changes the list of members, and backs up. If that run fails, the change goes out with the next. */
 export async function changeList(agent: LocalAgent, add: Member[], remove: Member[]): Promise<Run> {
   const { home, config } = agent;
   const deployKey = await publicKeyOf(deployKeyPaths(home, config).key);
@@ -126,7 +126,7 @@ export async function changeList(agent: LocalAgent, add: Member[], remove: Membe
 /** By repo, since one key serves all the agents of a common one. */
 export type IssuedKeys = Map<string, Awaited<ReturnType<typeof issueOthersKey>>>;
 
-/** After a run that has just succeeded. */
+/** Puts the invitee on an agent's list, and returns its keys. It is for just after a run that succeeded. */
 export async function issueTicket(
   agent: LocalAgent,
   invitee: Invitee,

@@ -1,4 +1,4 @@
-/** Whoever can open one branch of a common repo can open them all. */
+/** Moves agents out of a common repo before an invitation, since a key to one branch opens them all. */
 import type { LocalAgent } from "../backup/request.ts";
 import { agentsInRepo } from "../config/config.ts";
 import type { GitHub } from "../hosts/github/api.ts";

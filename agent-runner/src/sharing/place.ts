@@ -94,7 +94,7 @@ async function planWith(home: Home, arrival: Arrival, wishes: Wishes, local: Age
   return { config, guessed };
 }
 
-/** It changes nothing. Paths that follow neither from a flag nor from the project need the owner's word. */
+/** Plans the agent's config, and changes nothing. The owner must agree to any path that no flag and no project gives. */
 export async function planPlacement(
   home: Home,
   arrival: Arrival,
