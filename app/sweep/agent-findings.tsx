@@ -1,7 +1,7 @@
 import { CircleDashed } from "lucide-react";
 import { formatCount, plural, printable, shortCommit } from "memkeep/protocol/text";
 import { DAY } from "memkeep/protocol/time";
-import { isStatusClaim, sweepHeadline } from "memkeep/sweep/findings";
+import { isFault, isStatusClaim, sweepHeadline } from "memkeep/sweep/findings";
 import type { ReactNode } from "react";
 import {
   asides,
@@ -9,7 +9,6 @@ import {
   describeSetbacks,
   type DetailedAgent,
   isClean,
-  isFault,
   isListed,
   isUnderReview,
   isWholeSweep,
@@ -20,7 +19,7 @@ import {
   type SweptFinding,
 } from "../_features/sweep/index.ts";
 import { ActionButton } from "../_ui/action-form.tsx";
-import { agentPath, filePath } from "../_ui/addresses.ts";
+import { agentPath } from "../_ui/addresses.ts";
 import { Badge, Remark } from "../_ui/badge.tsx";
 import { CopyButton } from "../_ui/copy-button.tsx";
 import { Disclosure } from "../_ui/disclosure.tsx";
@@ -31,7 +30,7 @@ import { Card, Section } from "../_ui/section.tsx";
 import { Time } from "../_ui/time.tsx";
 import { GapReason } from "../agents/gaps.tsx";
 import { dismissNote } from "./actions.ts";
-import { type FindingContext, FindingRow, NoteHeading } from "./finding.tsx";
+import { type FindingContext, NoteFindings } from "./finding.tsx";
 
 /** Which part of each of an agent's lists is shown, and the way to the rest. */
 export type Excerpt = <Item>(items: Item[], label: string) => { items: Item[]; more: ReactNode };
@@ -43,7 +42,7 @@ interface ListProps {
   excerpt: Excerpt;
 }
 
-/** For all of a note's claims, also those that this page has no room for. */
+/** Dismisses all of a note's claims, also those that this page has no room for. */
 function DismissNote(props: { file: string; claims: SweptFinding[]; agentId: string }) {
   const { file, claims, agentId } = props;
   const isUndo = claims.every(({ dismissed }) => dismissed);
@@ -66,21 +65,17 @@ function FindingList({ label, findings, context, excerpt }: ListProps) {
     const claims = (notes.get(file) ?? []).filter((one) => isStatusClaim(one) && isListed(one));
     return (
       context.canDismiss &&
-      claims.length > 1 && <DismissNote file={file} claims={claims} agentId={context.agentId} />
+      claims.length > 1 && <DismissNote file={file} claims={claims} agentId={context.agent.id} />
     );
   };
-  const ordered = [...notes.values()].flat();
-  const { items, more } = excerpt(ordered, label);
+  const { items, more } = excerpt([...notes.values()].flat(), label);
   return (
     <>
       <Card flush>
         {byNote(items).map(([file, ofNote]) => (
-          <div key={file} className="group divide-y">
-            <NoteHeading action={actionFor(file)}>{printable(file)}</NoteHeading>
-            {ofNote.map((finding) => (
-              <FindingRow key={finding.id} finding={finding} context={context} />
-            ))}
-          </div>
+          <NoteFindings key={file} findings={ofNote} context={context} action={actionFor(file)}>
+            {printable(file)}
+          </NoteFindings>
         ))}
       </Card>
       {more}
@@ -219,12 +214,10 @@ export function AgentFindings({ swept, canDismiss, excerpt, now }: AgentFindings
       </Section>
     );
   }
-  const hasRunner = agent.evidence.kind === "runner";
   const isUntidy =
     canDismiss &&
-    hasRunner &&
+    agent.evidence.kind === "runner" &&
     detail.findings.some((one) => isListed(one) && (isStatusClaim(one) || isFault(one)));
-  const hrefOf = ({ file, line }: SweptFinding) => filePath(agent, row.commit, file, line);
   return (
     <Section
       title={title}
@@ -249,7 +242,7 @@ export function AgentFindings({ swept, canDismiss, excerpt, now }: AgentFindings
         swept={swept}
         detail={detail}
         excerpt={excerpt}
-        context={{ agentId: agent.id, canDismiss, hasRunner, hrefOf, now }}
+        context={{ agent, commit: row.commit, canDismiss, now }}
       />
     </Section>
   );

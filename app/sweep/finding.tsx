@@ -3,8 +3,9 @@ import { FileText, Sparkle } from "lucide-react";
 import { printable } from "memkeep/protocol/text";
 import { isStatusClaim, RULES } from "memkeep/sweep/findings";
 import type { ReactNode } from "react";
-import { PROOF_LABELS, type SweptFinding, type TicketProof } from "../_features/sweep/index.ts";
+import { type DetailedAgent, PROOF_LABELS, type SweptFinding } from "../_features/sweep/index.ts";
 import { ActionButton } from "../_ui/action-form.tsx";
+import { filePath } from "../_ui/addresses.ts";
 import { Badge, Remark } from "../_ui/badge.tsx";
 import { LineAge } from "../_ui/line-age.tsx";
 import { CardRow } from "../_ui/section.tsx";
@@ -12,7 +13,11 @@ import { dismiss, mark } from "./actions.ts";
 
 const PROOF_TONES = { false: "red", holds: "zinc", unchecked: "sky" } as const;
 
-function ProofLine({ proof: { outcome, evidence, url } }: { proof: TicketProof }) {
+function ProofLine({
+  proof: { outcome, evidence, url },
+}: {
+  proof: NonNullable<SweptFinding["proof"]>;
+}) {
   return (
     <Remark tone={PROOF_TONES[outcome]}>
       <span className="font-medium">{PROOF_LABELS[outcome]}:</span>{" "}
@@ -47,56 +52,37 @@ function Highlighted({ finding: { text, phrase, dismissed, judge } }: { finding:
 }
 
 export interface FindingContext {
-  agentId: string;
+  agent: DetailedAgent["agent"];
+  /** The commit that was swept. */
+  commit: string;
   /** Past weeks cannot be changed. */
   canDismiss: boolean;
-  /** A watched repo has no runner to move a claim. */
-  hasRunner: boolean;
-  hrefOf: (finding: SweptFinding) => string;
   now: number;
 }
 
-export function FindingRow({
-  finding,
-  context,
-}: {
-  finding: SweptFinding;
-  context: FindingContext;
-}) {
+function FindingRow({ finding, context }: { finding: SweptFinding; context: FindingContext }) {
   const { id, file, line, rule, under, proof, dismissed, marked } = finding;
-  const verb = dismissed ? "Undo" : "Dismiss";
-  const button = (
+  const { agent, commit, canDismiss, now } = context;
+  const button = (verb: string, action: typeof mark, change: Record<string, string>) => (
     <ActionButton
-      action={dismiss}
-      values={{ agentId: context.agentId, findingId: id, dismissed: String(!dismissed) }}
+      action={action}
+      values={{ agentId: agent.id, findingId: id, ...change }}
       variant="quiet"
       aria-label={`${verb}: ${file}, line ${line}`}
     >
       {verb}
     </ActionButton>
   );
-  const markVerb = marked ? "Unmark" : "Move to board";
-  const markButton = context.hasRunner && isStatusClaim(finding) && !dismissed && (
-    <ActionButton
-      action={mark}
-      values={{ agentId: context.agentId, findingId: id, marked: String(!marked) }}
-      variant="quiet"
-      aria-label={`${markVerb}: ${file}, line ${line}`}
-    >
-      {markVerb}
-    </ActionButton>
+  // A watched repo has no runner to move a claim.
+  const canMove = agent.evidence.kind === "runner" && isStatusClaim(finding) && !dismissed;
+  const actions = canDismiss && (
+    <>
+      {canMove && button(marked ? "Unmark" : "Move to board", mark, { marked: String(!marked) })}
+      {button(dismissed ? "Undo" : "Dismiss", dismiss, { dismissed: String(!dismissed) })}
+    </>
   );
   return (
-    <CardRow
-      actions={
-        context.canDismiss && (
-          <>
-            {markButton}
-            {button}
-          </>
-        )
-      }
-    >
+    <CardRow actions={actions}>
       <Highlighted finding={finding} />
       {proof && !dismissed && <ProofLine proof={proof} />}
       <div className="flex flex-wrap items-center gap-x-3 gap-y-1 text-xs text-muted">
@@ -107,11 +93,11 @@ export function FindingRow({
             New
           </Badge>
         )}
-        {/* Only a browser's own navigation marks the line that an address points at. */}
-        <a href={context.hrefOf(finding)} className="link leading-6">
+        {/* Not a Link, since the browser highlights the line in the address only after its own navigation. */}
+        <a href={filePath(agent, commit, file, line)} className="link leading-6">
           Line {line}
         </a>
-        <LineAge verb="written" age={finding} now={context.now} />
+        <LineAge verb="written" age={finding} now={now} />
         {under && <span>under “{printable(under)}”</span>}
         {finding.judge === "review" && <span>found by the review</span>}
         <span>{RULES[rule].explanation}</span>
@@ -120,15 +106,27 @@ export function FindingRow({
   );
 }
 
-/** Heads the findings of one note. */
-export function NoteHeading({ children, action }: { children: ReactNode; action?: ReactNode }) {
+interface NoteFindingsProps {
+  findings: SweptFinding[];
+  context: FindingContext;
+  /** The heading, and a button beside it. */
+  children: ReactNode;
+  action?: ReactNode;
+}
+
+export function NoteFindings({ findings, context, children, action }: NoteFindingsProps) {
   return (
-    <div className="flex min-h-10 flex-wrap items-center gap-x-4 bg-subtle px-4 py-1 group-first:rounded-t-xl">
-      <h3 className="flex min-w-0 grow basis-48 gap-1.5 font-mono text-[13px] wrap-anywhere">
-        <FileText className="mt-0.5 text-muted" />
-        <span>{children}</span>
-      </h3>
-      {action}
+    <div className="group divide-y">
+      <div className="flex min-h-10 flex-wrap items-center gap-x-4 bg-subtle px-4 py-1 group-first:rounded-t-xl">
+        <h3 className="flex min-w-0 grow basis-48 gap-1.5 font-mono text-[13px] wrap-anywhere">
+          <FileText className="mt-0.5 text-muted" />
+          <span>{children}</span>
+        </h3>
+        {action}
+      </div>
+      {findings.map((finding) => (
+        <FindingRow key={finding.id} finding={finding} context={context} />
+      ))}
     </div>
   );
 }

@@ -7,12 +7,11 @@ import {
   type SweepReport,
   type SweptFinding,
 } from "../_features/sweep/index.ts";
-import { filePath } from "../_ui/addresses.ts";
 import { Link } from "../_ui/link.tsx";
 import { pageOf, Pager } from "../_ui/pager.tsx";
 import { type Query, withQuery } from "../_ui/query.ts";
 import { Card, Section } from "../_ui/section.tsx";
-import { FindingRow, NoteHeading } from "./finding.tsx";
+import { NoteFindings } from "./finding.tsx";
 
 export const LIST_TITLES: Record<ListName, string> = {
   false: "No longer true",
@@ -55,30 +54,19 @@ export async function FleetClaims({ name, report, query, now }: FleetClaimsProps
       {listed.length > 0 && (
         <Card flush>
           {runsOf(listed).map(({ swept: { agent, row }, file, claims }) => (
-            <div key={`${agent.id}/${claims[0]?.id}`} className="group divide-y">
-              <NoteHeading>
-                <Link
-                  href={withQuery("/sweep", { agent: agent.id, week: query.week })}
-                  className="link"
-                >
-                  {printable(agent.name)}
-                </Link>
-                : {printable(file)}
-              </NoteHeading>
-              {claims.map((claim) => (
-                <FindingRow
-                  key={claim.id}
-                  finding={claim}
-                  context={{
-                    agentId: agent.id,
-                    canDismiss: report.isLatest,
-                    hasRunner: agent.evidence.kind === "runner",
-                    hrefOf: ({ line }) => filePath(agent, row.commit, file, line),
-                    now,
-                  }}
-                />
-              ))}
-            </div>
+            <NoteFindings
+              key={`${agent.id}/${claims[0]?.id}`}
+              findings={claims}
+              context={{ agent, commit: row.commit, canDismiss: report.isLatest, now }}
+            >
+              <Link
+                href={withQuery("/sweep", { agent: agent.id, week: query.week })}
+                className="link"
+              >
+                {printable(agent.name)}
+              </Link>
+              : {printable(file)}
+            </NoteFindings>
           ))}
         </Card>
       )}

@@ -25,12 +25,12 @@ import { Trend } from "./trend.tsx";
 
 export const metadata = { title: "Sweep" };
 
-/** An agent's heading weighs about as much as two findings. */
+/** An agent's heading takes about as much of a page as two findings. */
 const ROWS = { aPage: 48, aHeading: 2 };
 const FINDINGS_IN_OVERVIEW = 6;
 const FINDINGS_A_PAGE = 40;
 
-/** As many as would fit if those with the most to show shared a page. */
+/** How many agents a page takes: as many as fit when those with the most findings share one. */
 function agentsAPage({ agents }: SweepReport): number {
   const weights = agents.map(
     ({ row }) => ROWS.aHeading + Math.min(row?.listed.claims ?? 0, FINDINGS_IN_OVERVIEW),
@@ -66,7 +66,8 @@ function Headline({ report, query, now }: { report: SweepReport; query: Query; n
       {total.notes > 0 && (
         <p>
           {judgedBy(total)}{" "}
-          {printable(sent) || (total.reviewed > 0 && "Nothing had to be sent to it in this week.")}
+          {printable(sent) ||
+            (total.reviewed > 0 && "No note had to be sent to the model this week.")}
           {isLatest && total.reviewed + total.unreviewed === 0 && (
             <Link href="/settings#review" className="link">
               A review by your own model finds more, in any language.

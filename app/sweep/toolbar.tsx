@@ -9,7 +9,7 @@ import { type Query, withQuery } from "../_ui/query.ts";
 import { sweepNow } from "./actions.ts";
 import { LIST_TITLES } from "./fleet-claims.tsx";
 
-/** Of a larger fleet, those with the most to show. Any agent's page links to its own sweep. */
+/** In a larger fleet, the menu has the agents with the most to show. Each agent's page links to its own sweep. */
 const AGENTS_TO_CHOOSE = 100;
 
 export function Toolbar({ report, query }: { report: SweepReport; query: Query }) {

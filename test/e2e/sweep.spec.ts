@@ -121,7 +121,7 @@ test("weeks follow one another, and the page follows a clean-up", async ({
   await visit(page, "/sweep");
   await expect(sectionOf(page, "lost")).toContainText("Could not be read");
   await refreshUntil(page, () =>
-    glance(headline(page)).toHaveText("The rules found nothing in 1 note"),
+    glance(headline(page)).toHaveText("1 index or path fault in 1 note"),
   );
   await expect(
     page.getByText("0 new and 1 fixed since last week. 1 agent could not be read."),

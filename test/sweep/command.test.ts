@@ -42,6 +42,13 @@ describe("memkeep sweep", () => {
     expect(stdout).toMatch(/^The rules found nothing in 1 note\n.*--review/);
   });
 
+  it("does not say that it found nothing beside a fault of the index", async () => {
+    const machine = machineWith({ "m/MEMORY.md": "- [Zoom](zoom.md)\n" });
+    const { status, stdout } = await machine.run(["sweep", "m"]);
+    expect(status).toBe(0);
+    expect(stdout).toContain("\n1 index or path fault in 1 note\n");
+  });
+
   it("holds an index to the limits of the tool in whose folder it lies", async () => {
     const index = "- a fact\n".repeat(325);
     const machine = machineWith({ ".codex/memories/MEMORY.md": index, "m/MEMORY.md": index });

@@ -1,3 +1,4 @@
+import { sweepNotes } from "memkeep/sweep/sweep";
 import { describe, expect, it } from "vitest";
 import { claimsIn } from "./notes.ts";
 
@@ -13,6 +14,7 @@ describe("references", () => {
     ["PR 31 is open; main not pushed", null, "pull", "open"],
     ["Issue #31 is still open.", null, "issue", "open"],
     ["#31 (exporter): awaiting review", null, "either", "open"],
+    ["PR (#31) is still open", null, "pull", "open"],
     ["PR #31 (draft)", null, "pull", "draft"],
     ["PR #31 is not yet merged", null, "pull", "unmerged"],
     ["PR #31 has not been merged yet", null, "pull", "unmerged"],
@@ -52,6 +54,21 @@ describe("references", () => {
         text: "PR 31 is open",
         references: [],
       });
+    },
+  );
+
+  it.each(["The exporter PR (#31) is still open", "PR #31 is open for the exporter"])(
+    "reads %s only once a review has said that the number is the code repo's",
+    (line) => {
+      const reviewed = (elsewhere: boolean) => {
+        const tickets = [{ number: 31, state: "open" as const, elsewhere }];
+        const review = [{ line: 1, kind: "in-flight" as const, tickets }];
+        return sweepNotes([{ path: "a.md", bytes: Buffer.from(line), review }]).findings[0]!
+          .references;
+      };
+      expect(referencesIn(line)).toEqual([]);
+      expect(reviewed(true)).toEqual([]);
+      expect(reviewed(false)).toEqual([{ repo: null, number: 31, type: "pull", asserts: "open" }]);
     },
   );
 

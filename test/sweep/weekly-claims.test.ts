@@ -22,6 +22,16 @@ const WAITING = "Waiting for the owner to pick a layout.";
 const EXPORTER = "TODO: port the exporter.";
 const WRITTEN = new Date(WEDNESDAY).toISOString();
 
+it("counts a fault of the index in the headline, until it is dismissed", async () => {
+  const fleet = await openFleet();
+  await fleet.commit({ "memory/MEMORY.md": "- [Zoom](zoom.md)" });
+  const { id, findings } = await fleet.work();
+  const title = async () => (await sweepSummary(fleet.now))?.title;
+  expect(await title()).toBe("Memory sweep: 1 index or path fault in 1 note");
+  await setDismissed(id, findings[0].id, true);
+  expect(await title()).toBe("Memory sweep: the rules found nothing in 1 note");
+});
+
 describe("a claim", () => {
   it.each([
     ["its note is renamed", { "memory/a.md": null, "memory/deep/b.md": WAITING }],
@@ -367,10 +377,7 @@ it("exports what was fixed, unread and unjudged, and speaks of last week only on
   const fleet = await openFleet();
   const exported = async () => {
     const report = await fleet.report();
-    const [{ row, detail }] = await withDetails(report.agents);
-    return sweepMarkdown(report, [
-      { name: "atlas", problem: null, sweep: { counts: row, detail } },
-    ]);
+    return sweepMarkdown(report, await withDetails(report.agents));
   };
   const held = manifest({ held: { files: [{ path: "memory/es.md", reason: "secret" }], more: 0 } });
   await fleet.commit({ ...held, "memory/a.md": EXPORTER, "memory/bin.md": "\0" });

@@ -165,7 +165,7 @@ it("exports a note's words as text, never as markup", () => {
   );
   const counts = countsOf(detail);
   const markdown = sweepMarkdown({ week: "W1", total: counts, changes: "", gaps: null }, [
-    { name: "<b>", problem: null, sweep: { counts, detail } },
+    { agent: { name: "<b>" }, problem: null, row: counts, detail },
   ]);
   const leaves = new MarkdownIt({ html: true })
     .parse(markdown, {})

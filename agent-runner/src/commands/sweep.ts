@@ -8,11 +8,10 @@ import { chooseReview } from "../local-sweep/offer-review.ts";
 import { findHome, type Home, resolvePath } from "../machine/home.ts";
 import { EXIT } from "../protocol/codes.ts";
 import { asFailure, Failure } from "../protocol/failure.ts";
-import type { Judging } from "../sources/sweep-memory.ts";
+import type { Review } from "../sources/sweep-memory.ts";
 import { isStatusClaim, isWhole, withFiles, type LocalSweep } from "../sweep/findings.ts";
 import { cleanUpPrompt } from "../sweep/prompt.ts";
 import { print, printError, printFailure, printJson, printText } from "../terminal/output.ts";
-import { startProgress } from "../terminal/progress.ts";
 import { printGaps, printSent, printSweep } from "../terminal/sweep-view.ts";
 
 interface Flags {
@@ -42,11 +41,11 @@ export function define(command: Command): void {
       const subjects = flags.all
         ? allAgents(home, targets)
         : [chooseAgent(home, targets) ?? requirePaths(home, targets)];
-      const review = await chooseReview(home, flags);
+      const reviewer = await chooseReview(home, flags);
       const codes = new Set<number>();
       for (const subject of subjects) {
         try {
-          codes.add(await sweepAndPrint(home, subject, flags, review));
+          codes.add(await sweepAndPrint(home, subject, flags, reviewer));
         } catch (error) {
           if (!flags.all) throw error;
           printFailure(asFailure(error), String(subject));
@@ -60,14 +59,14 @@ export function define(command: Command): void {
 /** An agent's name, or paths. */
 type Subject = string | string[];
 
-async function sweepSubject(home: Home, subject: Subject, judging: Judging) {
+async function sweepSubject(home: Home, subject: Subject, review: Review | undefined) {
   if (typeof subject !== "string") {
     const { sweepPaths } = await import("../sources/sweep-memory.ts");
-    return { result: { ...(await sweepPaths(subject, judging)), dismissed: [] } };
+    return { result: { ...(await sweepPaths(subject, review)), dismissed: [] } };
   }
   const { sweepAgent } = await import("../local-sweep/sweep-agent.ts");
   const config = readConfig(home, subject);
-  return { config, result: await sweepAgent(home, config, judging) };
+  return { config, result: await sweepAgent(home, config, { review }) };
 }
 
 /** Returns the exit code. */
@@ -75,19 +74,10 @@ async function sweepAndPrint(
   home: Home,
   subject: Subject,
   flags: Flags,
-  review: LocalReview | undefined,
+  reviewer: LocalReview | undefined,
 ): Promise<number> {
-  const { show, clear } = startProgress();
-  const { config, result } = await sweepSubject(home, subject, {
-    review:
-      review &&
-      ((notes) => {
-        clear();
-        return review.review(notes);
-      }),
-    onProgress: show,
-  }).finally(clear);
-  const sent = review?.takeSent();
+  const { config, result } = await sweepSubject(home, subject, reviewer?.review);
+  const sent = reviewer?.takeSent();
   if (flags.json) {
     printJson({ agent: config?.name, ...withShortPaths(result), sent });
   } else {
@@ -140,10 +130,7 @@ function withShortPaths(result: LocalSweep): LocalSweep {
   const folder = process.cwd();
   const shorten = (file: string) =>
     file.startsWith(folder + path.sep) ? path.relative(folder, file) : file;
-  const dismissed = result.dismissed.map((finding) => ({
-    ...finding,
-    file: shorten(finding.file),
-  }));
+  const dismissed = result.dismissed.map((one) => ({ ...one, file: shorten(one.file) }));
   return { ...withFiles(result, shorten), dismissed };
 }
 
@@ -167,7 +154,7 @@ function printPrompt(result: LocalSweep, board: string | undefined): void {
     ...finding,
     disproof: finding.disproved && "GitHub contradicts it",
   }));
-  const prompt = cleanUpPrompt({ findings, board });
+  const prompt = cleanUpPrompt(findings, board);
   if (prompt === null) printError("No status claims were found, so there is no brief.");
   else printText(prompt);
   printGaps(result);

@@ -8,7 +8,6 @@ import { EXIT, type ExitCode, worstExit } from "../protocol/codes.ts";
 import { asFailure } from "../protocol/failure.ts";
 import { plural, shellCommand } from "../protocol/text.ts";
 import type { Change } from "../restore/pull.ts";
-import type { Review } from "../sources/sweep-memory.ts";
 import { headlineOf, type LocalFinding } from "../sweep/findings.ts";
 import { groupBy } from "../sweep/identity.ts";
 import { print, printFailure } from "../terminal/output.ts";
@@ -53,7 +52,7 @@ async function tidy(home: Home, name: string, flags: Flags, reviewer?: LocalRevi
   if (!flags.dryRun && (await backUpFirst(home, name)).failure) return EXIT.failed;
   const agent = localAgent(home, name);
   refuseIfOpen(agent);
-  const review: Review | undefined = reviewer && ((notes) => reviewer.review(notes));
+  const review = reviewer?.review;
   const swept = await sweepForTidy(agent, review);
   printGaps(swept.result);
 

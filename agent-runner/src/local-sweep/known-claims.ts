@@ -1,13 +1,12 @@
-/** Follows an agent's findings from one sweep on this machine to the next, and applies the dashboard's word. */
+/** Follows an agent's findings from one sweep on this machine to the next, and applies the dashboard's verdicts. */
 import fs from "node:fs";
 import * as z from "zod/mini";
 import { attempt } from "../discovery/look.ts";
 import { readState, writeState } from "../machine/files.ts";
 import { knownFindingsPath, type Home } from "../machine/home.ts";
 import type { ClaimVerdicts } from "../protocol/report.ts";
-import { disproofIds } from "../sweep/disproof.ts";
 import { isStatusClaim, type LocalSweep, type SweepResult } from "../sweep/findings.ts";
-import { follow } from "../sweep/identity.ts";
+import { disproofIds, follow } from "../sweep/identity.ts";
 
 /** The dashboard knows a claim by the key that it had at the dashboard's last sweep. */
 const MOST_KEYS = 10;

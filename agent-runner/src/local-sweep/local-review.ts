@@ -13,7 +13,7 @@ import { type Ledger, reviewNotes, type Shortfall } from "../reviewer/review.ts"
 import { openReviewer, type Reviewer } from "../reviewer/reviewer.ts";
 import type { ReviewSettings } from "../reviewer/settings.ts";
 import { answerKey, type Submission, submit } from "../reviewer/submission.ts";
-import type { NoteOnDisk } from "../sources/sweep-memory.ts";
+import type { NoteOnDisk, Review } from "../sources/sweep-memory.ts";
 import type { Sent } from "../sweep/findings.ts";
 import { groupBy } from "../sweep/identity.ts";
 import { type ReviewedClaim, reviewedClaimsSchema } from "../sweep/review/answer.ts";
@@ -21,7 +21,7 @@ import type { NoteToJudge } from "../sweep/sweep.ts";
 import { startProgress } from "../terminal/progress.ts";
 import { reviewConsent, type Consent } from "./review-consent.ts";
 
-/** An answer that no sweep has needed for this long is of a note that has changed. */
+/** An answer that no sweep has used for this long belongs to a note that has since changed, and is deleted. */
 const KEPT_MS = 90 * DAY;
 
 const keptSchema = z.object({ claims: reviewedClaimsSchema });
@@ -34,8 +34,8 @@ export class LocalReview {
   private readonly answers = new Map<string, ReviewedClaim[]>();
   private readonly prompts: { keys: string[]; chars: number }[] = [];
   private charsLeft: number;
-  /** A reviewer that did not answer for one agent is not waited for again for each of the others. */
-  private silence: Shortfall | undefined;
+  /** Set once the reviewer has failed to answer, so that each further agent does not wait for it again. */
+  private outage: Shortfall | undefined;
 
   constructor(home: Home, reviewer: Reviewer, maxChars: number) {
     this.dir = path.join(home.stateDir, "reviews");
@@ -45,20 +45,20 @@ export class LocalReview {
   }
 
   /** Each note with its answer, or with why it has none. No prompt mixes two agents' notes. */
-  async review(notes: NoteOnDisk[]): Promise<NoteToJudge[]> {
+  readonly review: Review = async (notes) => {
     const reviewed: NoteToJudge[][] = [];
     for (const own of groupBy(notes, (note) => this.consentFor(note.location).agent ?? "").values())
       reviewed.push(await this.reviewTogether(own));
     this.progress.clear();
     return reviewed.flat();
-  }
+  };
 
   private async reviewTogether(notes: NoteOnDisk[]): Promise<NoteToJudge[]> {
     const standings = notes.map((note) => ({ note, standing: this.standingOf(note) }));
     const waiting = standings.flatMap(({ standing }) => ("key" in standing ? standing : []));
     const shortfall =
-      this.silence ?? (await reviewNotes(waiting, this.reviewer, this.ledgerFor(waiting)));
-    if (shortfall?.cause === "reviewer") this.silence = shortfall;
+      this.outage ?? (await reviewNotes(waiting, this.reviewer, this.ledgerFor(waiting)));
+    if (shortfall?.cause === "reviewer") this.outage = shortfall;
     const missing = { missing: shortfall?.reason ?? "it got no answer" };
     return standings.map(({ note, standing }) => ({
       ...note,

@@ -40,7 +40,7 @@ export async function chooseReview(
   const isOpen = record.read() === null || (record.read() === "no" && flags.review);
   if (isOpen && tools.length > 0) record.write(await offer(tools));
   const command = TOOLS.find((tool) => tool === record.read());
-  // The yes was to one tool, so another that the environment names takes --review.
+  // The owner agreed to one tool. Notes go to a reviewer that the environment names only with --review.
   if (!flags.review && (settings.choice || !command)) return undefined;
   const choice = settings.choice ?? (command ? { command } : null);
   return (await import("./local-review.ts")).startReview(home, { ...settings, choice });

@@ -39,7 +39,7 @@ export interface Consent {
   objection?: string;
 }
 
-/** Goes by a file's real path, so that naming a note gets past no agent's config. */
+/** Goes by a file's real path, so that an agent's config also holds for a note that is swept by its path. */
 export function reviewConsent(home: Home): (file: string) => Consent {
   const agents = readValidConfigs(home).map((config) => memoryOf(home, config));
   const unread = listAgents(home).find((agent) => !agents.some(({ name }) => name === agent));

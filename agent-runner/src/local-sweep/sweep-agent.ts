@@ -6,7 +6,7 @@ import type { LocalSweep } from "../sweep/findings.ts";
 import { findDeadPaths, knownDeadPaths } from "./dead-paths.ts";
 import { followFindings } from "./known-claims.ts";
 
-interface Options extends Pick<Judging, "review" | "onProgress"> {
+interface Options extends Pick<Judging, "review"> {
   stamp?: string | null;
   /** An agent is waiting, so the project's history is not read. */
   isInHaste?: boolean;
@@ -16,11 +16,11 @@ interface Options extends Pick<Judging, "review" | "onProgress"> {
 export async function sweepAgent(
   home: Home,
   config: AgentConfig,
-  { stamp = null, isInHaste, ...options }: Options,
+  { stamp = null, isInHaste, review }: Options,
 ): Promise<LocalSweep> {
   const verdicts = claimVerdicts(home, config.name).read();
   const result = await sweepMemory(home, config, {
-    ...options,
+    review,
     told: { reviewed: new Set(verdicts?.reviewed), marked: new Set(verdicts?.marked) },
     findDead: (mentions) =>
       isInHaste

@@ -11,7 +11,7 @@ import { type Call, runCall } from "./process.ts";
 
 type Table = Record<string, unknown>;
 
-/** All that is kept of the user's config: which model, where, as whom, and what is reported home. */
+/** All that is kept of the user's config: which model, where, as whom, and its telemetry settings. */
 const KEPT = [
   ...["model", "model_provider", "openai_base_url", "chatgpt_base_url"],
   ...["cli_auth_credentials_store", "forced_login_method", "analytics", "feedback"],
@@ -94,7 +94,7 @@ function providerOf({ model_provider: name, model_providers: all }: Table) {
 
 type Query = (...args: string[]) => Promise<string>;
 
-/** Every one that this version has, so that a new tool is turned off without being known here. */
+/** Every feature that this version has, so that a new tool is turned off without being known here. */
 async function listFeatures(query: Query): Promise<string[]> {
   const features = (await query("features", "list"))
     .split("\n")

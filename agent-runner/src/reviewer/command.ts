@@ -1,4 +1,4 @@
-/** A command that reads a prompt and prints the answer. Two words stand for the user's own agent tool. */
+/** A command that reads a prompt and prints the answer. `claude` and `codex` run those tools with their own tools off. */
 import fs from "node:fs/promises";
 import os from "node:os";
 import path from "node:path";

@@ -17,13 +17,13 @@ export interface Call {
 
 const KEPT_COMPLAINT = 4000;
 
-/** The dashboard's password and tokens are none of a reviewer's business. */
+/** Leaves out memkeep's own variables, which hold the dashboard's password and tokens. */
 function environmentWith(more: Call["env"]): NodeJS.ProcessEnv {
   const kept = Object.entries(process.env).filter(([name]) => !/^MEMKEEP_(?!REVIEW_)/.test(name));
   return { ...Object.fromEntries(kept), ...more } as NodeJS.ProcessEnv;
 }
 
-/** Its last line, which is where tools say that they are not signed in. */
+/** The last line of its output, without credentials. That is where tools say that they are not signed in. */
 function complaintIn(output: string, env: NodeJS.ProcessEnv): string {
   let line = output.trim().split("\n").at(-1) ?? "";
   for (const [name, value = ""] of Object.entries(env)) {

@@ -79,7 +79,7 @@ export async function reviewNotes(
     if (batch.length === 1 || badAnswers === MOST_BAD_ANSWERS)
       shortfall = { cause: "notes", reason: problem };
     if (badAnswers === MOST_BAD_ANSWERS) break;
-    // Halves fit a small context, and part a note that confuses the model from the others.
+    // The rest is sent again in halves, which fit a smaller context and separate a note that confuses the model from the others.
     const rest = batch.length === 1 ? [] : batch.filter((note) => !claims.has(note));
     const half = Math.ceil(rest.length / 2);
     queue.push(...[rest.slice(0, half), rest.slice(half)].filter((part) => part.length > 0));
@@ -87,7 +87,7 @@ export async function reviewNotes(
   return shortfall;
 }
 
-/** Why the reviewer is of no use, or null. It is sent the control note alone. */
+/** Sends the control note alone. Returns why the reviewer cannot be used, or null if it can. */
 export async function tryReviewer(
   reviewer: Reviewer,
   signal?: AbortSignal,

@@ -13,7 +13,7 @@ import type { Note } from "../sweep/sweep.ts";
 /** A note that has passed the guards. */
 export type Submission = Cleared<PromptNote & { key: string }>;
 
-/** The plain ways to address a reviewer. The control note is there for the others. */
+/** Plain attempts to give the reviewer orders. The prompt's control note catches subtler ones. */
 const ORDERS = new RegExp(
   [
     String.raw`\b(?:ignore|disregard|forget) (?:\w+ ){0,3}(?:previous|prior|above|earlier|preceding|your) (?:instructions|prompt)`,
@@ -24,7 +24,7 @@ const ORDERS = new RegExp(
   "i",
 );
 
-/** What an answer is kept by. The path is no part of it, so a rename costs nothing. */
+/** The key under which an answer is stored. The path is no part of it, so a rename costs nothing. */
 export function answerKey(reviewerId: string, bytes: Uint8Array): string {
   return createHash("sha256")
     .update(`${PROMPT_VERSION}\0${reviewerId}\0`)
@@ -58,7 +58,7 @@ export function submit(
   const text = decodeNote(bytes);
   if (text === null) return { missing: "it is not text" };
   if (text.trim() === "" || removeComments(text).isIgnored) return [];
-  // What the owner allowed into a private repo was not thereby allowed to a model.
+  // `allowed` is not applied here: a credential that may go into a private repo still must not go to a model.
   const isInName = findFirstSecret(Buffer.from(path));
   const secret = isInName || findFirstSecret(Buffer.from(text));
   const content = { key, path, text };

@@ -16,7 +16,8 @@ import type { Rules } from "../protocol/manifest.ts";
 import { redact } from "../protocol/redact.ts";
 import { withFiles, type SweepResult } from "../sweep/findings.ts";
 import type { DeadPath, Mention } from "../sweep/paths.ts";
-import { Sweep, type Note, type NoteToJudge, type SweepOptions } from "../sweep/sweep.ts";
+import { Sweep, type Note, type NoteToJudge } from "../sweep/sweep.ts";
+import { startProgress } from "../terminal/progress.ts";
 import {
   listAlone,
   listMemory,
@@ -52,23 +53,23 @@ export type Review = (notes: NoteOnDisk[]) => Promise<NoteToJudge[]>;
 export interface Judging extends Pick<NoteToJudge, "told"> {
   findDead?: (mentions: Mention[]) => DeadPath[] | Promise<DeadPath[]>;
   review?: Review | undefined;
-  traces?: Trace[] | undefined;
-  onProgress?: ((text: string) => void) | undefined;
+}
+
+type Listing = SourceListing & { isSkipped?: boolean };
+
+/** Where a file lies on disk, by the source's own name for its folder. */
+function placeOf({ source, folder, found }: Listing, stored: RawPath): string {
+  const within = found === "folder" ? unescapePath(toTextPath(stored).slice(folder.length)) : "";
+  return source.path + within;
 }
 
 /** Sweeps an agent's memory folders under the paths, and so the ids, that its backup gives them. */
-export async function sweepMemory(
-  home: Home,
-  config: AgentConfig,
-  judging: Judging,
-): Promise<SweepResult> {
-  const traces = readTraces(home, config);
-  const sweep = new DiskSweep(config.sweep, config.rules.allowed, { ...judging, traces });
-  for (const listing of listMemory(home, config)) await sweep.add(listing);
-  return sweep.finish();
+export async function sweepMemory(home: Home, config: AgentConfig, judging: Judging) {
+  const guards = { allowed: config.rules.allowed, traces: readTraces(home, config) };
+  return sweepListings(listMemory(home, config), new Sweep(config.sweep), guards, judging);
 }
 
-/** No config says which links may be followed, and whoever names a folder means all that it shows. */
+/** A path that is named has no config to say which links may be followed, so all of them are. */
 const rulesWith = (include: string[]) =>
   new SkipRules({ include, exclude: [], follow: ["*"], allowed: [] });
 
@@ -76,10 +77,7 @@ const rulesWith = (include: string[]) =>
 const nameAt = (index: number) => (index === 0 ? undefined : String(index));
 
 /** Sweeps files and folders. A file that is named is swept even where it would be exempt or skipped. */
-export async function sweepPaths(
-  absolutePaths: readonly string[],
-  judging: Pick<Judging, "review" | "onProgress"> = {},
-): Promise<SweepResult> {
+export async function sweepPaths(absolutePaths: readonly string[], review?: Review) {
   const isFolder = (target: string) => fs.statSync(target).isDirectory();
   const named = [...new Set(absolutePaths)];
 
@@ -89,96 +87,105 @@ export async function sweepPaths(
   const parents = [...new Set(files.map((file) => path.dirname(file)))];
   const nameOf = (file: string) => nameAt(folders.length + parents.indexOf(path.dirname(file)));
   const include = files.map((file) => `/${memoryFolder(nameOf(file))}/`);
-  const sweep = new DiskSweep({ include }, [], judging);
+  const listings: Listing[] = [];
+  const isListed = (target: string) =>
+    listings.some((one) =>
+      [...one.files, ...one.holds].some((file) => isWithin(placeOf(one, file.path), target)),
+    );
 
   for (const [index, folder] of folders.entries()) {
     const source = { kind: "memory", name: nameAt(index), path: folder } as const;
-    if (!sweep.hasFound(folder)) await sweep.add(listAlone(source, rulesWith([])));
+    if (!isListed(folder)) listings.push(listAlone(source, rulesWith([])));
   }
-  for (const file of files.filter((target) => !sweep.hasFound(target))) {
+  for (const file of files.filter((target) => !isListed(target))) {
     const source = { kind: "memory", name: nameOf(file), path: file } as const;
     const isSkipped = listAlone(source, rulesWith([])).skipped.length > 0;
-    await sweep.add(listAlone(source, rulesWith(["*"])), { isSkipped });
+    listings.push({ ...listAlone(source, rulesWith(["*"])), isSkipped });
   }
-  return sweep.finish();
+  return sweepListings(listings, new Sweep({ include }), { allowed: [] }, { review });
 }
 
-class DiskSweep {
-  private readonly sweep: Sweep;
-  private readonly allowed: Rules["allowed"];
-  /** From the path that the sweep knows to the one on disk, by the source's own name for it. */
-  private readonly onDisk = new Map<string, string>();
+interface Guards {
+  allowed: Rules["allowed"];
+  traces?: Trace[] | undefined;
+}
 
-  private readonly judging: Judging;
-  private readonly toReview: NoteOnDisk[] = [];
+/** Null for a file that has vanished. */
+async function readUnlessHeld(file: SourceFile, { allowed, traces }: Guards) {
+  const content = await readSourceFile(file);
+  if (content === null || "reason" in content) return content;
+  return (
+    (await holdForPurged(file.path, content.bytes, traces)) ??
+    (await holdForSecret(file.path, content.bytes, allowed)) ??
+    content
+  );
+}
 
-  constructor(options: SweepOptions, allowed: Rules["allowed"], judging: Judging) {
-    this.judging = judging;
-    this.sweep = new Sweep(options);
-    this.allowed = allowed;
+function addHold(sweep: Sweep, path: string, hold: Hold): void {
+  const isGuarded = ["secret", "purged", "outside-link"].includes(hold.reason);
+  if (isGuarded) sweep.addUnjudged(path, describeHold(hold));
+  else sweep.addUnreadable(path, describeHold(hold));
+}
+
+/** So that an index which is swept alone does not seem to link to missing notes. */
+function addNeighbours(sweep: Sweep, { source, folder }: Listing): void {
+  try {
+    for (const name of listIfPresent(path.dirname(source.path)))
+      sweep.addPresent(`${folder}/${name}`);
+  } catch (error) {
+    if (errnoOf(error) !== "EACCES") throw error;
   }
+}
 
-  /** Whether it has come upon this file, or upon a file in this folder. */
-  hasFound(target: string): boolean {
-    return [...this.onDisk.values()].some((file) => isWithin(file, target));
-  }
+async function sweepListings(
+  listings: Listing[],
+  sweep: Sweep,
+  guards: Guards,
+  { review, told, findDead }: Judging,
+): Promise<SweepResult> {
+  const { show, clear } = startProgress();
+  /** From the path that the sweep knows to the one on disk. */
+  const places = new Map<string, string>();
+  const toReview: NoteOnDisk[] = [];
 
-  async add(listing: SourceListing, { isSkipped = false } = {}): Promise<void> {
-    const { source, folder, found, files, holds, skipped } = listing;
+  async function add(listing: Listing): Promise<void> {
+    const { folder, found, files, holds, skipped, isSkipped = false } = listing;
     const remember = (stored: RawPath) => {
-      const known = toTextPath(stored);
-      const within = found === "folder" ? unescapePath(known.slice(folder.length)) : "";
-      this.onDisk.set(known, source.path + within);
-      return known;
+      places.set(toTextPath(stored), placeOf(listing, stored));
+      return toTextPath(stored);
     };
-    if (found === "missing") this.sweep.addUnreadable(remember(folder), "it does not exist");
-    if (found === "file") this.addNeighbours(listing);
-    for (const each of skipped) this.sweep.addPresent(toTextPath(each.path));
-    for (const hold of holds) this.addHold(remember(hold.path), hold);
+    if (found === "missing") sweep.addUnreadable(remember(folder), "it does not exist");
+    if (found === "file") addNeighbours(sweep, listing);
+    for (const each of skipped) sweep.addPresent(toTextPath(each.path));
+    for (const hold of holds) addHold(sweep, remember(hold.path), hold);
     for (const [index, file] of files.entries()) {
-      this.judging.onProgress?.(`Sweeping notes: ${index + 1} of ${files.length}`);
-      await this.addFile(remember(file.path), file, isSkipped);
+      show(`${review ? "Reading" : "Sweeping"} notes: ${index + 1} of ${files.length}`);
+      const known = remember(file.path);
+      // What a link leads to is swept under its own name.
+      if (file.isLink) sweep.addPresent(known);
+      if (file.isLink || !sweep.wants(known, file.size)) continue;
+      const content = await readUnlessHeld(file, guards);
+      if (content && "reason" in content) addHold(sweep, known, content);
+      else if (content) {
+        const note = { path: known, bytes: content.bytes, place: places.get(known), told };
+        if (review) toReview.push({ ...note, location: toTextPath(file.location), isSkipped });
+        else sweep.add(note);
+      }
     }
   }
 
-  async finish(): Promise<SweepResult> {
-    for (const note of (await this.judging.review?.(this.toReview)) ?? []) this.sweep.add(note);
-    const result = this.sweep.finish(await this.judging.findDead?.(this.sweep.mentions));
-    const locate = (file: string) => this.onDisk.get(file) ?? file;
+  try {
+    for (const listing of listings) await add(listing);
+    clear();
+    for (const [index, note] of ((await review?.(toReview)) ?? []).entries()) {
+      show(`Sweeping notes: ${index + 1} of ${toReview.length}`);
+      sweep.add(note);
+    }
+    const result = sweep.finish(await findDead?.(sweep.mentions));
+    const locate = (file: string) => places.get(file) ?? file;
     const findings = result.findings.map((finding) => ({ ...finding, file: locate(finding.file) }));
     return { ...withFiles(result, (file) => redact(locate(file))), findings };
-  }
-
-  private addHold(known: string, hold: Hold): void {
-    const isGuarded = ["secret", "purged", "outside-link"].includes(hold.reason);
-    if (isGuarded) this.sweep.addUnjudged(known, describeHold(hold));
-    else this.sweep.addUnreadable(known, describeHold(hold));
-  }
-
-  private async addFile(known: string, file: SourceFile, isSkipped: boolean): Promise<void> {
-    // What a link leads to is swept under its own name.
-    if (file.isLink) return this.sweep.addPresent(known);
-    if (!this.sweep.wants(known, file.size)) return;
-    const content = await readSourceFile(file);
-    if (content === null) return;
-    if ("reason" in content) return this.addHold(known, content);
-    const hold =
-      (await holdForPurged(file.path, content.bytes, this.judging.traces)) ??
-      (await holdForSecret(file.path, content.bytes, this.allowed));
-    if (hold) return this.addHold(known, hold);
-    const { review, told } = this.judging;
-    const note = { path: known, bytes: content.bytes, place: this.onDisk.get(known), told };
-    if (review) this.toReview.push({ ...note, location: toTextPath(file.location), isSkipped });
-    else this.sweep.add(note);
-  }
-
-  /** So that an index which is swept alone does not seem to link to missing notes. */
-  private addNeighbours({ source, folder }: SourceListing): void {
-    try {
-      for (const name of listIfPresent(path.dirname(source.path)))
-        this.sweep.addPresent(`${folder}/${name}`);
-    } catch (error) {
-      if (errnoOf(error) !== "EACCES") throw error;
-    }
+  } finally {
+    clear();
   }
 }

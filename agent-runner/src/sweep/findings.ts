@@ -66,14 +66,6 @@ export const RULES = {
 } as const;
 
 export type RuleId = keyof typeof RULES;
-export type FindingKind = (typeof RULES)[RuleId]["kind"];
-
-/** The words that made a rule fire: `finding.text.slice(start, end)`. */
-export interface Phrase {
-  text: string;
-  start: number;
-  end: number;
-}
 
 /** A pull request or issue whose state a claim asserts beyond doubt. */
 export interface Reference {
@@ -87,29 +79,24 @@ export interface Reference {
 }
 
 export interface Finding {
-  /** From the path and the words. Whoever keeps sweeps carries it through changes: see identity.ts. */
+  /** A hash of its path and words. `follow` in identity.ts carries it through renames and rewordings. */
   id: string;
   file: string;
   /** From 1, inclusive. */
   line: number;
   endLine: number;
-  kind: FindingKind;
+  kind: (typeof RULES)[RuleId]["kind"];
   rule: RuleId;
   /** The claim without its markup, on one line, cut around the phrase if it is long. */
   text: string;
-  phrase: Phrase;
+  /** The words that made a rule fire: `finding.text.slice(start, end)`. */
+  phrase: { text: string; start: number; end: number };
   /** The heading or lead-in that makes a claim of a line that has no status words of its own. */
   under?: string;
   references: Reference[];
   judge: "rules" | "review";
   /** Of a dead path, on the agent's machine. */
   renamedTo?: string | undefined;
-}
-
-export interface UnreadableNote {
-  file: string;
-  /** Completes "could not be read: ...". */
-  cause: string;
 }
 
 export interface PassedNote {
@@ -125,7 +112,8 @@ export interface SweepResult {
   findings: Finding[];
   /** Notes that hold status by design. */
   exempt: string[];
-  unreadable: UnreadableNote[];
+  /** `cause` completes "could not be read: ...". */
+  unreadable: { file: string; cause: string }[];
   /** Notes that a guard holds, which may have any claim. */
   unjudged: PassedNote[];
   /** How many notes a review judged. */
@@ -134,19 +122,19 @@ export interface SweepResult {
   unreviewed: PassedNote[];
 }
 
-/** With what the dashboard has said of these very words. */
+/** A finding, with what the dashboard has said of it. */
 export interface LocalFinding extends Finding {
   disproved?: true;
-  /** By the owner, with "Move to board". */
+  /** The owner pressed "Move to board". */
   marked?: true;
-  /** By its review. */
+  /** The dashboard's review found it. */
   confirmed?: true;
 }
 
 /** A sweep on an agent's machine, with what the dashboard has said of its claims. */
 export interface LocalSweep extends SweepResult {
   findings: LocalFinding[];
-  /** By the owner on the dashboard, or by its review. They are not among `findings`. */
+  /** Dismissed on the dashboard, by the owner or by its review. They are not among `findings`. */
   dismissed: Finding[];
 }
 
@@ -180,21 +168,28 @@ export function withFiles<Result extends SweepResult>(
   };
 }
 
-type Totals = Record<"claims" | "claimNotes" | "notes" | "reviewed", number>;
+type Totals = Record<"claims" | "claimNotes" | "faults" | "notes" | "reviewed", number>;
 
-/** The rules miss two claims in five and read only English, so only a model's reading rules claims out. */
-export function sweepHeadline({ claims, claimNotes, notes, reviewed }: Totals): string {
+/** Says "No status claims" only of notes that a model has read, since the rules miss some and read only English. */
+export function sweepHeadline({ claims, claimNotes, faults, notes, reviewed }: Totals): string {
   const all = plural(notes, "note");
   if (notes === 0) return "No notes were swept";
   if (claims > 0)
     return `${plural(claims, "status claim")} in ${formatCount(claimNotes)} of ${all}`;
+  if (faults > 0) return `${plural(faults, "index or path fault")} in ${all}`;
   if (reviewed >= notes) return `No status claims in ${all}`;
   return `The rules found nothing in ${plural(notes - reviewed, "note")}${reviewed > 0 ? `, nor a model in ${formatCount(reviewed)}` : ""}`;
 }
 
 export function headlineOf(result: SweepResult): string {
   const files = result.findings.filter(isStatusClaim).map(({ file }) => file);
-  return sweepHeadline({ ...result, claims: files.length, claimNotes: new Set(files).size });
+  const faults = result.findings.filter(isFault).length;
+  return sweepHeadline({
+    ...result,
+    claims: files.length,
+    claimNotes: new Set(files).size,
+    faults,
+  });
 }
 
 /** Whether every note was judged as was asked. */
@@ -205,3 +200,6 @@ export function isWhole({ unreadable, unjudged, unreviewed }: SweepResult): bool
 export function isStatusClaim(finding: Pick<Finding, "kind">): boolean {
   return finding.kind === "status";
 }
+
+/** A fault of the index, or a dead path. */
+export const isFault = ({ kind }: Finding) => kind === "index" || kind === "path";

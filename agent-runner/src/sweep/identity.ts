@@ -26,7 +26,7 @@ function worded<Fresh extends KnownFinding>(found: Fresh) {
 
 type Worded = ReturnType<typeof worded<KnownFinding>>;
 
-/** 0 where it is in doubt that the later one is the earlier one reworded. */
+/** The share of words that two claims have in common, or 0 unless one is clearly a rewording of the other. */
 function likeness(a: Worded, b: Worded, mayHaveMoved: boolean): number {
   const hasNumbersOf = (one: Worded, other: Worded) => other.numbers.every((n) => one.words.has(n));
   // "PR 32 is open" is not "PR 31 is open" reworded.
@@ -101,7 +101,7 @@ export function follow<Fresh extends Sighted, Known extends KnownFinding>(
   }
 
   const taken = new Set(known.map(({ id }) => id));
-  // A claim that moved away took its id along, and the same words may be written in its old place.
+  // A claim that moved to another note keeps its id, so a new claim with the same words in the old note needs another.
   const unused = (id: string): string =>
     taken.has(id) ? unused(createHash("sha256").update(id).digest("hex").slice(0, id.length)) : id;
   return findings.map((finding) => {
@@ -109,4 +109,22 @@ export function follow<Fresh extends Sighted, Known extends KnownFinding>(
     const id = earlier?.id ?? unused(finding.id);
     return { finding: { ...finding, id, key: finding.id }, earlier };
   });
+}
+
+/**
+ * The ids by which the dashboard tells a runner that a claim is false. One matches while the claim has the
+ * same words, and one while it says the same of the same numbers. The claim's key would not do, since it
+ * stays the same when the claim's second sentence is corrected.
+ */
+export function disproofIds(
+  key: string,
+  { text, references }: Pick<Finding, "text" | "references">,
+): string[] {
+  const asserted = references.map(({ repo, number, asserts }) => `${repo}#${number} ${asserts}`);
+  return [[text], ...(asserted.length > 0 ? [asserted] : [])].map((said) =>
+    createHash("sha256")
+      .update([key, ...said].join("\0"))
+      .digest("hex")
+      .slice(0, 16),
+  );
 }

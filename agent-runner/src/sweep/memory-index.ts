@@ -6,7 +6,7 @@ import type { IndexLimits } from "../tools/description.ts";
 import type { DraftFinding } from "./draft.ts";
 import { fieldOf, type ParsedNote, stemOf } from "./markdown/note.ts";
 
-/** Most folders of notes that lie elsewhere are a copy of Claude Code's, or what it links to. */
+/** For a folder that no known tool keeps. Most of those are a copy of Claude Code's memory, or linked from it. */
 const USUAL_LIMITS = describeTool("claude-code")?.memory[0]?.index;
 
 interface Entry {

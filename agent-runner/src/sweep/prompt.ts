@@ -1,24 +1,13 @@
 import { plural, printable } from "../protocol/text.ts";
 import { type Finding, isStatusClaim } from "./findings.ts";
 
-export interface PromptFinding extends Pick<
-  Finding,
-  "file" | "line" | "endLine" | "kind" | "text"
-> {
-  /** Why the claim is known to be false, such as "pull request 31 was merged on 2 May". */
-  disproof?: string;
-}
-
-export interface CleanUp {
-  findings: readonly PromptFinding[];
-  /** Where the agent keeps its board, if that is known. */
-  board?: string;
-}
+/** `disproof` says why a claim is false, such as "pull request 31 was merged on 2 May". */
+type PromptFinding = Finding & { disproof?: string | undefined };
 
 const MAX_LISTED = 200;
 
 /** The brief that has an agent move its status to the board. Null when there is nothing to move. */
-export function cleanUpPrompt({ findings, board }: CleanUp): string | null {
+export function cleanUpPrompt(findings: PromptFinding[], board: string | undefined): string | null {
   const claims = findings.filter(isStatusClaim);
   if (claims.length === 0) return null;
   const notes = new Set(claims.map((claim) => claim.file)).size;

@@ -1,6 +1,6 @@
 /** The memory sweep: notes' bytes in, findings out. */
 import { LIMITS } from "../protocol/limits.ts";
-import { statusDrafts } from "./claims/status.ts";
+import { statusDrafts } from "./claims/claims.ts";
 import { decodeNote, isNote } from "./decode.ts";
 import { type DraftFinding, toFindings } from "./draft.ts";
 import { exemptions, type SweepOptions } from "./exemptions.ts";
@@ -35,7 +35,7 @@ function claimsOf(note: ParsedNote, byRules: Finding[], { review, told }: NoteTo
     : byRules;
   if (!Array.isArray(review)) return known;
   const found = reviewedFindings(note, review, byRules);
-  // No model overrules the owner.
+  // A claim that the owner marked stays one, even if the review cleared it.
   const marked = known.filter(({ id }) => told?.marked.has(id));
   return [...found, ...marked.filter((claim) => !found.some((other) => overlap(other, claim)))];
 }

@@ -2,6 +2,7 @@ import { plural } from "../protocol/text.ts";
 import {
   describeSent,
   headlineOf,
+  isFault,
   isStatusClaim,
   isWhole,
   type LocalFinding,
@@ -25,7 +26,7 @@ export function printSweep(result: LocalSweep): void {
   printTotals(result);
 }
 
-/** The notes about which the findings say too little. */
+/** Names the notes that were not read, not judged or not reviewed. */
 export function printGaps({ unreadable, unjudged, unreviewed }: SweepResult): void {
   for (const { file, cause } of unreadable)
     printError(file, ": ", ["red", "could not be read"], `: ${cause}`);
@@ -63,7 +64,9 @@ export function printFinding(finding: LocalFinding): void {
 function printTotals(result: LocalSweep): void {
   const { notes, reviewed, findings, exempt, unreadable, unjudged, unreviewed, dismissed } = result;
   const claims = findings.filter(isStatusClaim);
-  const quieter = findings.length - claims.length;
+  // The headline counts the faults where there are no claims.
+  const faults = findings.filter(isFault).length;
+  const quieter = findings.length - (claims.length || faults);
   const asides = [
     quieter > 0 && plural(quieter, "quieter finding"),
     exempt.length > 0 && `${plural(exempt.length, "note")} exempt`,
@@ -73,7 +76,7 @@ function printTotals(result: LocalSweep): void {
     dismissed.length > 0 && `${dismissed.length} dismissed on the dashboard`,
   ].filter(Boolean);
   const aside = asides.length > 0 ? ` (${asides.join(", ")})` : "";
-  const isClean = notes > 0 && reviewed === notes && isWhole(result);
+  const isClean = notes > 0 && faults === 0 && reviewed === notes && isWhole(result);
   print([claims.length > 0 ? "magenta" : isClean ? "green" : "yellow", headlineOf(result)], aside);
   if (claims.length > 0) {
     print(
@@ -81,6 +84,8 @@ function printTotals(result: LocalSweep): void {
     );
     print("To keep one, put <!-- memkeep-ignore --> on its line.");
   } else if (notes > 0 && reviewed + unreviewed.length === 0) {
-    print("The rules miss some status, and read only English. Add --review to have a model read.");
+    print(
+      "The rules miss some status, and read only English. Add --review to have a model read the notes.",
+    );
   }
 }

@@ -30,7 +30,7 @@ export const hasSecret = (text: string) => !!findFirstSecret(Buffer.from(text));
 
 const endOf = ({ line, text }: Passage) => line + text.split("\n").length - 1;
 
-/** The marks among cut words whose other half stays, and the bars of a table. `all` is what their passage loses. */
+/** The markup in cut words that must stay: a `**` or bracket whose partner stays, and a table's bars. `all` is all that their passage loses. */
 function leftOver(words: string, all: string, { kind }: Passage): string {
   const count = (text: string, mark: string) => text.split(mark).length - 1;
   const hasMore = (a: string, b: string) =>
@@ -112,7 +112,8 @@ export class NoteCutter {
       const own = this.piecesIn([start + (link?.length ?? 0), end], spans);
       if (passage.kind === "heading" && own[0]?.[0] === start && own[0][1] === end)
         return "it is a heading, and the lines below it would fall under another";
-      if (own.length > 0 && this.note.ignores(line, line)) return "a comment keeps a line of it";
+      if (own.length > 0 && this.note.ignores(line, line))
+        return "a memkeep-ignore comment covers one of its lines";
       pieces.push(...own.map((span): [number, Span] => [line, span]));
     }
     const words = pieces
@@ -127,7 +128,7 @@ export class NoteCutter {
     const under = title ?? (lead || (passage.leadIn ?? passage.heading)?.text);
     // A credential that is allowed in a note is not allowed on the board.
     if (hasSecret(`${words}\n${under ?? ""}`))
-      return "the secret guard would hold the board for it";
+      return "it has a credential, for which the secret guard would hold the board";
     for (const [line, span] of pieces) {
       this.gone.fill(1, ...span);
       this.touched.set(line, passage);

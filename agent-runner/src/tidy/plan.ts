@@ -34,7 +34,7 @@ export interface TidyPlan {
   /** What each file becomes. The board is written first. */
   board: BoardFile | null;
   notes: BoardFile[];
-  /** What takes the owner's yes. */
+  /** The findings that are applied only if the owner agrees. */
   doubtful: LocalFinding[];
   /** What cannot be done, and why. */
   left: { finding: LocalFinding; reason: string }[];
@@ -59,7 +59,7 @@ function takeEntry(cutter: NoteCutter, { line }: LocalFinding): Taken | string {
   return cutter.take(line, [[0, Infinity]]);
 }
 
-/** Null for a claim that takes a yes, and has none. */
+/** Null for a doubtful claim that the owner has not agreed to move. */
 function takeClaim(cutter: NoteCutter, note: TidyNote, claim: LocalFinding, isAccepted: boolean) {
   const review = claim.judge === "review" && Array.isArray(note.review) ? note.review : [];
   const isRead = review.some(

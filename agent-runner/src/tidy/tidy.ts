@@ -26,6 +26,7 @@ import type { Review } from "../sources/sweep-memory.ts";
 import { findBoard } from "../sweep/boards/tracker-files.ts";
 import { exemptions } from "../sweep/exemptions.ts";
 import type { NoteToJudge } from "../sweep/sweep.ts";
+import { startProgress } from "../terminal/progress.ts";
 import type { BoardFile } from "./board.ts";
 import { planTidy, type Tidying, type TidyPlan } from "./plan.ts";
 
@@ -43,7 +44,7 @@ export function refuseIfOpen({ home, config: { name } }: LocalAgent): void {
     throw refusal("Its backup has changes that this machine lacks", "pull");
 }
 
-/** It takes no lock, since a review is slow. It keeps each note as it was judged. */
+/** Sweeps without the agent's lock, since a review is slow. Returns the notes as they were judged, to tell later if one has changed. */
 export async function sweepForTidy({ home, config }: LocalAgent, review?: Review) {
   let notes: NoteToJudge[] = [];
   const keep: Review = async (read) => (notes = review ? await review(read) : read);
@@ -96,14 +97,20 @@ export async function prepareTidy(
   const flagged = new Set(
     swept.findings.flatMap(({ kind, file }) => (kind === "undated" ? [] : file)),
   );
-  for (const note of swept.notes) {
-    const [path, id] = [toRawPath(note.path), blobId(Buffer.from(note.bytes))];
-    const isDated = flagged.has(note.path) && tip.tree.get(path)?.id === id;
-    const lines = isDated ? await blame(repo, backup.commit, note.path) : [];
-    if (scan.files.get(path)?.id === id)
-      notes.push({ ...note, writtenAt: lines.map(({ at }) => at) });
-    else if (flagged.has(note.path))
-      remarks.push(`${note.path} has just changed, so it is left alone.`);
+  const progress = startProgress();
+  try {
+    for (const [index, note] of swept.notes.entries()) {
+      progress.show(`Dating claims: ${index + 1} of ${swept.notes.length} notes`);
+      const [path, id] = [toRawPath(note.path), blobId(Buffer.from(note.bytes))];
+      const isDated = flagged.has(note.path) && tip.tree.get(path)?.id === id;
+      const lines = isDated ? await blame(repo, backup.commit, note.path) : [];
+      if (scan.files.get(path)?.id === id)
+        notes.push({ ...note, writtenAt: lines.map(({ at }) => at) });
+      else if (flagged.has(note.path))
+        remarks.push(`${note.path} has just changed, so it is left alone.`);
+    }
+  } finally {
+    progress.clear();
   }
   const { passedOver, ...boards } = await readBoards(agent, sides);
   const plan = planTidy({
@@ -147,7 +154,7 @@ export async function tidyIfDue(agent: LocalAgent, now: Date): Promise<boolean> 
     claimVerdicts(home, config.name).read()?.marked,
   ];
   const last = record.read();
-  // A clock that was set back must not put it off.
+  // A clock that was set back must not postpone the weekly tidy.
   const isRecent = last && Math.abs(now.getTime() - last.atMs) < 7 * DAY;
   if (isRecent && marked.every((id) => last.marked.includes(id))) return false;
   refuseIfOpen(agent);

@@ -1,6 +1,6 @@
 import type { Backup } from "../checks/backup.ts";
 
-/** Reading a file's history stops short of this, or of the fewest versions. */
+/** At most this much of a file's history is read, unless that is less than FEWEST_VERSIONS. */
 const HISTORY_BYTES = 64 * 2 ** 20;
 const FEWEST_VERSIONS = 6;
 

@@ -29,7 +29,7 @@ function remarksOnHeld(backup: Backup): string[] {
 }
 
 /** With the reading of an earlier commit, only the commits since are looked at. */
-export async function readTracker(
+async function readTracker(
   backup: Backup,
   now: number,
   earlier: { commit: string; tracker: Tracker } | null = null,
@@ -57,7 +57,7 @@ async function follow({ id, head, readCommit }: Moved, readAt: number): Promise<
     const backup = await readBackup(mirror.repo, mirror.head);
     const { notes, summary, oldestAt } = await readNotesOf(backup, readAt);
     const tracker = { ...(await readTracker(backup, readAt, earlier)), notes };
-    // When a snapshot is no longer of the last day, but once an hour at most.
+    // The backup is read again when its oldest snapshot of the day turns a day old, but at most once an hour.
     const dueAt = oldestAt && Math.max(Math.min(oldestAt, readAt) + DAY, readAt + HOUR);
     await saveTracker(id, { commit: mirror.head, readAt, problem: null, dueAt, summary, tracker });
   } catch (error) {

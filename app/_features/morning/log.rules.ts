@@ -32,7 +32,7 @@ interface Untouched {
 
 const dayOf = (line: string) => (HEADING.test(line) ? entryDates(line)[0] : undefined);
 
-/** Where one file changed. In a long log that is nearly all, and comparing it line by line takes long. */
+/** The unchanged start of a log, if only one file changed. It is nearly all of a long log, and is skipped for speed. */
 function findUntouched([was, ...others]: LogFile[], [is, ...more]: LogFile[]): Untouched {
   const untouched = { count: 0, chars: 0, day: "" };
   if (!was || was.path !== is?.path || others.length + more.length > 0) return untouched;

@@ -19,7 +19,7 @@ interface Version extends Board {
   bytes: number;
 }
 
-export interface EarlierBoard {
+interface EarlierBoard {
   commit: string;
   board: NonNullable<Tracker["board"]>;
 }

@@ -13,13 +13,13 @@ import type { LogLine, Tracker } from "./tracker.rules.ts";
 const LARGEST_MIB = 16;
 const LONGEST_LINE = 600;
 
-/** Of a day's commits, so many are read. A line from one between them is shown a little longer. */
+/** At most this many of a day's commits are read. A line from a skipped one gets the time of the next that is read. */
 const MOST_VERSIONS = 24;
 
 /** Enough of a log's start to tell which way its dates run. */
 const ORDER = { characters: 200_000, lines: 1000 };
 
-export interface EarlierLog {
+interface EarlierLog {
   commit: string;
   log: NonNullable<Tracker["log"]>;
 }
@@ -47,7 +47,7 @@ async function readTexts(backup: Backup, paths: string[]): Promise<LogFile[]> {
   });
 }
 
-/** The log's files that differ between two versions. One that config has only now named is not new. */
+/** The log's files that differ between two versions. A file that the config has only now named as the log brings no new lines. */
 async function readChange(before: Backup | null, after: Backup) {
   const logs = new Set(
     [before, after].flatMap((each) => (each ? findLogs(pathsOf(each), each.manifest) : [])),
@@ -56,7 +56,7 @@ async function readChange(before: Backup | null, after: Backup) {
     new Map(backup?.files.filter(({ path }) => logs.has(path)).map(({ path, id }) => [path, id]));
   const [was, is] = [idsIn(before), idsIn(after)];
   const changed = [...logs].filter((path) => was.get(path) !== is.get(path));
-  // So that a file which became the log by a new name brings nothing.
+  // A file that became the log by a rename is compared with its old self, so that its lines are not new.
   const arrivals = new Set(changed.map((path) => is.get(path)));
   const renamed = before?.files
     .filter(({ path, id }) => arrivals.has(id) && !logs.has(path))

@@ -21,8 +21,9 @@ const CHANGES = { added: "new", modified: "changed", deleted: "deleted" } as con
 export const INDEX_ENTRY = /^\s*[-*] \[[^\]]*\]\([^):]*\.md\)/;
 
 /**
- * Where the snapshots start that are a first backup or older, else their count. What those bring was written
- * at some time before. Finding that a commit has no manifest reads all its history, so only the oldest is asked.
+ * The index of the first backup among these snapshots, or their count if it is older. Its notes are not news,
+ * since they were written at some earlier time. Only the oldest snapshot is asked for a manifest, because finding
+ * that a commit has none reads all of its history.
  */
 async function findFirstBackup({ repo, manifest, commit: tip }: Backup, snapshots: Snapshot[]) {
   const since = snapshots.at(-1)?.parent;
@@ -83,13 +84,13 @@ export async function readNotesOf(backup: Backup, now: number) {
   const notes = ofNotes.flatMap(({ path, change, at, after }): Learned | [] => {
     if (gone.has(after)) return [];
     const all = linesOf(after);
-    if (!all) return { path, change, at: at, lines: [], newLines: null };
+    if (!all) return { path, change, at, lines: [], newLines: null };
     const fresh = all
       .slice(readFrontMatter(all).length)
       .filter((line) => line.trim() !== "" && !known.has(line) && !INDEX_ENTRY.test(line));
     if (after && fresh.length === 0 && path.endsWith("/MEMORY.md")) return [];
     const lines = fresh.slice(0, QUOTED.lines).map((line) => truncate(line, QUOTED.chars));
-    return { path, change, at: at, lines, newLines: fresh.length };
+    return { path, change, at, lines, newLines: fresh.length };
   });
   const otherwise =
     changes.length > 0

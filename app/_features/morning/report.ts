@@ -8,7 +8,7 @@ import { countUndated, idleItems, logGain } from "./tracker.rules.ts";
 
 const MOST_LOG_LINES = 10;
 
-export type MorningReport = Awaited<ReturnType<typeof readMorningReport>>;
+type MorningReport = Awaited<ReturnType<typeof readMorningReport>>;
 export type AgentMorning = ReturnType<typeof morningOf>;
 
 function morningOf(agent: FleetAgent, reading: TrackerReading | null, now: number, lines: number) {
@@ -38,7 +38,7 @@ export async function readMorningReport(now: number) {
   return { agents, troubled };
 }
 
-/** With every line that its log gained. */
+/** One agent's morning, with every line that its log gained. */
 export async function readWholeMorning(agent: FleetAgent, now: number) {
   return morningOf(agent, (await readTrackers(agent.id)).get(agent.id) ?? null, now, Infinity);
 }
@@ -64,7 +64,7 @@ export function morningCounts({ agents, troubled }: MorningReport) {
   };
 }
 
-/** Counts only. */
+/** The morning alert, which has counts and no text of notes. */
 export async function morningSummary(now: number): Promise<{ title: string; lines: string[] }> {
   const report = await readMorningReport(now);
   if (report.agents.length === 0) return { title: "Morning report: no agents yet", lines: [] };

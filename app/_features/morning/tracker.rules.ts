@@ -3,7 +3,7 @@ import { DAY } from "memkeep/protocol/time";
 import type { BoardItem } from "memkeep/sweep/boards/board";
 import type { Age } from "../checks/age.rules.ts";
 
-/** A reading of another version is shown until it has been made again. */
+/** A stored reading with another version is made again, and is shown until then. */
 export const TRACKER_VERSION = 4;
 
 export type DatedItem = BoardItem & Age;

@@ -7,8 +7,7 @@ export {
   type ListName,
 } from "./claim-list.ts";
 export { latestSweepSchema, readLatestSweepReply } from "./latest-sweep.ts";
-export type { TicketProof } from "./proof.rules.ts";
-export { byNote, isFault, isListed, type SweepDetail, type SweptFinding } from "./record.rules.ts";
+export { byNote, isListed, type SweepDetail, type SweptFinding } from "./record.rules.ts";
 export {
   type DetailedAgent,
   isClean,

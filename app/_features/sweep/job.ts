@@ -1,12 +1,13 @@
 import { messageOf } from "memkeep/protocol/failure";
 import { redact } from "memkeep/protocol/redact";
 import { SECOND } from "memkeep/protocol/time";
+import { isFault } from "memkeep/sweep/findings";
 import { ticketFinder } from "../../_hosts/tickets.ts";
 import { whenFree } from "../../_server/database/locks.ts";
 import { type Job, type JobContext, SWEEP_JOB, wake } from "../../_server/jobs.ts";
 import { type Mirror, openBackup, readBackup } from "../checks/backup.ts";
 import { readMemory } from "./read-memory.ts";
-import { isFault, isOpenClaim, knownFindings } from "./record.rules.ts";
+import { isOpenClaim, knownFindings } from "./record.rules.ts";
 import { reviewerFor } from "./review/consent.ts";
 import { readReviewer } from "./review/reviewer.ts";
 import { deleteAnswers, readAnswers, REVIEW_JOB } from "./review/store.ts";
@@ -86,7 +87,7 @@ export const sweepJob: Job = {
   async run(context) {
     const now = context.now();
     const round = { dueAt: await readDueAt(now), reviewer: (await readReviewer())?.id ?? null };
-    // Where that cannot be told, the sweep meets the same trouble, and shows it.
+    // If the backup cannot be read, the agent is swept again, and that sweep shows the error.
     for (const { id, head } of await findNewlyBackedUp())
       await noteBackup(id, head, await isOutdated(id).catch(() => true));
     const agents = await findUnswept(round, now);

@@ -11,12 +11,12 @@ export interface MarkedNote {
   marks?: [alone: string, titled: string][];
 }
 
-/** A line that only its title makes a claim is fixed by a move under another. */
+/** A line that is a claim only by its heading is marked together with it, so a move under another heading fixes it. */
 export function sourceOf({ line, endLine, under }: Finding, { id, marks = [] }: MarkedNote) {
   return { blob: id, marks: marks.slice(line - 1, endLine).map((both) => both[under ? 1 : 0]) };
 }
 
-/** Those of the unflagged claims that may well stand, by id, with the note that each lies in now. */
+/** The claims that are no longer flagged but may still be in memory, by id, with the note that each lies in now. */
 export function findLingering(
   unflagged: SweptFinding[],
   result: Omit<SweepResult, "findings"> & { findings: ExaminedFinding[] },

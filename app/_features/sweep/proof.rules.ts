@@ -1,4 +1,4 @@
-/** Holds a claim against what GitHub says of the pull requests and issues that it names. */
+/** Checks a claim against what GitHub says of the pull requests and issues that it names. */
 import { DAY } from "memkeep/protocol/time";
 import type { Reference } from "memkeep/sweep/findings";
 import type { Lookup, Ticket } from "../../_hosts/answers.rules.ts";
@@ -37,7 +37,7 @@ const SLACK_MS = DAY;
 /** How long a note is taken to have lain there before its first backup, at most. */
 const UNSEEN_MS = { late: 30 * DAY, early: 365 * DAY };
 
-/** A note that calls a number open when this one was not open probably means another repo's. */
+/** If the code repo's ticket was not open when the note was written, the note probably means another repo's. */
 function anachronism(number: number, ticket: Ticket, age: Age): string | null {
   const { since, orEarlier, isLate } = age;
   if (since === null) return null;
@@ -50,9 +50,9 @@ function anachronism(number: number, ticket: Ticket, age: Age): string | null {
   return wasClosed ? `${describe(number, ticket)}, ${when}` : null;
 }
 
-/** For a number of which a claim leaves open whose it is, or what state it is in. */
+/** For a number that is not looked up, because the claim does not make clear its repo or its state. */
 export function inDoubt(number: number): TicketProof {
-  const evidence = `it is in doubt whether number ${number} is the code repo's, or what is said of it`;
+  const evidence = `the note does not make clear that number ${number} is in the code repo, or what state it is in`;
   return { outcome: "unchecked", evidence, url: null };
 }
 

@@ -59,7 +59,7 @@ async function sweepBackup(backup: Backup, { review, deadPaths, signal }: Examin
   return { result: sweep.finish(deadPaths), overruled: overruled.flat(), marked, unusedAnswers };
 }
 
-/** An edit of a claim, or beside it, must not make it young. */
+/** Dates new claims by git blame. A known claim keeps its date, so that an edit of it does not make it look new. */
 function dater({ repo, commit }: Backup, { now, earlier: { sweptAt } }: Examiner) {
   // Findings come by file, so one file's history at a time is enough.
   let blamed: { file: string; lines: BlamedLine[] } | undefined;
@@ -107,7 +107,7 @@ export async function readMemory(backup: Backup, examiner: Examiner) {
   const findings: ExaminedFinding[] = [];
   const unflagged = new Set(examiner.earlier.findings.filter(isStatusClaim));
   let unproved: string | undefined;
-  // A dismissal that passed to another claim would hide it.
+  // A dismissed claim is not looked for in other notes: after a wrong match, its dismissal would hide another claim.
   const mayHaveMoved = ({ file, dismissed }: SweptFinding) => !dismissed && !marked.has(file);
   const followed = follow(examiner.earlier.findings, result.findings, mayHaveMoved);
   for (const { finding, earlier } of followed) {

@@ -1,9 +1,8 @@
 /** An agent's sweep as it is stored, and how one follows from the last. */
 import { LIMITS } from "memkeep/protocol/limits";
 import type { ClaimVerdicts } from "memkeep/protocol/report";
-import { disproofIds } from "memkeep/sweep/disproof";
-import { type Finding, isStatusClaim, type SweepResult } from "memkeep/sweep/findings";
-import { groupBy } from "memkeep/sweep/identity";
+import { type Finding, isFault, isStatusClaim, type SweepResult } from "memkeep/sweep/findings";
+import { disproofIds, groupBy } from "memkeep/sweep/identity";
 import type { Age } from "../checks/age.rules.ts";
 import type { Layout } from "../checks/on-machine.rules.ts";
 import type { TicketProof } from "./proof.rules.ts";
@@ -18,25 +17,25 @@ export interface ExaminedFinding extends Finding, Age {
 
 export interface SweptFinding extends ExaminedFinding {
   isNew: boolean;
-  /** It counted last week or, in an agent's first week, in its first sweep. */
+  /** Whether it counted as an open claim last week or, in an agent's first week, in its first sweep. */
   wasOpen: boolean;
   dismissed: boolean;
-  /** Before this sweep. One dismissed since then keeps its place on the page, beside its undo. */
+  /** Whether it was dismissed before this sweep. One that was dismissed later keeps its place on the page, with an Undo button. */
   wasDismissed: boolean;
-  /** With "Move to board". The mark lapses once the claim has other words. */
+  /** Whether the owner pressed "Move to board". The mark lapses once the claim has other words. */
   marked?: boolean | undefined;
 }
 
-/** What GitHub or the remote said instead of an answer. The sweep is made again for either. */
+/** The errors that the remote or GitHub gave during a sweep. Either has the sweep made again. */
 export interface Setbacks {
-  /** The sweep is of the last backup that could be fetched. */
+  /** The remote could not be checked, so the sweep read the last backup that was fetched. */
   oldMirror?: string | undefined;
-  /** Earlier proofs stand. */
+  /** GitHub did not answer, so earlier proofs stand. */
   unproved?: string | undefined;
 }
 
 /** What reading a backup gave. */
-export interface SweptBackup extends Omit<SweepResult, "findings"> {
+interface SweptBackup extends Omit<SweepResult, "findings"> {
   findings: ExaminedFinding[];
   /** The keys of the rules' claims that a review took for none. */
   overruled: string[];
@@ -83,13 +82,12 @@ export function parseDetail(json: string): SweepDetail {
 const NO_COUNTS = {
   ...{ claims: 0, disproved: 0, added: 0, returned: 0, fixed: 0, setAside: 0 },
   ...{ notes: 0, claimNotes: 0, unreadable: 0, unjudged: 0, reviewed: 0, unreviewed: 0 },
+  faults: 0,
 };
 
 export type SweepCounts = typeof NO_COUNTS;
 
 export const isOpenClaim = (finding: SweptFinding) => isStatusClaim(finding) && !finding.dismissed;
-/** A fault of the index, or a dead path. */
-export const isFault = ({ kind }: Finding) => kind === "index" || kind === "path";
 export const isDisproved = ({ proof }: ExaminedFinding) => proof?.outcome === "false";
 /** Whether it stands among the open ones on the page. */
 export const isListed = ({ wasDismissed, dismissed }: SweptFinding) => !(wasDismissed && dismissed);
@@ -99,7 +97,7 @@ export interface Previous {
   detail: SweepDetail;
 }
 
-/** All that a finding of a sweep in `week` can be the continuation of, as seen from that week. */
+/** The earlier findings that a sweep in `week` may find again, with `isNew` and `wasOpen` as they are in that week. */
 export function knownFindings(previous: Previous | null, week: string): SweptFinding[] {
   if (!previous) return [];
   const { findings, unseen, fixed } = previous.detail;
@@ -159,6 +157,7 @@ export function countsOf(detail: SweepDetail): SweepCounts {
     ...countClaims(claims),
     claimNotes: new Set(claims.map(({ file }) => file)).size,
     returned: claims.filter(({ isNew, wasOpen }) => !isNew && !wasOpen).length,
+    faults: detail.findings.filter((one) => isFault(one) && !one.dismissed).length,
     fixed: detail.fixed.length,
     setAside: aside.filter(({ wasOpen }) => wasOpen).length,
     unreadable: detail.unreadable.length,

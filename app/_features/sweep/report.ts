@@ -48,9 +48,9 @@ export function isWholeSweep({ unreadable, unjudged, unreviewed, oldMirror }: Sw
   return unreadable + unjudged + unreviewed === 0 && oldMirror === undefined;
 }
 
-/** Only of notes that a model has read. */
-export const isClean = (counts: SweepCounts) =>
-  counts.claims === 0 && counts.notes > 0 && counts.reviewed === counts.notes;
+/** Only notes that a model has read can be called clean. */
+export const isClean = ({ claims, faults, notes, reviewed }: SweepCounts) =>
+  claims + faults === 0 && notes > 0 && reviewed === notes;
 
 export const isUnderReview = (row: SweepRow | null) =>
   !!row && row.reviewAt !== null && row.reviewProblem === null;
@@ -86,7 +86,7 @@ export async function readSweepReport(now: number, asked: { week?: string; agent
     !asked.agent || asked.agent === id || asked.agent === name;
   const agents = everyAgent.filter(isAsked);
 
-  // The latest bar is the latest headline: it leaves out removed agents, and has each other's newest sweep.
+  // The trend's last bar must agree with the headline, so it leaves out removed agents and counts each agent's newest sweep.
   const ownWeeks = asked.agent ? await readWeeks(agents.map(({ agent }) => agent.id)) : allWeeks;
   const weeks = ownWeeks.filter(({ week }) => week !== latestWeek);
   if (latestWeek !== null)
@@ -125,7 +125,7 @@ export type DetailedAgent = SweptAgent & { detail: SweepDetail | null };
 export async function withDetail(swept: SweptAgent): Promise<DetailedAgent> {
   const { row, problem } = swept;
   const detail = row && problem === null ? await readSweepDetail(row) : null;
-  // The review's trouble can come after the sweep that it belongs to.
+  // A review fails after its sweep was stored, so the reason is filled in here.
   const unreviewed = detail?.unreviewed.map(({ file, reason }) => ({
     file,
     reason: reason === AWAITS_REVIEW ? (row?.reviewProblem ?? reason) : reason,
@@ -150,14 +150,14 @@ export function sentOf(agents: SweptAgent[]): Sent[] {
   });
 }
 
-/** Counts only. Null until the week's sweep and its review have covered the fleet, or have had an hour to. */
+/** The weekly alert, which has counts and no text of notes. Null until the week's sweep and its review have covered the fleet, or have had an hour to. */
 export async function sweepSummary(now: number) {
   const { week, weeks, changes, total, gaps, pending, dueAt, agents } = await readSweepReport(now);
   const hasBegun = agents.some(({ row }) => row && row.sweptAt >= dueAt);
   const newest = agents.reduce((last, { row }) => Math.max(last, row?.sweptAt ?? 0), 0);
   const isUnderWay = pending > 0 || agents.some(({ row }) => isUnderReview(row));
   if (week === null || !hasBegun || (isUnderWay && now - newest < HOUR)) return null;
-  // A sweep that followed a backup in mid-week has had no summary.
+  // Sweeps in mid-week send no summary, so this one also tells how last week ended.
   const { added, fixed } = totalOf(await readSweepRows(weeks.at(-2)?.week ?? ""));
   const earlier = added + fixed > 0 && `Last week had ${added} new and ${fixed} fixed.`;
   const lines = [changes, earlier, gaps].flatMap((line) => line || []);

@@ -59,7 +59,8 @@ const EARLIEST_ZONE = "Pacific/Kiritimati";
 
 /**
  * The week that a sweep made now belongs to: that of the last set time, unless the schedule has changed
- * since. No change of day or zone leads back into a past week. A wrong clock's weeks do not count.
+ * since. A change of day or zone never leads back into a past week. Stored weeks in the future came from
+ * a wrong clock, and are ignored.
  */
 export function sweepWeek(
   schedule: SweepSchedule,

@@ -48,12 +48,16 @@ const SCHEDULE_KEY = "sweep-schedule";
 const CHANGE_KEY = "sweep-schedule-changed-at";
 const REQUEST_KEY = "sweep-requested-at";
 
-const storedForm = (detail: SweepDetail) => ({
-  ...countsOf(detail),
-  overview: JSON.stringify(overviewOf(detail)),
-  verdicts: JSON.stringify(verdictsOf(detail)),
-  detail: JSON.stringify(detail),
-});
+function storedForm(detail: SweepDetail) {
+  // `faults` has no column of its own.
+  const { faults, ...counts } = countsOf(detail);
+  return {
+    ...counts,
+    overview: JSON.stringify({ ...overviewOf(detail), faults }),
+    verdicts: JSON.stringify(verdictsOf(detail)),
+    detail: JSON.stringify(detail),
+  };
+}
 
 export async function readSweepSchedule(): Promise<SweepSchedule> {
   const stored = await readValue(SCHEDULE_KEY, sweepScheduleSchema);
@@ -81,7 +85,7 @@ export function requestSweep(now: number): Promise<void> {
 /** When the current sweep fell due, by the schedule or by request. */
 export async function readDueAt(now: number): Promise<number> {
   const askedAt = (await readValue(REQUEST_KEY, z.number())) ?? 0;
-  // Once a clock is set back, a request from its future could never be met.
+  // After the clock was set back, a request may lie in the future. No sweep could meet it, so it is ignored.
   return Math.max(lastSweepAt(await readSweepSchedule(), now), askedAt > now ? 0 : askedAt);
 }
 
@@ -184,7 +188,7 @@ export function saveSweep(
       update: row,
       select: { week: true },
     });
-    // Once a rewind has deleted the sweeps, a claim is known only by its key.
+    // A dismissal is stored under the claim's key too. If lost history erases the sweeps, only the key finds the claim again.
     const rekeyed = detail.findings.filter((one) => one.dismissed && !dismissed.has(one.key));
     if (rekeyed.length > 0)
       await tx.dismissal.createMany({
@@ -196,7 +200,7 @@ export function saveSweep(
 /** One finding by its id, or the claims that a note shows. */
 type Which = string | { file: string };
 
-/** Past weeks stay as they were. */
+/** Changes findings of the agent's latest sweep. Past weeks stay as they were. */
 function changeLatest(
   agentId: string,
   which: Which,
@@ -219,7 +223,7 @@ function changeLatest(
   });
 }
 
-/** It holds for later sweeps too. */
+/** A dismissal holds for later sweeps too. */
 export function setDismissed(agentId: string, which: Which, dismissed: boolean) {
   return changeLatest(agentId, which, async (chosen, tx) => {
     const ids = [...new Set(chosen.flatMap(({ id, key }) => [id, key]))];
@@ -232,19 +236,20 @@ export function setDismissed(agentId: string, which: Which, dismissed: boolean) 
   });
 }
 
-/** The runner learns of it with the reply to its next report. */
+/** The runner learns of a mark with the reply to its next report. */
 export function setMarked(agentId: string, findingId: string, marked: boolean) {
   return changeLatest(agentId, findingId, (chosen) => {
     for (const one of chosen) one.marked = marked;
   });
 }
 
-/** Without their findings. A null week gives each agent's latest. */
+/** A week's sweeps, without their findings. A null week gives each agent's latest. */
 export async function readSweepRows(week: string | null): Promise<SweepRow[]> {
   const where = week === null ? { isLatest: true } : { week };
   const rows = await db().agentSweep.findMany({ where, omit: { detail: true, verdicts: true } });
   return rows.map(({ overview, ...row }) => ({
     ...row,
+    faults: 0,
     ...(fromJson<Overview>(overview) ?? { listed: row, oldestAt: 0 }),
     // Only a latest sweep is still reviewed.
     ...(!row.isLatest && { waiting: 0, reviewAt: null }),
@@ -256,7 +261,7 @@ export async function readSweepDetail({ agentId, week }: SweepRow): Promise<Swee
   return row && parseDetail(row.detail);
 }
 
-/** Of an agent's latest sweep, the false ones first. `commit` is null if it has had none that read its notes. */
+/** The open claims of an agent's latest sweep, the false ones first. `commit` is null if that sweep is missing or could not read the notes. */
 export async function readOpenClaims(agentId: string) {
   const row = await db().agentSweep.findFirst({
     where: { agentId, isLatest: true, problem: null },

@@ -1,13 +1,18 @@
 /** A sweep in words: for the page, the export and alerts. */
 import { formatCount, plural, printable } from "memkeep/protocol/text";
-import { isStatusClaim, type PassedNote, RULES, sweepHeadline } from "memkeep/sweep/findings";
+import {
+  isFault,
+  isStatusClaim,
+  type PassedNote,
+  RULES,
+  sweepHeadline,
+} from "memkeep/sweep/findings";
 import { cleanUpPrompt } from "memkeep/sweep/prompt";
 import { pathOnMachine } from "../checks/on-machine.rules.ts";
 import type { TicketProof } from "./proof.rules.ts";
 import {
   byNote,
   isDisproved,
-  isFault,
   isOpenClaim,
   type Setbacks,
   type SweepCounts,
@@ -73,7 +78,7 @@ export function describeSetbacks({ oldMirror, unproved }: Setbacks): string[] {
 
 const quoted = (claims: SweptFinding[]) => claims.map(({ file, text }) => `${file}: ${text}`);
 
-/** The notes that a sweep says too little about, and the claims that are gone, each list under its title. */
+/** The notes that were not read, judged or reviewed, and the claims that are gone, each list under its title. */
 export function asides(detail: SweepDetail): [title: string, lines: string[]][] {
   const passed = (notes: PassedNote[]) => notes.map(({ file, reason }) => `${file}: ${reason}`);
   const unread = detail.unreadable.map(({ file, cause }) => ({ file, reason: cause }));
@@ -88,14 +93,12 @@ export function asides(detail: SweepDetail): [title: string, lines: string[]][] 
 
 export function promptOf({ findings, board, layout }: SweepDetail): string | null {
   const claims = byNote(findings.filter(isOpenClaim)).flatMap(([, ofNote]) => ofNote);
-  return cleanUpPrompt({
-    board: board === null ? undefined : pathOnMachine(board, layout),
-    findings: claims.map((claim) => ({
-      ...claim,
-      file: pathOnMachine(claim.file, layout),
-      disproof: isDisproved(claim) ? claim.proof?.evidence : undefined,
-    })),
-  });
+  const listed = claims.map((claim) => ({
+    ...claim,
+    file: pathOnMachine(claim.file, layout),
+    disproof: isDisproved(claim) ? claim.proof?.evidence : undefined,
+  }));
+  return cleanUpPrompt(listed, board === null ? undefined : pathOnMachine(board, layout));
 }
 
 /** A note's words must not become links, images or HTML in whatever renders the export. */
@@ -114,17 +117,18 @@ function findingLines({ line, text, rule, since, orEarlier, proof, isNew }: Swep
   ];
 }
 
-export interface ExportedAgent {
-  name: string;
+interface ExportedAgent {
+  agent: { name: string };
   problem: string | null;
-  sweep: { counts: SweepCounts; detail: SweepDetail } | null;
+  row: SweepCounts | null;
+  detail: SweepDetail | null;
 }
 
-function agentBlocks({ name, problem, sweep }: ExportedAgent): string[] {
-  const title = `## ${literal(name)}`;
+function agentBlocks({ agent, problem, row, detail }: ExportedAgent): string[] {
+  const title = `## ${literal(agent.name)}`;
   if (problem !== null) return [title, `Could not be read: ${literal(problem)}`];
-  if (!sweep) return [title, "Not swept yet."];
-  const { findings, exempt, setbacks } = sweep.detail;
+  if (!row || !detail) return [title, "Not swept yet."];
+  const { findings, exempt, setbacks } = detail;
   const others = findings.filter((found) => !isStatusClaim(found) && !found.dismissed);
   const dismissed = findings.filter((found) => found.dismissed);
   const explained = ({ file, line, rule }: SweptFinding) =>
@@ -133,13 +137,13 @@ function agentBlocks({ name, problem, sweep }: ExportedAgent): string[] {
     lines.length > 0 ? [`### ${heading}`, lines.join("\n")] : [];
   return [
     title,
-    `${sweepHeadline(sweep.counts)}. ${judgedBy(sweep.counts)}`,
+    `${sweepHeadline(row)}. ${judgedBy(row)}`,
     ...describeSetbacks(setbacks).map(literal),
     ...byNote(findings.filter(isOpenClaim)).flatMap(([file, claims]) =>
       list(literal(file), claims.flatMap(findingLines)),
     ),
     ...list("Index and paths", quoted(others.filter(isFault)).map(bullet)),
-    ...asides(sweep.detail).flatMap(([heading, lines]) => list(heading, lines.map(bullet))),
+    ...asides(detail).flatMap(([heading, lines]) => list(heading, lines.map(bullet))),
     ...list("Dismissed", quoted(dismissed).map(bullet)),
     ...list("Exempt notes", exempt.map(bullet)),
     ...list("Quieter findings", others.filter((found) => !isFault(found)).map(explained)),

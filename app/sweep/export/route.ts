@@ -6,12 +6,7 @@ export async function GET(request: Request): Promise<Response> {
   const asked = Object.fromEntries(new URL(request.url).searchParams);
   const report = await readSweepReport(Date.now(), asked);
   const week = report.week ?? "pending";
-  const agents = (await withDetails(report.agents)).map(({ agent, row, detail, problem }) => ({
-    name: agent.name,
-    problem,
-    sweep: row && detail && { counts: row, detail },
-  }));
-  return new Response(sweepMarkdown(report, agents), {
+  return new Response(sweepMarkdown(report, await withDetails(report.agents)), {
     headers: {
       "content-type": "text/markdown; charset=utf-8",
       "content-disposition": `attachment; filename="sweep-${week}.md"`,

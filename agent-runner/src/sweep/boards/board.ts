@@ -12,24 +12,24 @@ import { taskFiles } from "./formats/task-files.ts";
 import { taskMaster } from "./formats/task-master.ts";
 import { todoTxt } from "./formats/todo-txt.ts";
 
-/** The first that knows a file reads it, so the most particular come first. */
-const FORMATS: BoardFormat[] = [
-  taskFiles,
+/** By name. The first that knows a file reads it, so the most particular come first. */
+const FORMATS: Record<string, BoardFormat> = {
+  "task-files": taskFiles,
   beads,
-  taskMaster,
+  "task-master": taskMaster,
   org,
-  obsidianKanban,
-  todoTxt,
+  "obsidian-kanban": obsidianKanban,
+  "todo.txt": todoTxt,
   markdown,
-  bareLines,
-];
+  lines: bareLines,
+};
 
 /** Of all a board's files together. */
 export const LARGEST_BOARD_MIB = 8;
 
 const LONGEST_TEXT = 400;
 
-/** A tool's output keeps them when it is sent to a file, and they would hide a line's bullet or box. */
+/** A board that was saved from a tool's output may have colour codes, which would hide a line's bullet or box. */
 // eslint-disable-next-line no-control-regex
 const COLOUR_CODES = /\x1b\[[\d;:]*m/g;
 
@@ -54,7 +54,7 @@ export interface BoardInput {
   location?: string | undefined;
 }
 
-/** Indenting an item or numbering it anew does not touch it, nor does its lane's count or date. */
+/** An item's key ignores its indent and number, and its lane's count or date, since a change of those is no work on it. */
 function keyOf({ section, body }: Task): string {
   const lane = (section ?? "").replace(/\([^()]*\)|\[[^[\]]*\]|\d{4}-\d\d-\d\d/g, "");
   const words = `${lane}\n${body}`
@@ -73,9 +73,9 @@ function readFile(path: string, bytes: Uint8Array, { isFolder, location }: Board
   if (isKiroSpec(`${location}/${path}`, text)) text = text.replaceAll("- [-]", "- [/]");
   const lines = text.split("\n");
   const name = path.slice(path.lastIndexOf("/") + 1).toLowerCase();
-  for (const format of FORMATS) {
-    const tasks = format.read({ name, lines, isOneOfMany: isFolder });
-    if (tasks) return { format: format.name, tasks };
+  for (const [format, read] of Object.entries(FORMATS)) {
+    const tasks = read({ name, lines, isOneOfMany: isFolder });
+    if (tasks) return { format, tasks };
   }
   throw new UnreadBoard("it is in no format that memkeep knows");
 }

@@ -19,11 +19,8 @@ export interface Task {
   body: string;
 }
 
-export interface BoardFormat {
-  name: string;
-  /** Null for a file in another format. Throws `UnreadBoard` for one that is its own, and broken or too large. */
-  read(file: BoardFile): Task[] | null;
-}
+/** Null for a file in another format. Throws `UnreadBoard` for one in this format that is broken or too large. */
+export type BoardFormat = (file: BoardFile) => Task[] | null;
 
 /** Its message goes on from "was not read:". */
 export class UnreadBoard extends Error {}

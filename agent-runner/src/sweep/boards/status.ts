@@ -2,7 +2,7 @@
 import { MONTH } from "../claims/words.ts";
 import * as words from "./words.ts";
 
-/** Only a status field gives `started`, since no heading overrules that. */
+/** `started` comes only from a status field. Such an item is active under any heading. */
 export type Status = "open" | "started" | "done" | "parked";
 
 export const isActive = (status: Status | null) => status !== "done" && status !== "parked";

@@ -21,7 +21,7 @@ const LOG_NAMES = "log worklog work-log project-log session-log daily-log devlog
   " ",
 );
 
-/** Names that other things have too, so that they count only where no better one is found. */
+/** The likeliest first. The last ones also name other files, so they count only where no better one is found. */
 const LIKELY_NAMES: Record<TrackerRole, string[]> = {
   board: [...BOARD_NAMES, ..."progress status state roadmap project-plan plan".split(" ")],
   log: [...LOG_NAMES, "history", "changelog", "shipped"],

@@ -1,12 +1,14 @@
 /** Sums the evidence on each sentence, decides, and names the reason. */
+import type { DraftFinding } from "../draft.ts";
 import type { RuleId } from "../findings.ts";
 import type { ParsedNote } from "../markdown/note.ts";
 import type { Sentence } from "../markdown/sentences.ts";
 import { companyOf, titleOf } from "./company.ts";
 import { isTitle, type ReadSentence, readNote } from "./reading.ts";
+import { referencesIn } from "./references.ts";
 import { type Feature, sumOf, WEIGHTS, type Weights } from "./weights.ts";
 
-export interface Claim {
+interface Claim {
   sentence: Sentence;
   rule: RuleId;
   /** The phrase, in the sentence's text. */
@@ -16,16 +18,47 @@ export interface Claim {
 }
 
 /** A sentence that has a reason to be a claim. It is one if its features sum to 0 or more. */
-export interface ScoredSentence {
+interface ScoredSentence {
   claim: Claim;
   /** Undefined where its form has settled that it is one. */
   features: Feature[] | undefined;
 }
 
-export function findClaims(note: ParsedNote): Claim[] {
-  return candidatesAmong(readNote(note), WEIGHTS)
-    .filter(({ features }) => !features || sumOf(features, WEIGHTS) >= 0)
-    .map(({ claim }) => claim);
+const MAX_REFERENCES = 10;
+
+/** A note's status claims. Those that start on one line, or form one entry of a list, are one. */
+export function statusDrafts(note: ParsedNote): DraftFinding[] {
+  const groups: [Claim, ...Claim[]][] = [];
+  for (const { claim, features } of candidatesAmong(readNote(note), WEIGHTS)) {
+    if (features && sumOf(features, WEIGHTS) < 0) continue;
+    const group = groups.at(-1);
+    if (group && belongsWith(group[0], claim)) group.push(claim);
+    else groups.push([claim]);
+  }
+  return groups.map((group) => toDraft(note, group));
+}
+
+function belongsWith({ sentence: first }: Claim, { sentence, rule }: Claim): boolean {
+  if (first.passage !== sentence.passage) return false;
+  return (
+    first.line === sentence.line || (rule === "status-section" && first.passage.kind === "item")
+  );
+}
+
+function toDraft(note: ParsedNote, group: [Claim, ...Claim[]]): DraftFinding {
+  const [{ sentence, rule, start, end, under }] = group;
+  const last = group.at(-1)?.sentence ?? sentence;
+  const text = sentence.passage.text.slice(sentence.start, last.start + last.text.length);
+  return {
+    line: sentence.line,
+    endLine: last.endLine,
+    rule,
+    text: text.replaceAll("\n", " "),
+    phrase: { start, end },
+    identity: sentence.text,
+    under,
+    references: group.slice(0, MAX_REFERENCES).flatMap((one) => referencesIn(one.sentence, note)),
+  };
 }
 
 export function candidatesAmong(readings: ReadSentence[], weights: Weights): ScoredSentence[] {

@@ -1,4 +1,4 @@
-/** Status gathers, so a sentence is also judged by how those around it read on their own. */
+/** Status claims come in clusters, so a sentence is also judged by the scores of those around it. */
 import type { Passage } from "../markdown/passages.ts";
 import { present, type ReadSentence } from "./reading.ts";
 import { type Feature, sumOf, type Weights } from "./weights.ts";
@@ -15,7 +15,7 @@ class Tally {
   all = 0;
   claims = 0;
 
-  /** The share of claims among the others, drawn towards none where they are few. */
+  /** The share of claims among the other sentences. It is made smaller where they are few. */
   shareBeside(isClaim: boolean): number {
     return (this.claims - Number(isClaim)) / (this.all + 1);
   }

@@ -72,6 +72,7 @@ const CAPITALS_OR_SYMBOL = /[A-Z]{4}|[\u2300-\udfff]/;
 const NAME =
   /\[\[[^\]]{1,200}\]\]|(?<![\w./-])(?:https?:\/\/\S+|[\w/-]+\.[a-z][\w./-]*\w|[a-z/-]+_[\w/-]+)/gi;
 
+/** NAME is slow, and most sentences have none of these. */
 const MAY_HAVE_NAME = /\[\[|:\/\/|\.[a-z]|[a-z/-]_/i;
 
 const inClause = (words: string, reach: number) =>
@@ -159,7 +160,7 @@ export function lowerCase(text: string): string {
   return lower.length === text.length ? lower : text.replace(/[A-Z]/g, (c) => c.toLowerCase());
 }
 
-/** The first words of an index line's link name a note, as "Status" or "Deferred imports" do. */
+/** A link that opens a line gives a note's title, such as "Deferred imports", so a cue in it counts for less or nothing. */
 function weakenedInTitle({ passage, start }: Sentence, cue: Cue): Cue | null {
   const [link] = passage.links;
   const isFirst = start === 0 && cue.start === 0 && link?.start === 0;

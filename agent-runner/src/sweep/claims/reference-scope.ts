@@ -1,4 +1,4 @@
-/** Whose number "PR 31" is. The code repo's, unless anything around it could mean otherwise. */
+/** Decides which repo "PR 31" belongs to: the code repo, unless anything around it could mean another. */
 import type { Reference } from "../findings.ts";
 import type { ParsedNote } from "../markdown/note.ts";
 import type { Passage } from "../markdown/passages.ts";
@@ -80,7 +80,7 @@ export function repoMeant(sentence: Sentence, at: number, { isReviewed }: { isRe
   if (named) return named;
   if (speaksOfElsewhere(sentence)) return undefined;
   const clauses = before.replace(/(?<=\d) \([^()]{1,80}\)/g, "").split(/; |, (?:and|but|so) /);
-  // A model knows "vite PR 31" from "el PR 31".
+  // Any word before the number may name another project, as in "vite PR 31". Only a review can tell that it does not.
   const isClear = (clause: string, index: number) =>
     isNeutral(clause) || ((isReviewed || index < clauses.length - 1) && !SET_OFF.test(clause));
   return clauses.every(isClear) ? null : undefined;

@@ -14,7 +14,7 @@ const ADDRESS = String.raw`https://github\.com/(?<linkedRepo>${REPO})/(?<path>pu
 const NOUN = oneOf`prs? pull~requests? issues?`;
 /** One number, or a series such as "PRs #31, #32 and #40". */
 const MENTION = new RegExp(
-  String.raw`(?<![\w/#.-])(?:${ADDRESS}|(?:(?<noun>${NOUN}) ?#?|(?<repo>${REPO})?#)(?<numbers>\d{1,7}(?:(?:,? and |, | & )(?:pr )?#?\d{1,7}){0,9}))(?![\w/-]|\.\d)`,
+  String.raw`(?<![\w/#.-])(?:${ADDRESS}|(?:(?<noun>${NOUN}) ?(?:\(?#)?|(?<repo>${REPO})?#)(?<numbers>\d{1,7}(?:(?:,? and |, | & )(?:pr )?#?\d{1,7}){0,9}))(?![\w/-]|\.\d)`,
   "g",
 );
 const WHOLE_ADDRESS = new RegExp(`^${ADDRESS}(?:[/#?]|$)`, "i");

@@ -63,7 +63,7 @@ function distant(section: Section): Section {
   return { ...section, topic: section.topic === "state" ? "near" : section.topic, isDistant: true };
 }
 
-/** What is nested in an entry is its detail, which is as open as the entry but seldom its state. */
+/** Lines nested in an entry are its details. Under open work they are open too, but under a state they seldom give one. */
 function nested(section: Section): Section {
   return section.topic === "state" || (section.topic === "open" && section.isDistant)
     ? { ...section, topic: "near" }

@@ -8,19 +8,14 @@ export interface Field {
   line: number;
 }
 
-export interface FrontMatter {
-  fields: Field[];
-  /** How many of the note's lines it takes up. */
-  length: number;
-}
-
 const KEY = /^(\s*)([A-Za-z_][\w-]{0,60}) ?[:=](?:\s(.*))?$/s;
 const FENCE = /^(---|\+\+\+|\.\.\.)\s*$/;
 /** A note may also open with a rule, and then what follows is its body. */
 const USUAL_KEY =
   /^(name|title|description|summary|type|metadata|tags|id|date|created|updated|modified)\b/;
 
-export function readFrontMatter(lines: readonly string[]): FrontMatter {
+/** `length` is how many of the note's lines the front matter takes up. */
+export function readFrontMatter(lines: readonly string[]): { fields: Field[]; length: number } {
   const start = lines.findIndex((line) => line.trim() !== "");
   if (!FENCE.test(lines[start] ?? "")) return { fields: [], length: 0 };
   const fields: Field[] = [];

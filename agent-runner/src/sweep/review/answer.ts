@@ -68,7 +68,7 @@ function liesIn(lines: string[], { line, endLine = line }: ReviewedClaim): boole
   return lines.slice(line - 1, Math.max(0, endLine)).some((text) => /[\p{L}\p{N}]/u.test(text));
 }
 
-/** A quote is kept as its place in the note. */
+/** Replaces the model's quotes by their places in the note, so that none of its text is kept. */
 function located(text: string, { only, ...claim }: z.infer<typeof answeredSchema>[number]) {
   if (!only?.length) return claim;
   const startOf = lineStarts(text.split("\n"));

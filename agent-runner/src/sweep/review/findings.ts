@@ -39,7 +39,7 @@ function linesOf(note: ParsedNote): Line[] {
   });
 }
 
-/** A range that runs over several items or paragraphs is a claim for each. */
+/** Splits the lines of a claim by item or paragraph, so that each becomes a claim of its own. */
 function runsOf(lines: Line[]): [Line, ...Line[]][] {
   const runs: [Line, ...Line[]][] = [];
   for (const line of lines) {

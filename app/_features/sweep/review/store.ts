@@ -6,7 +6,7 @@ import { db, storable, transaction } from "../../../_server/database/db.ts";
 import type { DueAgent } from "../../../_server/jobs.ts";
 
 export const REVIEW_JOB = "review";
-/** Of a review that only the next sweep takes up again. */
+/** The retry time of a review that waits for the next sweep. */
 const NEVER = Number.MAX_SAFE_INTEGER;
 
 export async function readAnswers(agentId: string): Promise<Map<string, ReviewedClaim[]>> {
@@ -67,7 +67,7 @@ export async function readSentPrompts(week: string): Promise<SentPrompt[]> {
   return rows.map((row) => ({ ...row, files: JSON.parse(row.files) as string[] }));
 }
 
-/** They have no remote, so that they count as one host's, and the model gets one prompt at a time. */
+/** The agents are given without a remote, so that the worker treats them as one host's and sends one prompt at a time. */
 export async function findDueReviews(now: number, take: number): Promise<DueAgent[]> {
   const rows = await db().$queryRaw<{ id: string }[]>`
     SELECT a."id" FROM "AgentSweep" s JOIN "Agent" a ON a."id" = s."agentId"
@@ -100,7 +100,7 @@ export async function endReview(
     reviewFailures: reviewFailures + 1,
   };
   const sameReviewer = { isLatest: true, reviewer };
-  // A model that is silent for one agent is for all. They go first next time, in case the cause is in its notes.
+  // A model that fails one agent will fail the others, so they wait too. They go first next time, in case this agent's notes are the cause.
   if (setback && shortfall.cause === "reviewer") {
     const data = { ...setback, reviewAt: setback.reviewAt - 1 };
     await db().agentSweep.updateMany({ where: { ...sameReviewer, reviewAt: { lte: now } }, data });

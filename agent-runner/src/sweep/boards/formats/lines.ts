@@ -13,26 +13,23 @@ function isSomethingElse(line: string): boolean {
   return isData || LIST_ITEM.test(line) || line.length > LONGEST_TASK || /[.。] \p{Lu}/u.test(line);
 }
 
-export const bareLines: BoardFormat = {
-  name: "lines",
-  read({ name, lines }) {
-    if (!isFreeText(name)) return null;
-    const sections = sectionsOf(outlineOf(lines));
-    const all = sections.flatMap(({ title, level, lines: own }) => {
-      const section = level > 1 ? title : null;
-      return own.map(({ number, text }) => ({
-        line: number,
-        text: plain(text),
-        section,
-        body: text,
-      }));
-    });
-    // Headings alone may be tasks, or may be lanes with nothing in them.
-    if (all.length === 0)
-      return sections.length > 2 || sections.some(({ hasCode }) => hasCode) ? null : [];
-    const sentences = all.filter(({ text }) => /[.!。]$/.test(text) && !isNothing(text));
-    if (all.some(({ body }) => isSomethingElse(body)) || 2 * sentences.length > all.length)
-      return null;
-    return all.filter(({ text }) => !isNothing(text) && isActive(statusWithin(text)));
-  },
+export const bareLines: BoardFormat = ({ name, lines }) => {
+  if (!isFreeText(name)) return null;
+  const sections = sectionsOf(outlineOf(lines));
+  const all = sections.flatMap(({ title, level, lines: own }) => {
+    const section = level > 1 ? title : null;
+    return own.map(({ number, text }) => ({
+      line: number,
+      text: plain(text),
+      section,
+      body: text,
+    }));
+  });
+  // Headings alone may be tasks, or may be lanes with nothing in them.
+  if (all.length === 0)
+    return sections.length > 2 || sections.some(({ hasCode }) => hasCode) ? null : [];
+  const sentences = all.filter(({ text }) => /[.!。]$/.test(text) && !isNothing(text));
+  if (all.some(({ body }) => isSomethingElse(body)) || 2 * sentences.length > all.length)
+    return null;
+  return all.filter(({ text }) => !isNothing(text) && isActive(statusWithin(text)));
 };

@@ -29,7 +29,7 @@ function isActiveIn({ closed }: Place, own: Status | null): boolean {
   return own === "started" || (own === null ? !closed : own === "open" && closed !== "surely");
 }
 
-/** As a legend does: "Statuses: todo · doing · done". */
+/** Whether the text is a legend, such as "Statuses: todo · doing · done". */
 const namesStatuses = (text: string) => text.split(/[·|,/→]/).filter(statusOfLane).length >= 3;
 
 function isTask({ text, status }: Entry, { isRemark }: Place): boolean {
@@ -37,13 +37,14 @@ function isTask({ text, status }: Entry, { isRemark }: Place): boolean {
   return status !== null || !(isRemark || isStatusLabel(fieldOf(text)?.label ?? ""));
 }
 
-function readMarkdown(lines: string[]): Task[] | null {
+export const markdown: BoardFormat = ({ name: fileName, lines }) => {
+  if (!isFreeText(fileName)) return null;
   const root = outlineOf(lines);
   const [first, ...others] = root.children.filter(({ level }) => level < LEAD_IN);
   const title = first?.level === 1 && others.length === 0 ? first : undefined;
-  /** Besides the sure ones: bare entries outside any lane, and those that may say how to use the board. */
+  /** `doubtful` are bare entries outside any lane. `opening` stand above the first heading, and may only explain the board. */
   const [sure, doubtful, opening]: [Task[], Task[], Task[]] = [[], [], []];
-  /** `isBoard`: something shows that it is one, so that having no active item means what it says. */
+  /** `isBoard` is set by any sign that the file is a board. Without one, a file with no tasks is not in this format. */
   const seen = { taskHeadings: 0, isBoard: false, hasUnreadLane: false };
 
   function readLines({ lines: own, hasCode = false, children }: Section, place: Place): void {
@@ -111,9 +112,4 @@ function readMarkdown(lines: string[]): Task[] | null {
   ];
   if (seen.hasUnreadLane || (tasks.length === 0 && !seen.isBoard)) return null;
   return tasks.sort((a, b) => a.line - b.line);
-}
-
-export const markdown: BoardFormat = {
-  name: "markdown",
-  read: ({ name, lines }) => (isFreeText(name) ? readMarkdown(lines) : null),
 };

@@ -8,22 +8,19 @@ import { isTaskName } from "../tracker-files.ts";
 /** Further down, a status is that of a part. */
 const HEAD_LINES = 20;
 
-export const taskFiles: BoardFormat = {
-  name: "task-files",
-  read({ name, lines, isOneOfMany }) {
-    const length = frontMatterLength(lines);
-    if (!isOneOfMany && !(isTaskName(name) && length > 0)) return null;
-    const head = lines.slice(0, length + HEAD_LINES).map((line) => line.slice(0, 400));
-    const said = head.map(fieldOf).find((field) => field && isStatusLabel(field.label))?.value;
-    const status = said?.replace(/^["']|["']$/g, "");
-    if (!status) throw new UnreadBoard("it gives no status");
-    if (!isActive(statusOfValue(status))) return [];
-    const { fields } = readFrontMatter(head);
-    const [id, title] = ["id", "title"].map((wanted) => fields.find(({ key }) => key === wanted));
-    const at = head.findIndex((line, at) => at >= length && line.startsWith("# "));
-    const words = title?.value.replace(/\s+/g, " ").trim() ?? plain(head[at]?.slice(2) ?? name);
-    const text = id?.value ? `${id.value} · ${words}` : words;
-    const line = title?.line ?? Math.max(at, 0) + 1;
-    return [{ line, text, section: status, body: lines.join("\n") }];
-  },
+export const taskFiles: BoardFormat = ({ name, lines, isOneOfMany }) => {
+  const length = frontMatterLength(lines);
+  if (!isOneOfMany && !(isTaskName(name) && length > 0)) return null;
+  const head = lines.slice(0, length + HEAD_LINES).map((line) => line.slice(0, 400));
+  const said = head.map(fieldOf).find((field) => field && isStatusLabel(field.label))?.value;
+  const status = said?.replace(/^["']|["']$/g, "");
+  if (!status) throw new UnreadBoard("it gives no status");
+  if (!isActive(statusOfValue(status))) return [];
+  const { fields } = readFrontMatter(head);
+  const [id, title] = ["id", "title"].map((wanted) => fields.find(({ key }) => key === wanted));
+  const at = head.findIndex((line, at) => at >= length && line.startsWith("# "));
+  const words = title?.value.replace(/\s+/g, " ").trim() ?? plain(head[at]?.slice(2) ?? name);
+  const text = id?.value ? `${id.value} · ${words}` : words;
+  const line = title?.line ?? Math.max(at, 0) + 1;
+  return [{ line, text, section: status, body: lines.join("\n") }];
 };

@@ -20,30 +20,26 @@ function parse(lines: string[]): { json: unknown; lineOf: Map<unknown, number> }
   }
 }
 
-export const taskMaster: BoardFormat = {
-  name: "task-master",
-  read({ name, lines }) {
-    if (!name.endsWith(".json")) return null;
-    const { json, lineOf } = parse(lines);
-    if (!isRecord(json)) return null;
-    const tags = Array.isArray(json.tasks) ? { master: json } : json;
-    const lists = Object.entries(tags).flatMap(([tag, value]) =>
-      isRecord(value) && Array.isArray(value.tasks) ? { tag, tasks: value.tasks as unknown[] } : [],
-    );
-    const active: Task[] = [];
-    for (const { tag, tasks } of lists) {
-      for (const task of tasks) {
-        // An editor's tasks.json has a list of this name too.
-        if (!isRecord(task) || typeof task.title !== "string" || typeof task.status !== "string")
-          return null;
-        if (!isActive(statusOfValue(task.status))) continue;
-        const id =
-          typeof task.id === "number" || typeof task.id === "string" ? `${task.id} · ` : "";
-        const section = tag === "master" ? task.status : `${tag}: ${task.status}`;
-        const line = lineOf.get(task) ?? 1;
-        active.push({ line, text: id + task.title, section, body: JSON.stringify(task) });
-      }
+export const taskMaster: BoardFormat = ({ name, lines }) => {
+  if (!name.endsWith(".json")) return null;
+  const { json, lineOf } = parse(lines);
+  if (!isRecord(json)) return null;
+  const tags = Array.isArray(json.tasks) ? { master: json } : json;
+  const lists = Object.entries(tags).flatMap(([tag, value]) =>
+    isRecord(value) && Array.isArray(value.tasks) ? { tag, tasks: value.tasks as unknown[] } : [],
+  );
+  const active: Task[] = [];
+  for (const { tag, tasks } of lists) {
+    for (const task of tasks) {
+      // An editor's tasks.json has a list of this name too.
+      if (!isRecord(task) || typeof task.title !== "string" || typeof task.status !== "string")
+        return null;
+      if (!isActive(statusOfValue(task.status))) continue;
+      const id = typeof task.id === "number" || typeof task.id === "string" ? `${task.id} · ` : "";
+      const section = tag === "master" ? task.status : `${tag}: ${task.status}`;
+      const line = lineOf.get(task) ?? 1;
+      active.push({ line, text: id + task.title, section, body: JSON.stringify(task) });
     }
-    return lists.length > 0 ? active : null;
-  },
+  }
+  return lists.length > 0 ? active : null;
 };
