@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { describe, expect, it } from "vitest";
+import { restoreFrom, TAKE_OVER, TARGETS } from "../restore/support.ts";
 import { LESSON, TestAgent } from "../support/agent.ts";
 import { TestRemote } from "../support/git.ts";
 import { TestMachine } from "../support/machine.ts";
@@ -97,6 +98,25 @@ describe("put-back", () => {
       expect((await agent.run("put-back", "--yes", "--bundle", file)).stderr).toContain(cause);
     }
     expect(agent.remote.head()).toBe(head);
+  });
+
+  it("lets the notes wait that a machine never had, because it took over a rewound repo", async () => {
+    const agent = await TestAgent.backedUp();
+    const before = agent.remote.head();
+    agent.write({ "memory/late.md": "Learnt last.\n", "tracker/board.md": "- [ ] Old machine\n" });
+    await agent.backup();
+    const [bundle, heir] = [bundleOf(agent.remote), new TestMachine()];
+    agent.remote.rewind(before);
+    await restoreFrom(agent.remote, heir, ...TARGETS, ...TAKE_OVER);
+    heir.write({ "tracker/board.md": "- [ ] New machine\n" });
+
+    const { status, stdout } = await heir.run(["put-back", "scout", "--bundle", bundle, "--yes"]);
+    expect([status, stdout]).toEqual([3, expect.stringContaining("lacks: memory/late.md.")]);
+    expect(stdout).toContain("never had of board.md.");
+    await heir.must(["pull", "scout", "--yes"]);
+    expect(readFiles(heir.path("memory"))["late.md"]).toBe("Learnt last.\n");
+    expect(readFiles(heir.path("tracker"))["board.md"]).toBe("- [ ] New machine\n");
+    expect((await heir.backup("scout")).outcome).toBe("verified");
   });
 });
 

@@ -1,5 +1,4 @@
 /** Pushes that are no run's, and that leave the tip's files as they are. The caller holds the agent's lock. */
-import { intendSameFiles } from "../core/send.ts";
 import type { RawPath } from "../git/repo-path.ts";
 import type { Tree } from "../git/tree.ts";
 import { committerOf } from "../machine/membership.ts";
@@ -7,9 +6,8 @@ import { PendingCommit, type Sign } from "../repository/commit.ts";
 import { formatMessage } from "../repository/message.ts";
 import type { Repository } from "../repository/repository.ts";
 import { openCache } from "./cache.ts";
-import { ledgerOf } from "./ledger.ts";
 import { listAgentFiles, readSources } from "./read.ts";
-import { fetchTip, pushCommit, type Tip } from "./remote.ts";
+import { fetchTip, pushCommit } from "./remote.ts";
 import type { RunRequest } from "./request.ts";
 import { loadState } from "./state.ts";
 import { acceptTip } from "./tip.ts";
@@ -32,17 +30,6 @@ export async function commitTree(
   } finally {
     await pending.flush();
   }
-}
-
-/** After a run that has just succeeded. Returns whether a fresh fetch shows the commit. */
-export async function pushSameFiles(
-  request: RunRequest,
-  repo: Repository,
-  commit: string,
-  { tip }: { tip: Tip },
-): Promise<boolean> {
-  intendSameFiles(ledgerOf(request), commit, request.now().getTime());
-  return (await pushCommit(request, repo, commit, tip)).head.commit === commit;
 }
 
 /**

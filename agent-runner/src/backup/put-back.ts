@@ -1,5 +1,7 @@
 /** Pushes snapshots that the remote has lost back into it, below the backups that were made since. */
 import fs from "node:fs";
+import { intendSameFiles } from "../core/send.ts";
+import type { Tree } from "../git/tree.ts";
 import { keyringOf } from "../hosts/transport.ts";
 import { agentIdOf } from "../machine/identity.ts";
 import { Failure, messageOf } from "../protocol/failure.ts";
@@ -8,11 +10,13 @@ import { openParts, readOuter } from "../repository/encrypted/open.ts";
 import { innerTipOf } from "../repository/encrypted/record.ts";
 import { chooseKeys } from "../repository/encrypted/transfer.ts";
 import { readCommitTime } from "../repository/history.ts";
-import { countLost, rejoin } from "../repository/rejoin.ts";
+import { countLost, findUnseen, rejoin } from "../repository/rejoin.ts";
 import type { Repository } from "../repository/repository.ts";
 import { listSetAside, openCache } from "./cache.ts";
+import { ledgerOf } from "./ledger.ts";
 import { purgeLike } from "./meet-purge.ts";
-import { authorshipOf, pushSameFiles } from "./own-push.ts";
+import { authorshipOf, commitTree } from "./own-push.ts";
+import { pushCommit } from "./remote.ts";
 import type { LocalAgent, RunRequest } from "./request.ts";
 import { requireSeen } from "./state.ts";
 
@@ -74,23 +78,40 @@ export async function findSetAsideHistory(agent: RunRequest, bundles: string[]) 
   return found.filter(({ snapshots }) => snapshots > 0).sort((a, b) => b.at - a.at);
 }
 
-/** The caller holds the agent's lock, and backs up afterwards, which proves and reports the new tip. */
-export async function putBack(request: RunRequest, histories: SetAsideHistory[]): Promise<void> {
+/**
+ * The caller holds the agent's lock, and backs up afterwards, which proves and reports the new tip. A download
+ * may have notes that this machine never had, as after a take-over of a rewound repo. Those go on top, where they
+ * wait for `pull`, and the ones that have changed here too are returned.
+ */
+export async function putBack(request: RunRequest, histories: SetAsideHistory[]) {
   const { repo } = await openCache(request.home, request.config.name);
-  const tip = requireSeen(request);
+  const [tip, own] = [requireSeen(request), listSetAside(request.home, request.config.name)];
+  const contested: { commit: string; paths: string[] }[] = [];
+  const waiting: Tree = new Map();
   let commit = tip.commit;
   for (const { bundle } of histories) {
     // A run since they were listed may have packed the cache, which drops what no ref names.
     const lost = await takeInHistory(request, repo, bundle);
-    if (!(await repo.descendsFrom(commit, lost)))
-      commit = await rejoin(repo, { ...authorshipOf(request), lost, tip: commit });
+    if (await repo.descendsFrom(commit, lost)) continue;
+    if (!own.includes(bundle)) {
+      const unseen = await findUnseen(repo, lost, commit);
+      for (const [path, entry] of unseen.untouched) waiting.set(path, entry);
+      if (unseen.contested.length > 0) contested.push({ commit: lost, paths: unseen.contested });
+    }
+    commit = await rejoin(repo, { ...authorshipOf(request), lost, tip: commit });
   }
-  if (!(await pushSameFiles(request, repo, commit, { tip }))) {
+  intendSameFiles(ledgerOf(request), commit, request.now().getTime());
+  if (waiting.size > 0) {
+    const tree = new Map([...(await repo.readTree(commit)), ...waiting]);
+    commit = await commitTree(request, repo, { parent: commit, tree });
+  }
+  if ((await pushCommit(request, repo, commit, tip)).head.commit !== commit) {
     throw new Failure("remote-busy", {
       message: "The remote does not show the history, and what was set aside is kept.",
       remedy: "Run this again.",
     });
   }
+  return contested;
 }
 
 /** Deletes the bundles whose history is on the remote again. The caller holds the agent's lock. */

@@ -13,7 +13,8 @@ import { findHome } from "../machine/home.ts";
 import { withAgentLock } from "../machine/lock.ts";
 import { EXIT } from "../protocol/codes.ts";
 import { Failure } from "../protocol/failure.ts";
-import { plural, shortCommit } from "../protocol/text.ts";
+import { redact } from "../protocol/redact.ts";
+import { listSome, plural, shellCommand, shortCommit } from "../protocol/text.ts";
 import { lendKeys } from "../setup/keys.ts";
 import { print } from "../terminal/output.ts";
 import { startProgress } from "../terminal/progress.ts";
@@ -64,8 +65,21 @@ async function run(
   if (histories.length > 0) {
     histories.forEach(printHistory);
     if (!flags.yes) await askFirst();
-    await underLock(() => putBack(request, histories));
+    const contested = await underLock(() => putBack(request, histories));
     print(["green", "That history is back on the remote."], " Today's files are unchanged.");
+    for (const { commit, paths } of contested) {
+      const look = shellCommand(
+        "memkeep",
+        "restore",
+        name,
+        `--at=${shortCommit(commit)}`,
+        "--dry-run",
+      );
+      print(
+        ["yellow", "warning"],
+        ` That history has a version that this machine never had of ${redact(listSome(paths))}. To see what a restore of it would change, run: ${look}`,
+      );
+    }
     process.exitCode = await backUp();
     if (process.exitCode === EXIT.failed) return;
   } else if (named) {

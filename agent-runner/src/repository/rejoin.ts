@@ -1,7 +1,9 @@
 /** Joins a history that a remote lost to the one that it has now, so that a plain push brings it back. */
+import { foldersOf, toTextPath, type RawPath } from "../git/repo-path.ts";
 import type { Tree } from "../git/tree.ts";
+import { isUserFile } from "../protocol/layout.ts";
 import { formatCommitter, type Authorship } from "./commit.ts";
-import { BY_MEMKEEP, rangeOf } from "./history.ts";
+import { BY_MEMKEEP, listLog, rangeOf, SNAPSHOTS } from "./history.ts";
 import type { Repository } from "./repository.ts";
 
 /** The snapshots that `tip` has and `since` lacks, oldest first. */
@@ -44,6 +46,31 @@ export async function rejoin(
   const header = [`tree ${await repo.treeIdOf(tip)}`, `parent ${parent}`, `parent ${tip}`];
   header.push(`author ${who}`, `committer ${who}`);
   return writeCommit(repo, `${header.join("\n")}\n\n${message}`);
+}
+
+/**
+ * The files of `lost` in versions that the history of `tip` has not had since the two parted. `untouched` can
+ * simply come back. `contested` are those that have changed in the history of `tip` too.
+ */
+export async function findUnseen(repo: Repository, lost: string, tip: string) {
+  const changes = (await listLog(repo, [tip, `^${lost}`], SNAPSHOTS)).flatMap(
+    ({ changes }) => changes,
+  );
+  const seen = new Set(changes.flatMap(({ before, after }) => [before?.id, after?.id]));
+  const touched = new Set(changes.map(({ path }) => path));
+  const today = await repo.readTree(tip);
+  const unseen = [...(await repo.readTree(lost))].filter(
+    ([path, { id }]) => isUserFile(path) && today.get(path)?.id !== id && !seen.has(id),
+  );
+  const folders = new Set([...today.keys()].flatMap(foldersOf));
+  const isFree = (path: RawPath) =>
+    !touched.has(path) &&
+    !folders.has(path) &&
+    !foldersOf(path).some((folder) => today.has(folder));
+  return {
+    untouched: unseen.filter(([path]) => isFree(path)),
+    contested: unseen.flatMap(([path]) => (isFree(path) ? [] : toTextPath(path))),
+  };
 }
 
 /** If `commit` is in the history of `tip` only by a `rejoin`: the files from where the two had parted. */
