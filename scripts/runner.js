@@ -1,4 +1,5 @@
-// `npm run runner`: from a fresh clone to `memkeep init`, without the dashboard's packages. Arguments go to init.
+// `npm run runner`: from a fresh clone to `memkeep init`, without the dashboard's packages.
+// Arguments go to init, but for `--install-only`.
 import { spawnSync } from "node:child_process";
 import { ensureRunnerInstalled } from "./build/ensure.js";
 import { inRoot, runNode } from "./build/run.js";
@@ -14,4 +15,4 @@ ensureRunnerInstalled();
 console.error("Building the runner...");
 runNode("agent-runner/build.js");
 memkeep("install", "--refresh");
-memkeep("init", ...process.argv.slice(2));
+if (!process.argv.includes("--install-only")) memkeep("init", ...process.argv.slice(2));
