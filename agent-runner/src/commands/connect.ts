@@ -5,9 +5,13 @@ import { findHome, type Home } from "../machine/home.ts";
 import { readMachine, renameMachine, requireMachineName } from "../machine/identity.ts";
 import { asFailure, usage } from "../protocol/failure.ts";
 import { checkIn, enroll } from "../reporting/check-in.ts";
-import { parseDashboardAddress, readConnection, type Connection } from "../reporting/dashboard.ts";
+import {
+  parseDashboardAddress,
+  readConnection,
+  requireConnection,
+  type Connection,
+} from "../reporting/dashboard.ts";
 import { upgradeIfWanted } from "../setup/install/self-upgrade.ts";
-import { requireConnection } from "../setup/install/upgrade.ts";
 import { checkMachineLimits } from "../setup/platform.ts";
 import { syncCheckIn } from "../setup/register.ts";
 import { printChecks } from "../terminal/check-view.ts";

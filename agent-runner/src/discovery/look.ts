@@ -2,7 +2,6 @@
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
-import { resolvePath } from "../machine/home.ts";
 import { attempt, realPath } from "../machine/paths.ts";
 import { errnoOf } from "../protocol/failure.ts";
 import { parseJson } from "../protocol/text.ts";
@@ -21,12 +20,6 @@ export interface Surroundings {
 
 export function currentSurroundings(): Surroundings {
   return { userDir: os.homedir(), env: process.env, platform: process.platform };
-}
-
-/** The folder that a variable names, or else `fallback` in the user's home. */
-export function movableDir(here: Surroundings, variable: string, fallback: string): string {
-  const typed = here.env[variable];
-  return typed ? resolvePath(typed, here.userDir) : path.join(here.userDir, fallback);
 }
 
 export function textOf(file: string): string {

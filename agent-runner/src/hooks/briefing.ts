@@ -5,7 +5,7 @@
 import { readValidConfigs } from "../config/config.ts";
 import type { Home } from "../machine/home.ts";
 import type { Run } from "../protocol/report.ts";
-import { plural, printable, shellCommand, truncate } from "../protocol/text.ts";
+import { listSome, plural, printable, shellCommand, truncate } from "../protocol/text.ts";
 import { readRuns } from "../reporting/run-log.ts";
 import { listGaps } from "../reporting/troubles.ts";
 import { describeRestore } from "./after-restore.ts";
@@ -18,15 +18,12 @@ const MOST_TAKEN = 10;
 const MOST_LINES = 6;
 const TELL = "Tell the user, and leave the backup's settings to them.";
 
-function listPlaces(
-  places: { file: string; line?: number | undefined }[],
-  most = MOST_PLACES,
-): string {
-  const shown = places
-    .slice(0, most)
-    .map(({ file, line }) => truncate(printable(file), 300) + (line ? `:${line}` : ""));
-  const more = places.length - shown.length;
-  return shown.join(", ") + (more > 0 ? ` and ${more} more` : "");
+const showPlace = (file: string, line?: number) =>
+  truncate(printable(file), 300) + (line ? `:${line}` : "");
+
+function listPlaces(places: { file: string; line?: number | undefined }[]): string {
+  const shown = places.map(({ file, line }) => showPlace(file, line));
+  return listSome(shown, MOST_PLACES);
 }
 
 function describeLoss({ gone }: Run): string[] {
@@ -90,12 +87,9 @@ function describeClaims(agent: string, news: ClaimNews | null): string[] {
 /** A tool may have loaded its index before the hook ended. */
 function describeTaken(files: string[]): string[] {
   if (files.length === 0) return [];
-  const places = listPlaces(
-    files.map((file) => ({ file })),
-    MOST_TAKEN,
-  );
+  const shown = files.map((file) => showPlace(file));
   return [
-    `memkeep: what you learned on another machine has just arrived, perhaps after your memory was loaded. Read these again: ${places}.`,
+    `memkeep: what you learned on another machine has just arrived, perhaps after your memory was loaded. Read these again: ${listSome(shown, MOST_TAKEN)}.`,
   ];
 }
 

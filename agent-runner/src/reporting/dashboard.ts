@@ -26,6 +26,15 @@ export function readConnection(home: Home): Connection | null {
   return readState(connectionPath(home), connectionSchema);
 }
 
+export function requireConnection(home: Home): Connection {
+  const connection = readConnection(home);
+  if (connection) return connection;
+  throw new Failure("not-connected", {
+    message: "This machine is not connected to a dashboard.",
+    remedy: "Run the line from the dashboard's Machines page here.",
+  });
+}
+
 export function writeConnection(home: Home, connection: Connection): void {
   writeState(connectionPath(home), connection, { durable: true });
 }

@@ -7,11 +7,10 @@ import type { Home } from "../machine/home.ts";
 import { redact } from "../protocol/redact.ts";
 import { remedyFor, remedyText } from "../protocol/remedies.ts";
 import type { Run } from "../protocol/report.ts";
+import { listSome } from "../protocol/text.ts";
 import { listSources } from "../sources/listing.ts";
 import { skipRulesOf } from "../sources/skip-rules.ts";
 import { readRuns } from "./run-log.ts";
-
-const MOST_NAMED = 5;
 
 function listWrittenSince(home: Home, { agent, startedAt }: Run): string[] {
   const config = readConfig(home, agent);
@@ -31,10 +30,9 @@ export function findDisplacement(home: Home, agent: string): Run["failure"] {
   const written = attempt(() => listWrittenSince(home, run)) ?? [];
   const [path] = written;
   if (path === undefined) return run.failure;
-  const more = written.length > MOST_NAMED ? ` and ${written.length - MOST_NAMED} more` : "";
   return {
     ...run.failure,
-    message: `${run.failure.message} Written here since its last run: ${written.slice(0, MOST_NAMED).join(", ")}${more}.`,
+    message: `${run.failure.message} Written here since its last run: ${listSome(written)}.`,
     remedy: remedyText(remedyFor("taken-over", { agent, path })),
     path,
   };

@@ -1,10 +1,9 @@
 import { spawn } from "node:child_process";
 import path from "node:path";
 import { fine, problem, warning } from "../machine/check.ts";
-import { writeAtomically } from "../machine/files.ts";
 import { runProgram } from "../machine/program.ts";
 import { shellCommand } from "../protocol/text.ts";
-import { holdsText, insist, type Scheduler } from "./scheduler.ts";
+import { insist, writeIfDifferent, type Scheduler } from "./scheduler.ts";
 import { cadenceOf, type Timer } from "./timer.ts";
 
 /** Tells a run that launchd started which job it is. */
@@ -95,9 +94,7 @@ export const launchd: Scheduler = {
   },
 
   async start({ slug, command }, dir, hasChanged) {
-    const [script] = namedCommand(command);
-    if (!holdsText(script, NAMED_SCRIPT))
-      writeAtomically(script, NAMED_SCRIPT, { mode: 0o700, durable: true });
+    writeIfDifferent(namedCommand(command)[0], NAMED_SCRIPT, 0o700);
     const plist = path.join(dir, `${labelOf(slug)}.plist`);
     if (isThisJob(slug)) {
       if (hasChanged) unloadAfterThisRun(slug, plist);

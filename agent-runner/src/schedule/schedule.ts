@@ -10,7 +10,7 @@ import { agentRecord, recordIn } from "../machine/records.ts";
 import { Failure } from "../protocol/failure.ts";
 import { plural } from "../protocol/text.ts";
 import { launchd } from "./launchd.ts";
-import { holdsText, writeIfDifferent } from "./scheduler.ts";
+import { holds, writeIfDifferent } from "./scheduler.ts";
 import { systemd } from "./systemd.ts";
 import {
   backupTimer,
@@ -91,7 +91,7 @@ export async function startTimer(
   const files = SCHEDULERS[kind].render(timer);
   recordOf(timer).write({ kind, dir: found.dir, files: Object.keys(files) });
   const changes = Object.entries(files).map(([name, text]) =>
-    writeIfDifferent(path.join(found.dir, name), text),
+    writeIfDifferent(path.join(found.dir, name), text, 0o644),
   );
   const remarks = await SCHEDULERS[kind].start(timer, found.dir, changes.includes(true));
   if (timer.watched || timer.isService) return remarks;
@@ -150,5 +150,5 @@ export async function inspectSchedule(timer: Timer): Promise<Check[]> {
 export function isCurrent(timer: Timer): boolean {
   const record = readRecord(timer);
   const files = record && Object.entries(SCHEDULERS[record.kind].render(timer));
-  return !!files?.every(([name, text]) => record && holdsText(path.join(record.dir, name), text));
+  return !!files?.every(([name, text]) => record && holds(path.join(record.dir, name), text));
 }

@@ -28,13 +28,12 @@ export async function insist(program: string, args: string[]): Promise<void> {
   });
 }
 
-export function holdsText(file: string, text: string): boolean {
-  return readIfPresent(file)?.toString("utf8") === text;
-}
+export const holds = (file: string, content: string | Buffer) =>
+  readIfPresent(file)?.equals(Buffer.from(content)) ?? false;
 
 /** Returns whether it changed the file. */
-export function writeIfDifferent(file: string, text: string): boolean {
-  if (holdsText(file, text)) return false;
-  writeAtomically(file, text, { mode: 0o644, durable: true });
+export function writeIfDifferent(file: string, content: string | Buffer, mode: number): boolean {
+  if (holds(file, content)) return false;
+  writeAtomically(file, content, { mode, durable: true });
   return true;
 }

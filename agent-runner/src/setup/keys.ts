@@ -8,7 +8,7 @@ import { RECIPIENT } from "../protocol/encryption.ts";
 import { errnoOf, Failure, usage } from "../protocol/failure.ts";
 import { decodeText } from "../protocol/text.ts";
 import { checkIn } from "../reporting/check-in.ts";
-import { readConnection } from "../reporting/dashboard.ts";
+import { requireConnection } from "../reporting/dashboard.ts";
 import { isRecipient, recipientOf } from "../repository/encrypted/age.ts";
 import { askSecret, canPrompt } from "../terminal/prompts.ts";
 
@@ -93,15 +93,8 @@ export async function lendKeys(home: Home, file: string | undefined): Promise<Ho
 
 /** The dashboard is asked for its key once, which is then pinned in the agent's config. */
 export async function fetchDashboardKey(home: Home): Promise<string> {
-  const connection = readConnection(home);
-  const key = connection && (await checkIn(home, connection)).dashboardKey;
-  if (key) return parseRecipient(key);
-  throw new Failure(connection ? "dashboard-refused" : "not-connected", {
-    message: connection
-      ? "The dashboard is too old to have a key."
-      : "This machine has no dashboard that could read.",
-    remedy: connection
-      ? "Upgrade it, then run this again."
-      : "Run the line from the dashboard's Machines page here first.",
-  });
+  const { dashboardKey } = await checkIn(home, requireConnection(home));
+  if (dashboardKey) return parseRecipient(dashboardKey);
+  const message = "The dashboard is too old to have a key.";
+  throw new Failure("dashboard-refused", { message, remedy: "Upgrade it, then run this again." });
 }

@@ -4,7 +4,7 @@ import { resolvePath } from "../../machine/home.ts";
 import { errnoOf } from "../../protocol/failure.ts";
 import { claudeCode as description } from "../../tools/claude-code.ts";
 import { encodeProject, encodeProjectShortly } from "../encoded-names.ts";
-import { jsonField, movableDir, repoRootOf, type Surroundings } from "../look.ts";
+import { jsonField, repoRootOf, type Surroundings } from "../look.ts";
 import { activeFolder, everyFolder } from "../tool-folders.ts";
 import type { InstalledHooks, Obstacle, ToolCode } from "../tool.ts";
 
@@ -16,9 +16,9 @@ function accountOf(here: Surroundings, folder: string): Surroundings {
   return { ...here, env: { ...here.env, CLAUDE_CONFIG_DIR: path.join(here.userDir, account) } };
 }
 
-function stateFile(here: Surroundings): string {
-  return path.join(movableDir(here, "CLAUDE_CONFIG_DIR", ""), ".claude.json");
-}
+/** It lies beside ~/.claude, but inside a folder that was moved. */
+const stateFile = (here: Surroundings) =>
+  path.join(here.env.CLAUDE_CONFIG_DIR ? claudeDir(here) : here.userDir, ".claude.json");
 
 function overrideIn(here: Surroundings, settingsFile: string): string | null {
   const typed = jsonField(settingsFile, "autoMemoryDirectory");

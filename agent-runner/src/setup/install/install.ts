@@ -3,7 +3,7 @@ import fs from "node:fs";
 import path from "node:path";
 import * as z from "zod/mini";
 import { TOOL_VARIABLES } from "../../discovery/tools.ts";
-import { readIfPresent, readState, writeAtomically, writeState } from "../../machine/files.ts";
+import { readIfPresent, readState, writeState } from "../../machine/files.ts";
 import type { Home } from "../../machine/home.ts";
 import {
   commandPath,
@@ -11,6 +11,7 @@ import {
   launcherPath,
   runningRunnerPath,
 } from "../../machine/runner-paths.ts";
+import { holds, writeIfDifferent } from "../../schedule/scheduler.ts";
 import {
   lastingPath,
   LAUNCHER_MARK,
@@ -47,10 +48,7 @@ function homeVariables({ configDir, stateDir }: Home): Record<string, string | n
   };
 }
 
-function writeScript(file: string, content: string | Buffer): void {
-  if (readIfPresent(file)?.equals(Buffer.from(content))) return;
-  writeAtomically(file, content, { mode: 0o700, durable: true });
-}
+const writeScript = (file: string, text: string | Buffer) => writeIfDifferent(file, text, 0o700);
 
 /** With `forget`, the settings of earlier shells are dropped and this one's alone are kept. */
 export function writeLauncher(home: Home, { forget = false } = {}): void {
@@ -78,10 +76,8 @@ export function ensureLauncher(home: Home): void {
   writeLauncher(home);
 }
 
-export function isRunningInstalledCopy(home: Home): boolean {
-  const installed = readIfPresent(installedRunnerPath(home));
-  return installed?.equals(fs.readFileSync(runningRunnerPath())) ?? false;
-}
+export const isRunningInstalledCopy = (home: Home) =>
+  holds(installedRunnerPath(home), fs.readFileSync(runningRunnerPath()));
 
 const isForeign = (file: string) =>
   readIfPresent(file)?.subarray(0, 200).includes(LAUNCHER_MARK) === false;

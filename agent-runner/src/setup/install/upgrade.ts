@@ -12,21 +12,12 @@ import { Failure } from "../../protocol/failure.ts";
 import { ROUTES, runnerReleaseSchema, type RunnerRelease } from "../../protocol/report.ts";
 import {
   callDashboard,
-  readConnection,
   readReply,
+  requireConnection,
   type Connection,
 } from "../../reporting/dashboard.ts";
 
 const DOWNLOAD_TIMEOUT_MS = 120_000;
-
-export function requireConnection(home: Home): Connection {
-  const connection = readConnection(home);
-  if (connection) return connection;
-  throw new Failure("not-connected", {
-    message: "This machine is not connected to a dashboard.",
-    remedy: "Run the line from the dashboard's Machines page here.",
-  });
-}
 
 export async function fetchRelease(connection: Connection): Promise<RunnerRelease> {
   return readReply(await callDashboard(connection, ROUTES.runner), runnerReleaseSchema);
