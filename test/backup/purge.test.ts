@@ -73,6 +73,9 @@ describe("purge", () => {
     expect((await agent.backup()).held).toMatchObject([{ reason: "purged", line: 1 }]);
     const { output: swept } = await agent.run("sweep");
     expect([swept.includes("text that was purged"), swept.includes(SECRET)]).toEqual([true, false]);
+    agent.write({ "tracker/board.md": `- [ ] Call ${SECRET}\n` });
+    const { output: board } = await agent.run("board");
+    expect([board.includes("text that was purged"), board.includes(SECRET)]).toEqual([true, false]);
   });
 
   it("moves the agent's tags along", async () => {

@@ -1,10 +1,9 @@
-/** Reads a board from this machine's disk. It is quoted, so only what a backup would push is read. */
+/** Reads a board from this machine's disk. */
 import fs from "node:fs";
 import path from "node:path";
 import type { AgentConfig } from "../config/config.ts";
 import { toTextPath } from "../git/repo-path.ts";
 import type { Home } from "../machine/home.ts";
-import type { Rules } from "../protocol/manifest.ts";
 import {
   type Board,
   type BoardInput,
@@ -19,9 +18,15 @@ import {
   type SourceFile,
   type SourceListing,
 } from "./listing.ts";
-import { readSourceFile } from "./read-file.ts";
+import {
+  describeHold,
+  type Guards,
+  guardsOf,
+  PATH_GUARDS,
+  pathRules,
+  readUnlessHeld,
+} from "./quotable.ts";
 import { SkipRules } from "./skip-rules.ts";
-import { holdForSecret } from "./snapshot.ts";
 
 /** Its paths are those of the backup or, for a folder that was named, those within it. */
 export type FoundBoard = Board & { path: string };
@@ -34,22 +39,10 @@ function filesOf(listings: SourceListing[]): Map<string, SourceFile | Hold> {
   return new Map(all.map((file) => [toTextPath(file.path), file]));
 }
 
-async function readUnlessHeld(file: SourceFile | Hold, allowed: Rules["allowed"]) {
-  const content = "reason" in file ? file : await readSourceFile(file);
-  if (content === null || "reason" in content) return content;
-  return (await holdForSecret(file.path, content.bytes, allowed)) ?? content;
-}
-
-function causeOf(hold: Hold | null): string {
-  if (hold === null) return "it does not exist";
-  if (hold.reason !== "secret") return `a backup holds it (${hold.detail ?? hold.reason})`;
-  return `the secret guard holds it${hold.line ? `, for line ${hold.line}` : ""}`;
-}
-
 async function read(
   found: BoardFiles,
   listed: Map<string, SourceFile | Hold>,
-  allowed: Rules["allowed"],
+  guards: Guards,
 ): Promise<FoundBoard> {
   const notRead = (cause: string) => ({
     path: found.path,
@@ -66,10 +59,10 @@ async function read(
   const input: BoardInput = { isFolder: found.isFolder, files: [], location };
   const held: Board["unread"] = [];
   for (const file of files) {
-    const content = await readUnlessHeld(file, allowed);
+    const content = "reason" in file ? file : await readUnlessHeld(file, guards);
     const name = toTextPath(file.path);
     if (content && "bytes" in content) input.files.push({ path: name, bytes: content.bytes });
-    else held.push({ file: name, cause: causeOf(content) });
+    else held.push({ file: name, cause: content ? describeHold(content) : "it does not exist" });
   }
   const board = readBoard(input);
   return { ...board, path: found.path, unread: [...held, ...board.unread] };
@@ -79,22 +72,17 @@ async function read(
 export async function readAgentBoard(home: Home, config: AgentConfig): Promise<FoundBoard | null> {
   const listed = filesOf(listSources(home, config, new SkipRules(config.rules)));
   const found = findBoard([...listed.keys()].sort(), config);
-  return found && read(found, listed, config.rules.allowed);
+  return found && read(found, listed, guardsOf(home, config));
 }
 
 /** A file that is named is read whatever its name. In a folder, the board is looked for. */
 export function readBoardAt(absolute: string): Promise<FoundBoard> {
   const isFolder = fs.statSync(absolute).isDirectory();
-  const rules = new SkipRules({
-    include: isFolder ? [] : ["*"],
-    exclude: [],
-    follow: ["*"],
-    allowed: [],
-  });
+  const rules = pathRules(isFolder ? [] : ["*"]);
   const listed = filesOf([listAlone({ kind: "tracker", path: absolute }, rules)]);
   const paths = [...listed.keys()].sort();
   const found = isFolder
     ? boardInFolder("", paths)
     : { path: path.basename(absolute), isFolder, files: paths };
-  return read(found, listed, []);
+  return read(found, listed, PATH_GUARDS);
 }

@@ -1,45 +1,26 @@
-/**
- * Feeds the sweep from this machine's disk. It quotes notes, so it reads only what a backup would
- * push. Findings name their files by absolute path.
- */
+/** Feeds the sweep from this machine's disk. Findings name their files by absolute path. */
 import fs from "node:fs";
 import path from "node:path";
 import type { AgentConfig } from "../config/config.ts";
-import type { Trace } from "../core/marks.ts";
 import { isWithin, toTextPath, type RawPath } from "../git/repo-path.ts";
 import { listIfPresent } from "../machine/files.ts";
 import type { Home } from "../machine/home.ts";
-import { readTraces } from "../machine/purged.ts";
 import { errnoOf } from "../protocol/failure.ts";
 import { memoryFolder, unescapePath } from "../protocol/layout.ts";
-import type { Rules } from "../protocol/manifest.ts";
 import { redact } from "../protocol/redact.ts";
 import { withFiles, type SweepResult } from "../sweep/findings.ts";
 import type { DeadPath, Mention } from "../sweep/paths.ts";
 import { Sweep, type Note, type NoteToJudge } from "../sweep/sweep.ts";
 import { startProgress } from "../terminal/progress.ts";
+import { listAlone, listMemory, type Hold, type SourceListing } from "./listing.ts";
 import {
-  listAlone,
-  listMemory,
-  type Hold,
-  type SourceFile,
-  type SourceListing,
-} from "./listing.ts";
-import { readSourceFile } from "./read-file.ts";
-import { SkipRules } from "./skip-rules.ts";
-import { holdForPurged, holdForSecret } from "./snapshot.ts";
-
-const SYSTEM_CAUSES: Record<string, string> = {
-  EACCES: "permission is denied",
-  ELOOP: "its links form a loop",
-};
-
-function describeHold({ reason, detail = "", line }: Hold): string {
-  if (reason === "secret") return `the secret guard holds it${line ? `, for line ${line}` : ""}`;
-  if (reason === "purged") return "it has text that was purged";
-  if (reason === "outside-link") return "it is a link that the backup does not follow";
-  return SYSTEM_CAUSES[detail] ?? detail;
-}
+  describeHold,
+  type Guards,
+  guardsOf,
+  PATH_GUARDS,
+  pathRules,
+  readUnlessHeld,
+} from "./quotable.ts";
 
 export interface NoteOnDisk extends Note {
   /** Its real path. */
@@ -65,13 +46,9 @@ function placeOf({ source, folder, found }: Listing, stored: RawPath): string {
 
 /** Sweeps an agent's memory folders under the paths, and so the ids, that its backup gives them. */
 export async function sweepMemory(home: Home, config: AgentConfig, judging: Judging) {
-  const guards = { allowed: config.rules.allowed, traces: readTraces(home, config) };
+  const guards = guardsOf(home, config);
   return sweepListings(listMemory(home, config), new Sweep(config.sweep), guards, judging);
 }
-
-/** A path that is named has no config to say which links may be followed, so all of them are. */
-const rulesWith = (include: string[]) =>
-  new SkipRules({ include, exclude: [], follow: ["*"], allowed: [] });
 
 /** The name of a further memory folder, which keeps the paths of several apart. */
 const nameAt = (index: number) => (index === 0 ? undefined : String(index));
@@ -95,30 +72,14 @@ export async function sweepPaths(absolutePaths: readonly string[], review?: Revi
 
   for (const [index, folder] of folders.entries()) {
     const source = { kind: "memory", name: nameAt(index), path: folder } as const;
-    if (!isListed(folder)) listings.push(listAlone(source, rulesWith([])));
+    if (!isListed(folder)) listings.push(listAlone(source, pathRules([])));
   }
   for (const file of files.filter((target) => !isListed(target))) {
     const source = { kind: "memory", name: nameOf(file), path: file } as const;
-    const isSkipped = listAlone(source, rulesWith([])).skipped.length > 0;
-    listings.push({ ...listAlone(source, rulesWith(["*"])), isSkipped });
+    const isSkipped = listAlone(source, pathRules([])).skipped.length > 0;
+    listings.push({ ...listAlone(source, pathRules(["*"])), isSkipped });
   }
-  return sweepListings(listings, new Sweep({ include }), { allowed: [] }, { review });
-}
-
-interface Guards {
-  allowed: Rules["allowed"];
-  traces?: Trace[] | undefined;
-}
-
-/** Null for a file that has vanished. */
-async function readUnlessHeld(file: SourceFile, { allowed, traces }: Guards) {
-  const content = await readSourceFile(file);
-  if (content === null || "reason" in content) return content;
-  return (
-    (await holdForPurged(file.path, content.bytes, traces)) ??
-    (await holdForSecret(file.path, content.bytes, allowed)) ??
-    content
-  );
+  return sweepListings(listings, new Sweep({ include }), PATH_GUARDS, { review });
 }
 
 function addHold(sweep: Sweep, path: string, hold: Hold): void {
