@@ -245,7 +245,7 @@ describe("purge", () => {
     expect((await machine.backup("other")).held).toEqual([]);
   });
 
-  it("holds the text for the other agents of its repo", async () => {
+  it("names another agent that has the text, and holds it for the other agents of its repo", async () => {
     const [machine, { dir }] = [new TestMachine(), new TestRemote()];
     machine.write({ "api/vault.md": note(SECRET), "web/vault.md": CLEAN });
     for (const name of ["api", "web"]) {
@@ -260,8 +260,16 @@ describe("purge", () => {
       );
       await machine.must(["backup", name]);
     }
-    machine.write({ "api/vault.md": CLEAN, "web/vault.md": note(SECRET) });
-    await machine.must(["purge", "api", "--yes"], { input: SECRET });
+    machine.write({ "api/vault.md": CLEAN });
+    expect(await machine.run(["purge", "web", "--yes"], { input: `with ${SECRET}` })).toMatchObject(
+      {
+        status: 1,
+        stdout: expect.stringContaining("The backup of api may have it."),
+      },
+    );
+    machine.write({ "web/vault.md": note(SECRET) });
+    const { stdout } = await machine.must(["purge", "api", "--yes"], { input: SECRET });
+    expect(stdout).toContain(`git -C ${dir} gc --prune=now`);
     expect((await machine.backup("web")).held).toMatchObject([{ reason: "purged" }]);
   });
 

@@ -10,6 +10,7 @@ import { withAgentLock } from "../machine/lock.ts";
 import { findInSafetyCopies } from "../placement/safety-copy.ts";
 import { EXIT } from "../protocol/codes.ts";
 import { Failure, usage } from "../protocol/failure.ts";
+import { parseRemote } from "../protocol/remote-url.ts";
 import { decodeText, listSome, plural, shellCommand } from "../protocol/text.ts";
 import { requireConsent } from "../setup/whole-plan.ts";
 import { print } from "../terminal/output.ts";
@@ -29,6 +30,8 @@ async function readText(): Promise<string> {
     "Run this on a terminal, or give the text on standard input.",
   );
 }
+
+const isEmpty = ({ count, tags }: PurgePlan) => count + tags.length === 0;
 
 function printPlan({ count, purgedPaths, tags }: PurgePlan): void {
   const where = purgedPaths.length > 0 ? `, in ${listSome(purgedPaths)}` : "";
@@ -68,23 +71,35 @@ async function run(name: string, flags: { yes?: boolean }): Promise<void> {
   // The lock is kept during the question, because a run would move the tip that was rewritten.
   const plan = await withAgentLock(home, name, async () => {
     const planned = await planPurge(request, text).finally(clear);
-    if (planned.count + planned.tags.length === 0)
-      throw new Failure("purge-refused", describeRest(planned) ?? NOT_FOUND);
+    if (isEmpty(planned)) return planned;
     printPlan(planned);
     if (!flags.yes) await requireConsent("Purge it?", "Yes, rewrite the history");
     await purge(request, planned).finally(clear);
     return planned;
   });
-  process.exitCode = exitCodeOf([await backUp()]);
+  if (!isEmpty(plan)) process.exitCode = exitCodeOf([await backUp()]);
+  const others = await listOtherHolders(request, text).finally(clear);
+  for (const other of others) {
+    const remedy = `Run: ${shellCommand("memkeep", "purge", other)}`;
+    print(
+      ["yellow", "warning"],
+      ` The backup of ${other} may have it${isEmpty(plan) ? "" : " too"}. ${remedy}`,
+    );
+  }
+  if (isEmpty(plan)) throw new Failure("purge-refused", describeRest(plan) ?? NOT_FOUND);
   const damaged = [...plan.bundles].flatMap(([file, commit]) => (commit ? [] : file));
   for (const file of damaged)
     print(["yellow", "warning"], ` Set-aside history that is damaged may have it. Delete ${file}`);
   for (const file of findInSafetyCopies(home, name, text))
     print(["yellow", "warning"], ` A restore's safety copy still has it. Delete ${file}`);
-  const others = await listOtherHolders(request, text).finally(clear);
-  for (const other of others) {
-    const remedy = `Run: ${shellCommand("memkeep", "purge", other)}`;
-    print(["yellow", "warning"], ` The backup of ${other} may have it too. ${remedy}`);
+  const address = parseRemote(request.config.remote);
+  // memkeep does not prune by itself, because that can damage a push which another agent is making.
+  if (address?.protocol === "file") {
+    const prune = shellCommand("git", "-C", address.path, "gc", "--prune=now");
+    print(
+      ["yellow", "warning"],
+      ` The repo on this disk keeps the old snapshots until you run: ${prune}`,
+    );
   }
   print("Revoke the secret: a host may serve old commits by their ids until it collects them.");
   const rest = describeRest(plan);
