@@ -111,6 +111,16 @@ describe("remove", () => {
     expect(box.read(CONFIG)).toContain(remote);
   });
 
+  it("is offered for a project that was deleted, and ends the trouble", async () => {
+    const box = new Box();
+    await box.register();
+    await box.backup("atlas");
+    box.write({ app: null });
+    await box.backup("atlas");
+    expect((await box.run([])).stdout).toMatch(/project-gone[^]*memkeep remove/);
+    expect((await box.must(["remove", "atlas"])).stdout).not.toContain("--project");
+  });
+
   it("keeps an agent whose last backup fails, unless forced", async () => {
     const box = new Box();
     (await box.register()).hook("pre-receive", "exit 1");

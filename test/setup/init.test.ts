@@ -306,6 +306,18 @@ describe("with a repo of the owner's", () => {
     expect(fresh.agents()).toEqual(["api", "crm"]);
   });
 
+  it("goes on in the repo that the machine's agents were restored from", async () => {
+    const [remote, fresh] = [new TestRemote({ branch: "main" }), new Laptop([], "fresh")];
+    await new Laptop(["api"]).must(["init", "--remote", remote.dir, ...QUIETLY]);
+    expect((await fresh.run(["init", ...QUIETLY])).stderr).toContain("give init --remote URL");
+    fresh.write({ "work/api/README.md": "Code.\n" });
+    const from = ["--remote", `${remote.dir}#branch=agents/api`, "--project", "work/api"];
+    await fresh.must(["restore", "api", ...from, "--take-over", ...QUIETLY]);
+    fresh.startProject("web");
+    await fresh.must(["init", ...QUIETLY]);
+    expect(branchesOf(remote)).toEqual(["agents/api", "agents/web", "main"]);
+  });
+
   it("names the agents that stay plain when it is run again to encrypt", async () => {
     const { laptop, remote } = await covered(["api"], "--no-schedule", "--no-hook");
     laptop.startProject("web");

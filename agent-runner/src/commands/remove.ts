@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { listSetAside } from "../backup/cache.ts";
-import { exitCodeOf, runBackup } from "../backup/run.ts";
+import { runBackup } from "../backup/run.ts";
 import { listAgents, readConfig, readValidConfigs } from "../config/config.ts";
 import { hasDeployKey } from "../hosts/transport.ts";
 import { checking, hasProblem, warning, type Check } from "../machine/check.ts";
@@ -11,6 +11,7 @@ import { branchOf } from "../protocol/remote-url.ts";
 import type { Run } from "../protocol/report.ts";
 import { shellCommand } from "../protocol/text.ts";
 import { countWaiting } from "../reporting/outbox.ts";
+import { listGaps } from "../reporting/troubles.ts";
 import { isInCrontab, scheduleKindOf } from "../schedule/schedule.ts";
 import { backupTimer } from "../schedule/timer.ts";
 import { disarmTriggers, syncCheckIn } from "../setup/register.ts";
@@ -47,14 +48,21 @@ export function define(command: Command): void {
       print("Removed ", ["bold", agent], ". Its sources and its repo are as they were.");
       printChecks([...checks, ...(await listLeftovers(home, agent, hadKey))]);
       if (hasProblem(checks)) process.exitCode = EXIT.failed;
-      else if (last.outcome === "partial") process.exitCode = exitCodeOf([last]);
+      else if (!last.failure && listGaps(agent, withoutDeletedProject(last)).length > 0)
+        process.exitCode = EXIT.partial;
     });
 }
+
+/** `remove` is the remedy for a project that was deleted. The notice of one that has moved has its new path. */
+const withoutDeletedProject = (run: Run): Run => ({
+  ...run,
+  notices: run.notices.filter(({ code, path }) => code !== "project-gone" || path),
+});
 
 /** The remedy for an agent that was taken over with nothing unsaved is `remove` itself, so it is left out. */
 function printLastRun(run: Run): void {
   if (run.failure?.code === "taken-over" && !run.failure.path) print(run.failure.message);
-  else printRun(run);
+  else printRun(withoutDeletedProject(run));
 }
 
 export function requireBackedUp({ agent, failure }: Pick<Run, "agent" | "failure">): void {

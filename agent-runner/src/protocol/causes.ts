@@ -77,7 +77,8 @@ const joinHere = {
 
 const projectGone = {
   ...own,
-  advice: "If the project moved, move its memory with it.",
+  advice:
+    "If the project was deleted, `memkeep remove` retires its agent and keeps the backup. If the project moved, move its memory with it.",
   command: forAgent("restore", "--project", "NEW_PROJECT_DIR"),
   withPath: {
     advice: "Move the project's memory with it.",

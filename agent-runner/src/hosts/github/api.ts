@@ -34,7 +34,7 @@ const KEEP_TOKEN =
   "memkeep does not store it. Do not delete it on GitHub, which would delete the keys that it makes.";
 
 /** From the environment, the login of gh or, in a terminal, the user. Never from a flag, which `ps` shows. */
-async function findToken(): Promise<string> {
+async function findToken(otherwise: string): Promise<string> {
   const given = TOKEN_VARIABLES.map((name) => process.env[name]?.trim()).find(Boolean);
   if (given) return given;
   const site = new URL(apiUrl().origin.replace("//api.", "//"));
@@ -44,16 +44,17 @@ async function findToken(): Promise<string> {
     return login.stdout.trim();
   }
   const link = `${site.origin}/settings/tokens/new?scopes=repo&description=memkeep`;
-  if (canPrompt()) return askSecret(`GitHub token. Make one at ${link}\n${KEEP_TOKEN}`);
+  if (canPrompt()) return askSecret(`GitHub token. Make one at ${link}\n${KEEP_TOKEN}${otherwise}`);
   throw usage(
-    `This needs a GitHub token. ${KEEP_TOKEN}`,
+    `This needs a GitHub token. ${KEEP_TOKEN}${otherwise}`,
     `Set MEMKEEP_GITHUB_TOKEN for this one command, or sign in with gh. ${TOKEN_NEEDS} Make one at ${link}`,
   );
 }
 
-export async function openGitHub(): Promise<GitHub> {
+/** `otherwise` ends the request for a token, and says how to do without one. */
+export async function openGitHub(otherwise = ""): Promise<GitHub> {
   const baseUrl = apiUrl().href.replace(/\/+$/, "");
-  const auth = await findToken();
+  const auth = await findToken(otherwise);
   // A header that cannot be sent would be quoted, token and all, in the error.
   if (!/^[!-~]+$/.test(auth)) {
     throw usage(
