@@ -3,7 +3,7 @@ import path from "node:path";
 import { beforeAll, describe, expect, it } from "vitest";
 import { makeKey } from "../support/age.ts";
 import { TestAgent } from "../support/agent.ts";
-import { TestRemote } from "../support/git.ts";
+import { git, TestRemote } from "../support/git.ts";
 import { gitBytes } from "../support/plain-git.ts";
 import { scratchDir, type Files } from "../support/scratch.ts";
 import {
@@ -132,6 +132,26 @@ describe("a backup that is not as it should be", () => {
 });
 
 describe("a repo that is deleted", () => {
+  it("is not taken over from a copy in the clear with a key that was never its own", async () => {
+    const { remote, key } = await encryptedAgent();
+    const [bundle, empty] = [`${scratchDir()}/scout.bundle`, new TestRemote()];
+    git(
+      restoreByReadme(remote, key.file),
+      "bundle",
+      "create",
+      "--quiet",
+      bundle,
+      "HEAD",
+      "--branches",
+    );
+    const flags = ["--bundle", bundle, "--take-over", ...NO_TRIGGERS];
+    expect(await restoreElsewhere(empty, makeKey().file, ...flags)).toMatchObject({
+      status: 2,
+      stderr: expect.stringContaining("one of their recovery keys"),
+    });
+    expect((await restoreElsewhere(empty, key.file, ...flags)).status).toBe(0);
+  });
+
   it("comes back with its history from a copy that is still encrypted", async () => {
     const { agent, remote, key } = await encryptedAgent();
     await change(agent, { "memory/new.md": "New.\n" });

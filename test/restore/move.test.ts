@@ -66,6 +66,7 @@ describe("a lost machine", () => {
     expect(refused.status).toBe(2);
     expect(userFiles(fresh)).toEqual({});
 
+    expect(refused.stderr).toContain("--take-over --no-schedule --no-hook");
     paste(fresh, refused.stderr, NO_TRIGGERS);
     expect(filesIn(fresh, "work/app/tracker")).toEqual(TRACKER);
     expect(filesIn(fresh, memoryOf(fresh, "work/app"))).toEqual(MEMORY);

@@ -43,7 +43,7 @@ import { collect } from "./collect.ts";
 import { namedSources } from "./named-sources.ts";
 import { pull } from "./pull.ts";
 
-interface Flags extends Omit<RestoreRequest, "agent" | "named">, Triggers {
+interface Flags extends Omit<RestoreRequest, "agent" | "named" | keyof Triggers>, Triggers {
   tracker?: string[];
   memory?: string[];
   owner?: string;
@@ -225,7 +225,7 @@ async function resume(home: Home, { agent, dryRun, identity }: RestoreRequest): 
   else {
     const { schedule = true, hook = true, ...request } = unfinished;
     const withKeys = identity === undefined ? await lendKeys(home, request.identity) : home;
-    const again = { ...request, agent, dryRun, resume: true };
+    const again = { ...request, schedule, hook, agent, dryRun, resume: true };
     process.exitCode = await restoreAndPrint(withKeys, again, { schedule, hook });
   }
   if (!dryRun && !unfinished?.takeOver && findConfig(home, agent))

@@ -34,5 +34,8 @@ export interface RestoreRequest {
   setAside?: boolean | undefined;
   /** It finishes a restore that was cut short, so what was written since stays. */
   resume?: boolean | undefined;
+  /** False for a take-over that is to set up no schedule, or no hooks. */
+  schedule?: boolean;
+  hook?: boolean;
   dryRun?: boolean | undefined;
 }

@@ -169,6 +169,15 @@ export function suggestCommand(situation: Situation, needed: StoredSource[]): st
   const targetFlags = spelledOut.flatMap((source) =>
     flagFor(source, findTarget(hoped, source)?.path ?? suggestPath(home, source.path) ?? "DIR"),
   );
+  const switches = {
+    "--overwrite": request.overwrite,
+    "--no-clone": request.clone === false,
+    "--take-over": request.takeOver,
+    "--dashboard-reads": request.dashboardReads,
+    "--no-schedule": request.schedule === false,
+    "--no-hook": request.hook === false,
+    "--dry-run": request.dryRun,
+  };
   const valued = (flag: string, value: string | undefined) => (value ? [flag, value] : []);
   return shellCommand(
     ...["memkeep", "restore", request.agent],
@@ -179,10 +188,8 @@ export function suggestCommand(situation: Situation, needed: StoredSource[]): st
     ...targetFlags,
     ...valued("--at", request.at),
     ...valued("--only", request.only),
-    ...(request.overwrite ? ["--overwrite"] : []),
-    ...(request.clone === false ? ["--no-clone"] : []),
-    ...(request.takeOver ? ["--take-over"] : []),
-    ...(request.dryRun ? ["--dry-run"] : []),
+    ...(request.recipient ?? []).flatMap((key) => valued("--recipient", key)),
+    ...Object.entries(switches).flatMap(([flag, isOn]) => (isOn ? flag : [])),
   );
 }
 

@@ -55,10 +55,14 @@ export async function encryptionAfter(
   const known = local?.encryption ?? former ?? { ...NEW_ENCRYPTION, hasSecretGuard };
   const base = isBehind ? withoutWithdrawn(known, manifest) : known;
   const lent = await Promise.all((openers ?? home.lent?.identities ?? []).map(recipientOf));
-  // The old machine's own key is no recovery key, although it opens the backup: that disk may be about to go.
+  const { agentKey, recoveryKeys: listed } = manifest?.encryption ?? {};
+  // The old machine's own key is no recovery key, since that disk may be about to go. A bundle in the
+  // clear opens with any key, so there a wrong one must not replace those that the backup lists.
+  const isRecoveryKey = (key: string) =>
+    key !== agentKey && (openers || listed?.includes(key) !== false);
   const recoveryKeys = [
     ...base.recoveryKeys,
-    ...lent.flatMap((key) => (key === null || key === manifest?.encryption?.agentKey ? [] : key)),
+    ...lent.flatMap((key) => (key && isRecoveryKey(key) ? key : [])),
   ];
   const after = withoutOwnKeys(
     home,
@@ -68,7 +72,7 @@ export async function encryptionAfter(
   if (after.recoveryKeys.length > 0) return after;
   throw usage(
     "This agent's backups are encrypted, and need a recovery key. Nothing was written.",
-    "Give --identity a file with that key, or add --recipient with its public half.",
+    "Give --identity a file with one of their recovery keys, or add --recipient with the public half of a new one.",
   );
 }
 

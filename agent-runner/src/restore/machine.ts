@@ -56,7 +56,8 @@ interface Arrival {
   isRemoved: boolean;
 }
 
-export interface MachineRequest extends Triggers, Omit<RestoreRequest, "agent" | "named"> {
+export interface MachineRequest
+  extends Triggers, Omit<RestoreRequest, "agent" | "named" | keyof Triggers> {
   machine: string;
   /** Set to find the backups on GitHub, in place of `backups`. */
   owner?: string | undefined;

@@ -156,7 +156,8 @@ export async function restoreCommit(
   if (tip === null) {
     throw new Failure("restore-not-found", {
       message: `${withoutCredentials(remote)} is empty.`,
-      remedy: "Check the remote's address.",
+      remedy:
+        "Check the remote's address. If the repo was made anew, download the backup from the agent's page on the dashboard, and add --bundle FILE.",
     });
   }
   // Even with --at, it is the newest manifest that says whose backup this is.
