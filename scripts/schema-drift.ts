@@ -35,8 +35,10 @@ export async function findDrift(dialect: Dialect, schema: string): Promise<strin
     () => undefined,
     bindMigrationAwareSqlAdapterFactory(adapter),
   );
-  // The schema cannot describe SQLite's index of trigrams, which is a virtual table with three of its own.
-  const index = ["", "_config", "_data", "_idx"].map((part) => `PassageTrigrams${part}`);
+  // The schema cannot describe SQLite's index of trigrams, which is a virtual table with four of its own.
+  const index = ["", "_config", "_data", "_docsize", "_idx"].map(
+    (part) => `PassageTrigrams${part}`,
+  );
   const filters = { externalTables: postgres ? [] : index, externalEnums: [] };
   const migrationDirectories = readMigrations(inRoot("prisma/migrations"), dialect).map(
     ({ name, sql }) => ({

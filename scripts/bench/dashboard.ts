@@ -152,8 +152,8 @@ export async function* benchDashboard(): AsyncGenerator<Figure> {
       };
     },
   );
-  // A copy that is fetched has its model's manifest, and so is erased. With passages, that would take most of the time.
-  yield* withFleet({ size: 1000, withHistory: 0, checkSeconds: 300 }, reportFigures);
+  // A copy that is fetched has its model's manifest, and so is erased, which merges the search index.
+  yield* withFleet({ size: 1000, withHistory: 1000, checkSeconds: 300 }, reportFigures);
   // One token cannot check this many in less than 25 minutes.
   const large = { size: 10_000, withHistory: 100, checkSeconds: 1800 };
   yield* withFleet(large, (fleet, view) => pageFigures(fleet, view, 300));

@@ -163,7 +163,7 @@ export function benchSearch(dialect: Dialect): AsyncGenerator<Figure> {
       ["no match", "sprocket flywheel", 0, 100],
       ["a line in each agent", "worker 41.17", agents, 100],
       ["too broad", "pool", 1000, 100],
-      ["no match, and no word of three characters", "zq", 0],
+      ["no match, and no word of three characters", "zq", 0, 100],
     ],
   });
 }

@@ -1,9 +1,11 @@
 /** The dashboard's index, from a real mirror into each database. */
 import fs from "node:fs";
 import path from "node:path";
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { passagesOf } from "memkeep/search/passages";
 import { parseQuery } from "memkeep/search/query";
 import { afterEach, beforeAll, beforeEach, expect, it } from "vitest";
+import { eraseRows } from "../../app/_features/checks/erase.store.ts";
 import { forgetSetAside } from "../../app/_features/checks/second-copy.ts";
 import { watchRepo } from "../../app/_features/checks/watch.ts";
 import { readSnapshotFile } from "../../app/_features/history/snapshots.ts";
@@ -133,13 +135,50 @@ describeOnEachDatabase((dialect) => {
       await follow();
       expect((await find("lesson")).count).toBe(1);
     });
-  else
+  else {
+    // The index stores a term without the start that it shares with the one before.
+    const isInFiles = () =>
+      ["memkeep.db", "memkeep.db-wal"].some((name) =>
+        fs.readFileSync(path.join(settings().dataDir, name)).includes("鵺"),
+      );
+    const addNote = (agentId: string, text: string) => {
+      const added = passagesOf("a.md", text).map((passage) => ({ ...passage, blob: "b" }));
+      return savePassages(agentId, { added, moved: [], removedIds: [] });
+    };
+    const eraseAgent = (agentId: string) =>
+      eraseRows({ agentId, goneCommits: [], askedAt: null, isTotal: false });
+
+    it("leaves no trigram after any erasure, however the index is laid out by then", async () => {
+      let seed = 1;
+      const below = (limit: number) => (seed = (seed * 48_271) % 2_147_483_647) % limit;
+      const letters = () =>
+        Array.from({ length: 5 + below(50) }, () => String.fromCharCode(97 + below(26))).join("");
+      for (let round = 0; round < 60; round += 1) {
+        for (let left = below(8); left > 0; left -= 1)
+          await addNote(`other-${below(3)}`, letters());
+        await addNote("erased", `鵺鵺鵺 ${letters()}`);
+        if (below(4) === 0)
+          await db().passage.deleteMany({ where: { agentId: `other-${below(3)}` } });
+        await eraseAgent("erased");
+        expect(isInFiles(), `round ${round}`).toBe(false);
+      }
+    });
+
+    it("lets other work through while it merges a large index, and loses no note that comes meanwhile", async () => {
+      const signs = (from: number) =>
+        Array.from({ length: 5000 }, (_, n) => String.fromCharCode(0x4e00 + ((n * from) % 9973)));
+      for (let note = 1; note <= 20; note += 1) await addNote("other", signs(note).join(""));
+      await addNote("erased", "鵺鵺鵺 one");
+      let [turns, isErased] = [0, false];
+      const erasing = eraseAgent("erased").then(() => (isErased = true));
+      for (; !isErased && turns < 5; turns += 1) await nextTurn();
+      expect(isErased).toBe(false);
+      await Promise.all([erasing, addNote("other", "A late lesson.")]);
+      expect(isInFiles()).toBe(false);
+      expect(await lookUpPassages(["other"], ["lesson"], false)).toHaveLength(1);
+    });
+
     it("leaves no trigram of erased text in the database's files", async () => {
-      // The index stores a term without the start that it shares with the one before.
-      const isInFiles = () =>
-        ["memkeep.db", "memkeep.db-wal"].some((name) =>
-          fs.readFileSync(path.join(settings().dataDir, name)).includes("鵺"),
-        );
       const clean = remote.commit({ "a.md": "A lesson.\n" });
       for (const text of ["鵺鵺鵺 one\n", "鵺鵺鵺 two\n"]) {
         remote.commit({ "b.md": text });
@@ -151,6 +190,7 @@ describeOnEachDatabase((dialect) => {
       expect(isInFiles()).toBe(false);
       expect((await find("lesson")).count).toBe(1);
     });
+  }
 
   it("stores a log once however often it grows, and rewrites only the ends that did", async () => {
     const logs = Array.from({ length: 60 }, (_, run) => entries(1000 - run, 5000 + run));

@@ -1,6 +1,7 @@
 /** What an erasure does to each table. A new table does not compile until it is listed here. */
 import type { Prisma } from "../../../prisma/generated/sqlite/client.ts";
-import { db, store, transaction, type Transaction } from "../../_server/database/db.ts";
+import { db, transaction, type Transaction } from "../../_server/database/db.ts";
+import { scrubDeletedRows } from "../../_server/database/trigrams.ts";
 import { readSubject } from "../fleet/checks.store.ts";
 import { troublesOfRun } from "../fleet/intake.rules.ts";
 
@@ -90,11 +91,7 @@ export async function eraseRows(scope: Scope): Promise<void> {
   await transaction(async (tx) => {
     for (const eraser of Object.values(ERASERS)) await eraser?.(tx, scope);
   });
-  // PostgreSQL's files keep what was deleted until they are reused.
-  if (store().dialect !== "sqlite") return;
-  // SQLite has it in the index of trigrams until that is merged, and in its log of writes.
-  await db().$executeRaw`INSERT INTO "PassageTrigrams" ("PassageTrigrams") VALUES ('optimize')`;
-  await db().$queryRawUnsafe("PRAGMA wal_checkpoint(TRUNCATE)");
+  await scrubDeletedRows();
 }
 
 export async function readSweptCommits(agentId: string): Promise<Set<string>> {

@@ -10,6 +10,7 @@ import {
   updateRows,
 } from "../../_server/database/bulk.ts";
 import { db, storable, store, transaction } from "../../_server/database/db.ts";
+import { betweenMerges } from "../../_server/database/trigrams.ts";
 import type { DueAgent } from "../../_server/jobs.ts";
 import type { IndexState } from "./gap.rules.ts";
 
@@ -104,11 +105,13 @@ export async function savePassages(agentId: string, changes: PassageChanges): Pr
   const added = [...rows.values()];
   const replaced = [...changes.removedIds, ...added.map(({ id }) => id)];
   if (replaced.length + changes.moved.length === 0) return;
-  await transaction(async (tx) => {
-    await deleteRows(tx, "Passage", "id", replaced);
-    await insertRows(tx, "Passage", added);
-    await updateRows(tx, "Passage", changes.moved);
-  });
+  await betweenMerges(() =>
+    transaction(async (tx) => {
+      await deleteRows(tx, "Passage", "id", replaced);
+      await insertRows(tx, "Passage", added);
+      await updateRows(tx, "Passage", changes.moved);
+    }),
+  );
 }
 
 /** Where a passage stands. `key` is the row's id. */

@@ -1,0 +1,36 @@
+/** SQLite's index of trigrams keeps those of a deleted row until the whole index is merged. */
+import { setImmediate as nextTurn } from "node:timers/promises";
+import { db, store, transaction, type Transaction } from "./db.ts";
+import { whenFree } from "./locks.ts";
+
+/** Of 4 KB each. A step then takes a few milliseconds. */
+const PAGES_A_STEP = 20;
+
+/** Rows that were added during a merge would make it start again, so the two take turns. */
+export function betweenMerges(work: () => Promise<void>): Promise<void> {
+  return store().dialect === "sqlite" ? whenFree("trigrams", work) : work();
+}
+
+async function countChanges(tx: Transaction): Promise<number> {
+  const [row] = await tx.$queryRaw<{ changes: bigint }[]>`SELECT total_changes() AS "changes"`;
+  return Number(row?.changes);
+}
+
+/** False once the index is one segment with no deleted rows. The command itself counts as one change. */
+async function mergeSome(tx: Transaction): Promise<boolean> {
+  const before = await countChanges(tx);
+  // A negative number merges all segments, as 'optimize' does in one long step.
+  await tx.$executeRawUnsafe(
+    `INSERT INTO "PassageTrigrams" ("PassageTrigrams", rank) VALUES ('merge', -${PAGES_A_STEP})`,
+  );
+  return (await countChanges(tx)) - before > 1;
+}
+
+/** Takes deleted rows out of SQLite's files, in steps that let reports through. PostgreSQL's keep them until they are reused. */
+export async function scrubDeletedRows(): Promise<void> {
+  if (store().dialect !== "sqlite") return;
+  await betweenMerges(async () => {
+    while (await transaction(mergeSome)) await nextTurn();
+  });
+  await db().$queryRawUnsafe("PRAGMA wal_checkpoint(TRUNCATE)");
+}

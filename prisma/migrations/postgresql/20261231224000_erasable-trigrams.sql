@@ -1,0 +1,2 @@
+-- Only SQLite's index of trigrams changes.
+SELECT 1;
