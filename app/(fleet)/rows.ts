@@ -45,6 +45,16 @@ function shown(agent: FleetAgent, trouble: Trouble): AgentRow["troubles"][number
   };
 }
 
+/** An empty summary shows only that the backup did not change. That holds for the agent's files too only while all is well. */
+function changesOf(
+  { verdict: { state } }: FleetAgent,
+  summary: string | undefined,
+): AgentRow["changes"] {
+  if (summary === undefined) return "not read";
+  if (summary !== "") return { summary };
+  return state === "verified" || state === "watched" ? "nothing" : "not known";
+}
+
 export async function readRows(agents: FleetAgent[], now: number): Promise<AgentRow[]> {
   const ids = agents.map(({ id }) => id);
   const [claimCounts, partlySwept] = [await readClaimCounts(ids), await readPartlySwept(ids)];
@@ -61,7 +71,7 @@ export async function readRows(agents: FleetAgent[], now: number): Promise<Agent
       state: retiredAt === null ? verdict.state : "retired",
       verifiedAt: verifiedAtOf(agent),
       cells: evidence.run && packCells(stripCells(agent, now)),
-      changes: summaries.get(agent.id) ?? null,
+      changes: changesOf(agent, summaries.get(agent.id)),
       claims: claimsOf(agent, claimCounts.get(agent.id), partlySwept.has(agent.id)),
       isProblem: troubles.length > 0,
       troubles: troubles

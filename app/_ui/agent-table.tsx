@@ -8,7 +8,7 @@ import { Badge } from "./badge.tsx";
 import { unpackCells } from "./cells.ts";
 import { Link } from "./link.tsx";
 import { Remedy } from "./remedy.tsx";
-import { type ShownState, STATE_LOOKS, StateBadge } from "./state-badge.tsx";
+import { type ShownState, StateBadge, STATE_LOOKS } from "./state-badge.tsx";
 import { Strip } from "./strip.tsx";
 import { Time } from "./time.tsx";
 
@@ -24,8 +24,8 @@ export interface AgentRow {
   verifiedAt: number | null;
   /** From `packCells`. Null where no runner reports. */
   cells: string | null;
-  /** In the last 24 hours: empty for nothing, and null if the dashboard has not read its backup. */
-  changes: string | null;
+  /** In the last 24 hours. */
+  changes: { summary: string } | "nothing" | "not known" | "not read";
   claims: { count: number; href: string } | "not swept" | "not all judged" | "unreadable";
   isProblem: boolean;
   /** The worst first, less those that a banner has already told. */
@@ -89,12 +89,10 @@ function Row({ row, now }: { row: AgentRow; now: number }) {
           )}
         </td>
         <td>
-          {row.changes ? (
-            <Link href={row.href.replace("/agents/", "/morning/")}>{row.changes}</Link>
-          ) : row.changes === null ? (
-            "not read"
+          {typeof row.changes === "string" ? (
+            row.changes
           ) : (
-            "nothing"
+            <Link href={row.href.replace("/agents/", "/morning/")}>{row.changes.summary}</Link>
           )}
         </td>
         <td>

@@ -1,5 +1,6 @@
 import { ArrowLeft, ArrowRight } from "lucide-react";
 import { ButtonLink } from "./button.tsx";
+import { type Query, withQuery } from "./query.ts";
 
 export interface Page<Item> {
   items: Item[];
@@ -44,4 +45,19 @@ export function Pager({ label, page, hrefOf }: PagerProps) {
       )}
     </nav>
   );
+}
+
+/** One of a page's several lists: the items that the address asks for, and the pager to the others. `list` names both the parameter and the section. */
+export function pagedList<Item>(
+  list: string,
+  all: Item[],
+  size: number,
+  path: string,
+  query: Query,
+) {
+  const page = pageOf(all, query[list], size);
+  const hrefOf = (number: number) =>
+    `${withQuery(path, { ...query, [list]: String(number) })}#${list}`;
+  const pager = <Pager label={`Pages of ${list}`} page={page} hrefOf={hrefOf} />;
+  return [page.items, pager] as const;
 }

@@ -4,6 +4,7 @@ import { founded, joined, NOTE, Peer, RULES, TARGETS } from "../sharing/support.
 import { makeKey } from "../support/age.ts";
 import { TestAgent } from "../support/agent.ts";
 import type { ListedAgent } from "../support/dashboard.ts";
+import { git, PLAIN_GIT_ENV } from "../support/git.ts";
 import { expectAccessible, signIn, visit } from "./support/browser.ts";
 import { expect, test } from "./support/test.ts";
 
@@ -69,7 +70,7 @@ test("each machine of a shared agent has its row, from invitation to removal", a
   await visit(page, `/agents/${waiting.id}`);
   await expect(page.getByRole("region", { name: "Machines" })).toContainText(/desk.*laptop.*ci/);
   for (const name of ["desk", "laptop", "ci"])
-    await expect(page.getByRole("region", { name: "History" })).toContainText(`from ${name}`);
+    await expect(page.getByRole("region", { name: "History" })).toContainText(`signed by ${name}`);
   await expectAccessible(page);
   await visit(
     page,
@@ -87,6 +88,18 @@ test("each machine of a shared agent has its row, from invitation to removal", a
   const edited = await dashboard.agent("scout", (seen) => seen.remoteHead === remote.head());
   expect(edited.reason).not.toContain("agree");
   await desk.pull();
+
+  // Nor does a commit that copies a member's id and signature.
+  const checkout = remote.clone();
+  const [email, ...message] = remote.git("log", "-1", "--format=%ce%n%B").split("\n");
+  PLAIN_GIT_ENV.GIT_COMMITTER_EMAIL = email;
+  git(checkout, "commit", "--quiet", "--allow-empty", "-m", message.join("\n"));
+  PLAIN_GIT_ENV.GIT_COMMITTER_EMAIL = PLAIN_GIT_ENV.GIT_AUTHOR_EMAIL;
+  git(checkout, "push", "--quiet");
+  await dashboard.agent("scout", (seen) => seen.remoteHead === remote.head());
+  await visit(page, `/agents/scout/history/${remote.head()}`);
+  await expect(page.locator("main")).toContainText("said to be from desk");
+  await desk.sync();
 
   for (const name of ["ci", "laptop"]) await desk.must(["members", "scout", `--remove=${name}`]);
   expect((await laptop.sync()).failure?.code).toBe("taken-over");

@@ -43,7 +43,7 @@ test("no page is over 300 KB, however much a memory holds", async ({ page, start
       "log.md": lines("- Step", index === 7 ? 600 : 20),
     });
     const files = notes
-      .slice(0, 5)
+      .slice(0, 6)
       .map((path) => ({ path, onDisk: git(remote.dir, "rev-parse", `${first}:${path}`).trim() }));
     const gone = notes.map((path) => ({
       path,
@@ -82,4 +82,13 @@ test("no page is over 300 KB, however much a memory holds", async ({ page, start
     sizes[path] = (await reply.body()).length;
   }
   expect(Object.entries(sizes).filter(([, bytes]) => bytes > 300_000)).toEqual([]);
+
+  // What does not fit is on the next page.
+  await visit(page, "/agents/agent-7");
+  for (const name of ["Waiting for pull", "Conflicts"]) {
+    const section = page.getByRole("region", { name });
+    await expect(section.getByRole("heading", { level: 3 })).toHaveCount(5);
+    await section.getByRole("link", { name: "Next" }).click();
+    await expect(section.getByRole("heading", { level: 3 })).toHaveText([/long-name-5\./]);
+  }
 });

@@ -25,7 +25,6 @@ export {
   type FleetAgent,
   readFleet,
   readLastReports,
-  readMachineNames,
   readRetiredAgents,
 } from "./store.ts";
 export { hourCells, stripCells } from "./strip.rules.ts";

@@ -120,7 +120,9 @@ export function detailOf(report: Report, before: RunEvidence | null): RunDetail 
       detail: entry.detail && brief(entry.detail),
     })),
     heldCount: heldCountOf(report),
-    notices: notices.slice(0, KEPT_ENTRIES).map(briefly),
+    notices: notices
+      .slice(0, KEPT_ENTRIES)
+      .map((notice) => ({ ...briefly(notice), files: undefined })),
   };
 }
 

@@ -180,10 +180,10 @@ export async function readFleet(now: number): Promise<Fleet> {
 }
 
 /** For an agent's history, by id. It knows machines that have since left. */
-export async function readMachineNames({ evidence }: FleetAgent, ids: (string | null)[]) {
-  const where = { id: { in: [...new Set(ids)].flatMap((id) => (id ? storable(id) : [])) } };
+export async function readMachineNames({ evidence }: FleetAgent, ids: string[]) {
+  const where = { id: { in: [...new Set(ids)].map(storable) } };
   const known = await db().machine.findMany({ where, select: { id: true, name: true } });
-  const names = new Map<string | null, string>(known.map(({ id, name }) => [id, name]));
+  const names = new Map(known.map(({ id, name }) => [id, name]));
   for (const row of evidence.rows) names.set(row.machineId, nameOf(row));
   return names;
 }

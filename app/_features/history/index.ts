@@ -1,11 +1,13 @@
 export type { Backup } from "../checks/backup.ts";
+export { describeAuthors } from "./authors.ts";
 export { largestFall, thinSteps } from "./memory-size.rules.ts";
 export { CHARTED_MS, readMemorySizes } from "./memory-size.ts";
 export {
-  type Comparison,
   compareConflicts,
   compareWaiting,
+  type Comparison,
   describeNotes,
+  listConflictCopies,
   listNotes,
   readNewest,
 } from "./notes.ts";

@@ -69,14 +69,18 @@ async function compare(repo: Repository, left: string | null, right: string | nu
   return lines.length > 0 ? lines : "The two have the same lines.";
 }
 
-/** Each conflict copy against its file. */
-export function compareConflicts(backup: Backup, most: number): Promise<Comparison[]> {
+export function listConflictCopies(backup: Backup): string[] {
   const ids = idsOf(backup);
-  const copies = [...ids].filter(([path]) => isConflictCopy(path, ids)).slice(0, most);
+  return [...ids.keys()].filter((path) => isConflictCopy(path, ids));
+}
+
+/** Each conflict copy against its file. */
+export function compareConflicts(backup: Backup, copies: string[]): Promise<Comparison[]> {
+  const ids = idsOf(backup);
   return Promise.all(
-    copies.map(async ([path, id]) => ({
+    copies.map(async (path) => ({
       path,
-      lines: await compare(backup.repo, ids.get(originalOf(path)) ?? null, id),
+      lines: await compare(backup.repo, ids.get(originalOf(path)) ?? null, ids.get(path) ?? null),
     })),
   );
 }

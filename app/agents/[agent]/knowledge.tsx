@@ -7,8 +7,8 @@ import { readOpenClaims } from "../../_features/sweep/index.ts";
 import { agentPath, filePath } from "../../_ui/addresses.ts";
 import { Badge } from "../../_ui/badge.tsx";
 import { Link } from "../../_ui/link.tsx";
-import { pageOf, Pager } from "../../_ui/pager.tsx";
-import { type Query, withQuery } from "../../_ui/query.ts";
+import { pagedList } from "../../_ui/pager.tsx";
+import type { Query } from "../../_ui/query.ts";
 import { Card, Section } from "../../_ui/section.tsx";
 import { cutToFit } from "../../_ui/text.ts";
 import { BoardItems } from "../board-items.tsx";
@@ -24,32 +24,26 @@ interface Props {
   now: number;
 }
 
-/** The page of a list that the address asks for, and the pager to its others. */
-function paged<Item>(list: "notes" | "items", all: Item[], { agent, query }: Props) {
-  const page = pageOf(all, query[list], SHOWN[list]);
-  const hrefOf = (number: number) =>
-    `${withQuery(agentPath(agent), { ...query, [list]: String(number) })}#${list}`;
-  return [
-    page.items,
-    <Pager key={list} label={`Pages of ${list}`} page={page} hrefOf={hrefOf} />,
-  ] as const;
-}
-
-export async function Knowledge(props: Props) {
-  const { agent, backup, now } = props;
+export async function Knowledge({ agent, backup, query, now }: Props) {
   const { reading, notes: learned } = await readWholeMorning(agent, now);
   const changes = new Map(learned.map(({ path, change }) => [path, CHANGE_LOOKS[change]]));
   const all = listNotes(backup).sort(
     (a, b) => Number(changes.has(b.path)) - Number(changes.has(a.path)),
   );
-  const [files, notesPager] = paged("notes", all, props);
+  const [files, notesPager] = pagedList("notes", all, SHOWN.notes, agentPath(agent), query);
   const notes = (await orUnread(agent, describeNotes(backup, files))) ?? [];
   const cut = cutToFit(
     notes.map(({ description }) => description),
     SHOWN.notes * 200,
   );
   const board = reading?.tracker.board;
-  const [items, itemsPager] = paged("items", board?.items ?? [], props);
+  const [items, itemsPager] = pagedList(
+    "items",
+    board?.items ?? [],
+    SHOWN.items,
+    agentPath(agent),
+    query,
+  );
   return (
     <>
       <Section

@@ -86,8 +86,8 @@ export default async function AgentPage({ params, searchParams }: Props) {
           <EvidenceChain steps={evidenceChain(evidence, report, now, chosen?.run)} now={now} />
         </Card>
       </Section>
-      {report && <Waiting agent={shown} backup={backup} report={report} />}
-      <Conflicts agent={agent} backup={backup} />
+      {report && <Waiting agent={shown} backup={backup} query={query} report={report} />}
+      <Conflicts agent={agent} backup={backup} query={query} />
       <SecondCopy agent={agent} now={now} />
       {report && <RecentlyLost agent={shown} report={report} now={now} />}
       {report && <HeldFiles agent={shown} report={report} />}

@@ -9,23 +9,29 @@ import {
   compareConflicts,
   compareWaiting,
   type Comparison,
+  listConflictCopies,
 } from "../../_features/history/index.ts";
+import { agentPath } from "../../_ui/addresses.ts";
 import { SideBySide } from "../../_ui/code-lines.tsx";
+import { pagedList } from "../../_ui/pager.tsx";
+import type { Query } from "../../_ui/query.ts";
 import { Remedy } from "../../_ui/remedy.tsx";
 import { Card, CardRow, Section } from "../../_ui/section.tsx";
 import { cutToFit } from "../../_ui/text.ts";
 import { orUnread } from "./unread.tsx";
 
-/** What one section may show in all. Its command shows the rest. */
+/** What one section may show at a time. Its pager leads to the other files, and its command shows the other lines. */
 const SHOWN = { files: 5, lines: 40, bytes: 8000 };
 
 interface Props {
   agent: FleetAgent;
   /** Null where the dashboard cannot read it. */
   backup: Backup | null;
+  query: Query;
 }
 
-interface ComparedProps extends Props {
+interface ComparedProps {
+  agent: FleetAgent;
   cause: "behind" | "conflict";
   files: Comparison[] | null;
   sidesOf: (path: string) => [string, string];
@@ -66,41 +72,43 @@ function Compared({ agent, cause, files, sidesOf }: ComparedProps) {
   );
 }
 
-export async function Waiting({ report, ...props }: Props & { report: Report }) {
-  const { agent, backup } = props;
+export async function Waiting({ agent, backup, query, report }: Props & { report: Report }) {
   const notice = report.notices.find(({ code }) => code === "behind");
   if (!notice) return null;
-  const named = notice.files?.slice(0, SHOWN.files) ?? [];
-  const files = backup && (await orUnread(agent, compareWaiting(backup, named)));
+  const named = notice.files ?? [];
+  const [shown, pager] = pagedList("waiting", named, SHOWN.files, agentPath(agent), query);
+  const files = backup && (await orUnread(agent, compareWaiting(backup, shown)));
   const sidesOf = (path: string): [string, string] => [
     `${path} on ${report.machine.name}`,
     `${path} in the backup`,
   ];
+  // A report names only so many files.
+  const description =
+    named.length >= SHOWN.files &&
+    `The last report names ${named.length} files. The command shows all that wait.`;
   return (
-    <Section
-      title="Waiting for pull"
-      description={
-        named.length === SHOWN.files && `The first ${SHOWN.files} files. The command shows all.`
-      }
-    >
-      <Compared {...props} cause="behind" files={files} sidesOf={sidesOf} />
+    <Section id="waiting" title="Waiting for pull" description={description}>
+      <Compared agent={agent} cause="behind" files={files} sidesOf={sidesOf} />
+      {files && pager}
     </Section>
   );
 }
 
-export async function Conflicts(props: Props) {
-  const { agent, backup } = props;
+export async function Conflicts({ agent, backup, query }: Props) {
   const conflicts = agent.evidence.run?.conflicts;
   if (!conflicts || agent.retiredAt !== null) return null;
-  const files = backup && (await orUnread(agent, compareConflicts(backup, SHOWN.files)));
+  const copies = backup ? listConflictCopies(backup) : [];
+  const [shown, pager] = pagedList("conflicts", copies, SHOWN.files, agentPath(agent), query);
+  const files = backup && (await orUnread(agent, compareConflicts(backup, shown)));
   return (
-    <Section title="Conflicts" description={printable(conflicts.reason)}>
+    <Section id="conflicts" title="Conflicts" description={printable(conflicts.reason)}>
       <Compared
-        {...props}
+        agent={agent}
         cause="conflict"
         files={files}
         sidesOf={(path) => [originalOf(path), path]}
       />
+      {pager}
     </Section>
   );
 }

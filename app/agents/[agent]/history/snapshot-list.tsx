@@ -1,6 +1,7 @@
 import { formatCount, plural, printable, shortCommit } from "memkeep/protocol/text";
-import { type FleetAgent, isShared, readMachineNames } from "../../../_features/fleet/index.ts";
+import { type FleetAgent, isShared } from "../../../_features/fleet/index.ts";
 import {
+  describeAuthors,
   listSnapshotRows,
   type Snapshot,
   type SnapshotRow,
@@ -23,16 +24,6 @@ export function changesText({ files }: Snapshot): string {
     return length > 0 ? `${formatCount(length)} ${label.toLowerCase()}` : [];
   });
   return parts.join(", ") || OWN_ONLY;
-}
-
-/** Gives what says who made a snapshot of these. */
-export async function readAuthors(agent: FleetAgent, snapshots: Snapshot[]) {
-  const names = await readMachineNames(
-    agent,
-    snapshots.map(({ machineId }) => machineId),
-  );
-  return ({ machineId }: Snapshot) =>
-    machineId ? `from ${printable(names.get(machineId) ?? "another machine")}` : "not from memkeep";
 }
 
 /** What a reader most likely looks for comes first: deletions, and then memory. */
@@ -79,17 +70,17 @@ export async function SnapshotList({ agent, rows, now }: SnapshotListProps) {
   if (rows.length === 0) return null;
   const isMixed =
     isShared(agent.evidence) || rows.some((row) => row.machineId !== (agent.machine?.id ?? null));
-  const authorOf = isMixed ? await readAuthors(agent, rows) : null;
+  const authors = isMixed ? await describeAuthors(agent, rows) : null;
   return (
     <Card flush>
-      {rows.map((row) => (
+      {rows.map((row, index) => (
         <div key={row.commit} className="flex items-baseline gap-x-3 px-4 py-2 max-sm:flex-wrap">
           <Link href={snapshotPath(agent, row.commit)} className="link">
             <code>{shortCommit(row.commit)}</code>
           </Link>
           <ChangedFiles agent={agent} row={row} />
           <span className="ml-auto text-right text-xs text-muted">
-            {authorOf && `${authorOf(row)}, `}
+            {authors && `${authors[index]}, `}
             <TimeSpan from={row.firstAt} at={row.at} now={now} />
           </span>
         </div>

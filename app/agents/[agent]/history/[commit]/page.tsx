@@ -2,6 +2,7 @@ import { ArrowLeft } from "lucide-react";
 import { plural, shortCommit } from "memkeep/protocol/text";
 import { notFound } from "next/navigation";
 import {
+  describeAuthors,
   listSnapshotFiles,
   readSnapshot,
   readSnapshotDiff,
@@ -17,7 +18,7 @@ import { Time } from "../../../../_ui/time.tsx";
 import { RestoreRemedy, UndoRemedy } from "../../../restore-remedy.tsx";
 import { agentOfPage } from "../../find-agent.ts";
 import { FileList, isAgents } from "../file-list.tsx";
-import { changesText, readAuthors } from "../snapshot-list.tsx";
+import { changesText } from "../snapshot-list.tsx";
 import { Trail } from "../trail.tsx";
 import { Change } from "./changes.tsx";
 
@@ -39,11 +40,11 @@ export default async function SnapshotPage({ params, searchParams }: Props) {
   const agent = await agentOfPage(asked.agent);
   const snapshot = (await readSnapshot(agent.id, asked.commit)) ?? notFound();
   const { commit, parent } = snapshot;
-  const [diffs, allFiles, query, authorOf] = await Promise.all([
+  const [diffs, allFiles, query, [author]] = await Promise.all([
     readSnapshotDiff(agent.id, commit),
     listSnapshotFiles(agent.id, commit),
     queryOf(searchParams),
-    readAuthors(agent, [snapshot]),
+    describeAuthors(agent, [snapshot]),
   ]);
   const changes = pageOf(inOrder(diffs), query.changes, 8);
   const files = pageOf(inOrder(allFiles), query.files, 50);
@@ -57,8 +58,7 @@ export default async function SnapshotPage({ params, searchParams }: Props) {
           title={`Snapshot ${shortCommit(commit)}`}
           description={
             <>
-              {changesText(snapshot)}, {authorOf(snapshot)},{" "}
-              <Time at={snapshot.at} now={requestTime()} />
+              {changesText(snapshot)}, {author}, <Time at={snapshot.at} now={requestTime()} />
             </>
           }
           actions={
