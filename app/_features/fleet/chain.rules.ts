@@ -2,9 +2,8 @@
 import type { Report } from "memkeep/protocol/report";
 import { staleLimitMs } from "memkeep/protocol/schedule";
 import { plural, shortCommit } from "memkeep/protocol/text";
-import { bearsOut } from "./agreement.rules.ts";
+import { bearsOut, checkOverdueAfterMs } from "./agreement.rules.ts";
 import type { Evidence } from "./evidence.rules.ts";
-import { checkOverdueAfterMs } from "./state.rules.ts";
 
 export type Strength = "holds" | "weak" | "broken" | "unknown" | "none";
 

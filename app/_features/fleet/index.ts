@@ -20,6 +20,7 @@ export { readRunHours, seemsToSleep } from "./runs.store.ts";
 export { isTimerSilent } from "./silence.rules.ts";
 export { needsAttention, stateOn, STATES, type Verdict } from "./state.rules.ts";
 export {
+  agentsCalled,
   findAgents,
   type Fleet,
   type FleetAgent,

@@ -7,8 +7,6 @@ import { isShared, judgedRows } from "./machines.rules.ts";
 import { awayReason } from "./silence.rules.ts";
 import { isNew, naming, openTroubles } from "./troubles.rules.ts";
 
-export { AGREEMENT_MS, checkOverdueAfterMs } from "./agreement.rules.ts";
-
 /** Worst first, as a list of agents is sorted. */
 export const STATES = [...TROUBLE_STATES, "new", "away", "paused", "watched", "verified"] as const;
 

@@ -3,8 +3,9 @@ import { withGone } from "memkeep/protocol/gone";
 import type { Report } from "memkeep/protocol/report";
 import { parseJson } from "memkeep/protocol/text";
 import { MINUTE } from "memkeep/protocol/time";
+import { byCode } from "memkeep/search/passages";
 import { groupBy } from "memkeep/sweep/identity";
-import { type Columns, selectRows } from "../../_server/database/bulk.ts";
+import { selectRows } from "../../_server/database/bulk.ts";
 import { db, storable } from "../../_server/database/db.ts";
 import { readWriteFailure } from "../../_server/database/write-failure.ts";
 import { settings } from "../../_server/settings.ts";
@@ -12,13 +13,11 @@ import {
   type Evidence,
   type FleetMachine,
   leadOf,
-  type MachineEvidence,
-  type StoredEvidence,
   type Strip,
   validateEvidence,
 } from "./evidence.rules.ts";
 import { isBackingUp, nameOf } from "./machines.rules.ts";
-import { judge, STATES, type Verdict } from "./state.rules.ts";
+import { judge, type State, STATES, type Verdict } from "./state.rules.ts";
 
 export interface FleetAgent {
   id: string;
@@ -29,6 +28,7 @@ export interface FleetAgent {
   retiredAt: number | null;
   /** The commit whose notes may be shown. */
   mirrorHead: string | null;
+  nextCheckAt: number;
   evidence: Evidence;
   verdict: Verdict;
   /** For `stripCells`. */
@@ -47,71 +47,55 @@ export interface Fleet {
   checksBehindMs: number | null;
 }
 
-type Row = StoredEvidence &
-  Omit<
-    Evidence,
-    keyof StoredEvidence | "damaged" | "rows" | "run" | "checkIntervalMs" | "writeFailure"
-  > &
-  Pick<FleetAgent, "id" | "name" | "remote" | "retiredAt" | "mirrorHead"> & {
-    nextCheckAt: number;
-  };
-
-const AGENT_COLUMNS: Columns<Row> = {
-  id: "plain",
-  name: "plain",
-  kind: "plain",
-  remote: "plain",
-  createdAt: "plain",
-  pausedAt: "plain",
-  pausedUntil: "plain",
-  retiredAt: "plain",
-  maxHeadAgeMinutes: "plain",
-  differsSince: "plain",
-  mirrorHead: "plain",
-  nextCheckAt: "plain",
-  check: "json",
-  drill: "json",
-  setAside: "json",
-  strip: "json",
-};
-
-type MachineRow = Omit<MachineEvidence, "machine" | "run"> & { agentId: string; run: unknown };
-
-const ROW_COLUMNS: Columns<MachineRow> = {
-  agentId: "plain",
-  machineId: "plain",
-  role: "plain",
-  name: "plain",
-  key: "plain",
-  run: "json",
-};
-
-const MACHINE_COLUMNS: Columns<FleetMachine> = {
-  id: "plain",
-  name: "plain",
-  system: "plain",
-  runnerVersion: "plain",
-  runnerBuild: "plain",
-  lastSeenAt: "plain",
-  awayUntil: "plain",
-  revokedAt: "plain",
-  removedAt: "plain",
-  isGuest: "boolean",
-  sleeps: "boolean",
-};
-
 /** Checks fall this far behind only when more are due than the pace allows. */
 const BEHIND_AFTER_MS = 2 * MINUTE;
 
 const byName = new Intl.Collator("en", { numeric: true }).compare;
-const byCode = (a: string, b: string) => (a < b ? -1 : Number(a > b));
 
-function toAgents(
-  rows: Row[],
-  machineRows: MachineRow[],
-  machines: FleetMachine[],
-  now: number,
-): FleetAgent[] {
+/** The agents that fit an SQL condition, in the order of `Fleet.agents`, and all machines. */
+export async function readAgents(now: number, condition = "TRUE", ...values: string[]) {
+  const rows = await selectRows(
+    "Agent",
+    {
+      plain: [
+        "id",
+        "name",
+        "kind",
+        "remote",
+        "createdAt",
+        "retiredAt",
+        "pausedAt",
+        "pausedUntil",
+        "maxHeadAgeMinutes",
+        "differsSince",
+        "mirrorHead",
+        "nextCheckAt",
+      ],
+      json: ["check", "drill", "setAside", "strip"],
+    },
+    condition,
+    ...values,
+  );
+  const machineRows = await selectRows(
+    "AgentMachine",
+    { plain: ["agentId", "machineId", "role", "name", "key"], json: ["run"] },
+    `"agentId" IN (SELECT "id" FROM "Agent" WHERE ${condition})`,
+    ...values,
+  );
+  const machines: FleetMachine[] = await selectRows("Machine", {
+    plain: [
+      "id",
+      "name",
+      "system",
+      "runnerVersion",
+      "runnerBuild",
+      "lastSeenAt",
+      "awayUntil",
+      "revokedAt",
+      "removedAt",
+    ],
+    flags: ["isGuest", "sleeps"],
+  });
   const { checkIntervalMs } = settings();
   const writeFailure = readWriteFailure();
   const machinesById = new Map(machines.map((machine) => [machine.id, machine]));
@@ -125,8 +109,8 @@ function toAgents(
   for (const { name, retiredAt } of rows) {
     if (retiredAt === null) nameCounts.set(name, (nameCounts.get(name) ?? 0) + 1);
   }
-  const agents = rows.map((row) => {
-    const { id, name, remote, retiredAt, mirrorHead } = row;
+  const agents = rows.map((row): FleetAgent => {
+    const { id, name, remote, retiredAt, mirrorHead, nextCheckAt } = row;
     const evidence = Object.assign(validateEvidence(row, rowsOf.get(id) ?? []), {
       checkIntervalMs,
       writeFailure,
@@ -135,18 +119,8 @@ function toAgents(
     const machine = (lead ?? evidence.rows[0])?.machine ?? null;
     const [verdict, strip] = [judge(evidence, now), evidence.strip];
     const nameClash = (nameCounts.get(name) ?? 0) > 1;
-    return {
-      id,
-      name,
-      machine,
-      remote,
-      retiredAt,
-      mirrorHead,
-      evidence,
-      verdict,
-      strip,
-      nameClash,
-    };
+    const judged = { evidence, verdict, strip, nameClash };
+    return { id, name, machine, remote, retiredAt, mirrorHead, nextCheckAt, ...judged };
   });
   // Collating is slow, and a list that is nearly in order takes a tenth of the comparisons.
   agents.sort((a, b) => byCode(a.name, b.name) || byCode(a.id, b.id));
@@ -154,20 +128,18 @@ function toAgents(
   // A conflict changes no state, and would otherwise be lost on a late page of a long fleet.
   const hasConflicts = ({ evidence }: FleetAgent) => Number(Boolean(evidence.run?.conflicts));
   agents.sort((a, b) => hasConflicts(b) - hasConflicts(a));
-  return STATES.flatMap((state) => agents.filter(({ verdict }) => verdict.state === state));
+  const inState = (state: State) => agents.filter(({ verdict }) => verdict.state === state);
+  return { agents: STATES.flatMap(inState), machines };
 }
 
 export async function readFleet(now: number): Promise<Fleet> {
-  const rows = await selectRows<Row>(db(), "Agent", AGENT_COLUMNS, `"retiredAt" IS NULL`);
-  const machineRows = await selectRows<MachineRow>(db(), "AgentMachine", ROW_COLUMNS);
-  const machines = await selectRows<FleetMachine>(db(), "Machine", MACHINE_COLUMNS);
+  const { agents, machines } = await readAgents(now, `"retiredAt" IS NULL`);
   machines.sort((a, b) => byName(a.name, b.name));
-  const agents = toAgents(rows, machineRows, machines, now);
   const lastCheckedAt = agents.reduce(
     (last, { evidence }) => Math.max(last, evidence.check?.checkedAt ?? 0),
     0,
   );
-  const behindMs = rows.reduce((most, row) => Math.max(most, now - row.nextCheckAt), 0);
+  const behindMs = agents.reduce((most, agent) => Math.max(most, now - agent.nextCheckAt), 0);
   return {
     agents,
     // An agent that was brought back still needs its machine's card.
@@ -188,32 +160,24 @@ export async function readMachineNames({ evidence }: FleetAgent, ids: string[]) 
   return names;
 }
 
-async function readSome(now: number, condition: string, ...values: string[]) {
-  const select = <Selected>(
-    table: "Agent" | "AgentMachine" | "Machine",
-    columns: Columns<Selected>,
-    where: string,
-  ) => selectRows<Selected>(db(), table, columns, where, ...values.map(storable));
-  const ofAgents = `"agentId" IN (SELECT "id" FROM "Agent" WHERE ${condition})`;
-  const ofRows = `"id" IN (SELECT "machineId" FROM "AgentMachine" WHERE ${ofAgents})`;
-  return toAgents(
-    await select<Row>("Agent", AGENT_COLUMNS, condition),
-    await select<MachineRow>("AgentMachine", ROW_COLUMNS, ofAgents),
-    await select<FleetMachine>("Machine", MACHINE_COLUMNS, ofRows),
-    now,
-  );
+export async function readRetiredAgents(now: number): Promise<FleetAgent[]> {
+  return (await readAgents(now, `"retiredAt" IS NOT NULL`)).agents;
 }
 
-export function readRetiredAgents(now: number): Promise<FleetAgent[]> {
-  return readSome(now, `"retiredAt" IS NOT NULL`);
+/** The one with this id, else all with this name. */
+export function agentsCalled(agents: FleetAgent[], idOrName: string): FleetAgent[] {
+  const byId = agents.filter(({ id }) => id === idOrName);
+  return byId.length > 0 ? byId : agents.filter(({ name }) => name === idOrName);
 }
 
-/** The agent with this id, else those with this name; retired ones only if there is no other. */
+/** As `agentsCalled`, with retired ones only if there is no other. */
 export async function findAgents(idOrName: string, now: number): Promise<FleetAgent[]> {
-  const namesakes = `"name" = (SELECT "name" FROM "Agent" WHERE "id" = ?)`;
-  const byId = (await readSome(now, namesakes, idOrName)).filter(({ id }) => id === idOrName);
-  if (byId.length > 0) return byId;
-  const named = await readSome(now, `"name" = ?`, idOrName);
+  // Its namesakes are read too, for `nameClash`.
+  const condition = `"name" IN (?, (SELECT "name" FROM "Agent" WHERE "id" = ?))`;
+  const named = agentsCalled(
+    (await readAgents(now, condition, idOrName, idOrName)).agents,
+    idOrName,
+  );
   const active = named.filter(({ retiredAt }) => retiredAt === null);
   return active.length > 0 ? active : named;
 }

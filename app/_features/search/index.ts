@@ -1,2 +1,2 @@
 export { findGap } from "./gap.rules.ts";
-export { agentsCalled, type FleetMatches, listAgents, readQuery, search } from "./search.ts";
+export { type FleetMatches, listAgents, readQuery, search } from "./search.ts";

@@ -6,6 +6,7 @@ import { SECOND } from "memkeep/protocol/time";
 import { listCommitsAfter } from "memkeep/repository/changes";
 import { listTextFiles, readDeletions, readPassages } from "memkeep/repository/text";
 import { describeOversized } from "memkeep/search/query";
+import { groupBy } from "memkeep/sweep/identity";
 import { type JobContext, perAgentJob, SEARCH_JOB } from "../../_server/jobs.ts";
 import { type Mirror, openBackup } from "../checks/backup.ts";
 import {
@@ -18,7 +19,6 @@ import {
   readIndexing,
   saveIndexState,
   savePassages,
-  type StoredPassage,
 } from "./store.ts";
 
 export const COMMITS_A_TURN = 200;
@@ -63,17 +63,15 @@ async function indexFiles(agentId: string, { repo, head }: Mirror): Promise<stri
   const stored = await listPresent(agentId);
   const current = new Set(files.map(({ id, path }) => id + path));
   const known = new Set(stored.map(({ blob, path }) => blob + path));
-  const outdated = new Map<string, Map<string, StoredPassage>>();
-  for (const row of stored.filter(({ blob, path }) => !current.has(blob + path)))
-    outdated.set(
-      row.path,
-      (outdated.get(row.path) ?? new Map<string, StoredPassage>()).set(row.id, row),
-    );
+  const outdated = groupBy(
+    stored.filter(({ blob, path }) => !current.has(blob + path)),
+    ({ path }) => path,
+  );
 
   const writer = new PassageWriter(agentId);
   const changed = files.filter(({ id, path }) => !known.has(id + path));
   for await (const { file, passages } of readPassages(repo, changed)) {
-    const old = outdated.get(file.path) ?? new Map<string, StoredPassage>();
+    const old = new Set(outdated.get(file.path)?.map(({ id }) => id));
     outdated.delete(file.path);
     const changes: Omit<PassageChanges, "removedIds"> = { added: [], moved: [] };
     for (const passage of passages) {
@@ -81,9 +79,9 @@ async function indexFiles(agentId: string, { repo, head }: Mirror): Promise<stri
       if (old.delete(id)) changes.moved.push({ id, blob, firstLine: passage.firstLine });
       else changes.added.push({ ...passage, blob });
     }
-    await writer.add({ ...changes, removedIds: [...old.keys()] });
+    await writer.add({ ...changes, removedIds: [...old] });
   }
-  for (const rows of outdated.values()) await writer.add({ removedIds: [...rows.keys()] });
+  for (const rows of outdated.values()) await writer.add({ removedIds: rows.map(({ id }) => id) });
   await writer.flush();
   return oversized;
 }

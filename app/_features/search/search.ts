@@ -1,11 +1,11 @@
 /** A search across agents. It reads the passages that may match in order, and stops when it has enough. */
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { Failure } from "memkeep/protocol/failure";
-import { type MaybeMatch, findMatches, type Matches } from "memkeep/search/match";
+import { findMatches, type Matches, type MaybeMatch } from "memkeep/search/match";
 import { byCode, byPlace, KINDS } from "memkeep/search/passages";
 import { parseQuery } from "memkeep/search/query";
 import { inGroupsOf } from "../../_server/database/bulk.ts";
-import { type FleetAgent, readFleet, readRetiredAgents } from "../fleet/store.ts";
+import { type FleetAgent, readAgents } from "../fleet/store.ts";
 import { findGap, type Gap } from "./gap.rules.ts";
 import { lookUpPassages, type Place, readIndexStates, readTexts, scanPassages } from "./store.ts";
 
@@ -28,17 +28,10 @@ export interface FleetMatches extends Matches<FleetAgent> {
 
 /** By name, the retired ones too. With `ids`, no other: that is all a token's holder ever sees. */
 export async function listAgents(ids: string[] | null, now: number): Promise<FleetAgent[]> {
-  const all = [...(await readFleet(now)).agents, ...(await readRetiredAgents(now))];
   const allowed = ids && new Set(ids);
-  return all
+  return (await readAgents(now)).agents
     .filter(({ id }) => allowed?.has(id) ?? true)
     .sort((a, b) => byCode(a.name, b.name) || byCode(a.id, b.id));
-}
-
-/** The one with this id, else all with this name. */
-export function agentsCalled(agents: FleetAgent[], idOrName: string): FleetAgent[] {
-  const byId = agents.filter(({ id }) => id === idOrName);
-  return byId.length > 0 ? byId : agents.filter(({ name }) => name === idOrName);
 }
 
 type Indexed = Omit<MaybeMatch<FleetAgent>, "passage">;

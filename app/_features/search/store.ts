@@ -9,7 +9,7 @@ import {
   selectRows,
   updateRows,
 } from "../../_server/database/bulk.ts";
-import { db, storable, store, transaction } from "../../_server/database/db.ts";
+import { db, fromJson, isSqlite, storable, transaction } from "../../_server/database/db.ts";
 import { betweenMerges } from "../../_server/database/trigrams.ts";
 import type { DueAgent } from "../../_server/jobs.ts";
 import type { IndexState } from "./gap.rules.ts";
@@ -29,18 +29,15 @@ export function findUnindexed(now: number, take: number): Promise<DueAgent[]> {
 }
 
 export async function readIndexing(agentId: string) {
-  const agent = await db().agent.findUnique({
-    where: { id: agentId },
-    select: { mirrorHead: true },
-  });
+  const select = { mirrorHead: true };
+  const agent = await db().agent.findUnique({ where: { id: agentId }, select });
   const index = await db().searchIndex.findUnique({ where: { agentId } });
   return { mirrorHead: agent?.mirrorHead ?? null, index };
 }
 
 export async function readIndexStates(): Promise<Map<string, IndexState>> {
-  const rows = await selectRows<IndexState & { agentId: string }>(db(), "SearchIndex", {
-    ...{ agentId: "plain", askedHead: "plain", head: "plain" },
-    ...{ deletionsUpTo: "plain", oversized: "plain", problem: "plain" },
+  const rows = await selectRows("SearchIndex", {
+    plain: ["agentId", "askedHead", "head", "deletionsUpTo", "oversized", "problem"],
   });
   return new Map(rows.map((row) => [row.agentId, row]));
 }
@@ -68,26 +65,18 @@ export function deleteDeletions(agentId: string): Promise<void> {
   });
 }
 
-export interface StoredPassage {
-  id: string;
-  path: string;
-  blob: string;
-  firstLine: number;
-}
-
 export const idOf = (agentId: string, { key }: Passage) => `${agentId}/${key}`;
 
 /** Those of the files as they are now, without their text. */
-export function listPresent(agentId: string): Promise<StoredPassage[]> {
-  const columns = { id: "plain", path: "plain", blob: "plain", firstLine: "plain" } as const;
+export function listPresent(agentId: string) {
   const condition = `"agentId" = ? AND "kind" IN ('note', 'long')`;
-  return selectRows<StoredPassage>(db(), "Passage", columns, condition, agentId);
+  return selectRows("Passage", { plain: ["id", "path", "blob"] }, condition, agentId);
 }
 
 export interface PassageChanges {
   /** Each takes the place of a stored one with its id. */
   added: (Passage & { blob: string | null })[];
-  moved: Omit<StoredPassage, "path">[];
+  moved: { id: string; blob: string; firstLine: number }[];
   removedIds: string[];
 }
 
@@ -118,20 +107,14 @@ export async function savePassages(agentId: string, changes: PassageChanges): Pr
 export type Place = Placed & { agentId: string; kind: Kind };
 
 async function selectPlaces(condition: string, values: string[]): Promise<Place[]> {
-  const rows = await selectRows<Omit<Place, "key"> & { id: string }>(
-    db(),
+  const rows = await selectRows(
     "Passage",
-    {
-      ...{ id: "plain", agentId: "plain", kind: "plain" },
-      ...{ path: "plain", firstLine: "plain", deletedAt: "plain" },
-    },
+    { plain: ["id", "agentId", "kind", "path", "firstLine", "deletedAt"] },
     condition,
-    ...values.map(storable),
+    ...values,
   );
-  return rows.map((row) => Object.assign(row, { key: row.id }));
+  return rows.map((row) => Object.assign(row, { key: row.id, kind: row.kind as Kind }));
 }
-
-const isSqlite = () => store().dialect === "sqlite";
 
 /** The passages that have all the words, by reading each. In no order. */
 export function scanPassages(agentIds: string[], kind: Kind, words: string[]) {
@@ -169,12 +152,12 @@ export async function lookUpPassages(agentIds: string[], words: string[], histor
 }
 
 export async function readTexts(ids: string[]) {
-  const rows = await selectRows<{ id: string; text: string; deletion: Deletion | null }>(
-    db(),
-    "Passage",
-    { id: "plain", text: "plain", deletion: "json" },
-    `"id" IN ${listed()}`,
+  // Long texts come sooner as they are than as JSON.
+  const rows = await db().$queryRawUnsafe<{ id: string; text: string; deletion: string | null }[]>(
+    `SELECT "id", "text", "deletion" FROM "Passage" WHERE "id" IN ${listed()}`,
     JSON.stringify(ids),
   );
-  return new Map(rows.map(({ id, ...row }) => [id, row]));
+  return new Map(
+    rows.map(({ id, text, deletion }) => [id, { text, deletion: fromJson<Deletion>(deletion) }]),
+  );
 }

@@ -5,11 +5,12 @@
  */
 import { parseJson } from "memkeep/protocol/text";
 import type { Prisma } from "../../../prisma/generated/sqlite/client.ts";
-import { store, type Transaction } from "./db.ts";
+import { db, isSqlite, storable, type Transaction } from "./db.ts";
 
 type Table = Prisma.ModelName;
 type Model<Name extends Table> = Prisma.TypeMap["model"][Name];
 type StoredRow<Name extends Table> = Model<Name>["payload"]["scalars"];
+type ColumnOf<Name extends Table> = keyof StoredRow<Name> & string;
 type NewRow<Name extends Table> = Exclude<
   Model<Name>["operations"]["createMany"]["args"]["data"],
   unknown[]
@@ -18,17 +19,9 @@ type NewRow<Name extends Table> = Exclude<
 /** The row to change, and its columns' new values. */
 export type RowChange<Name extends Table> = Partial<StoredRow<Name>> & { id: string };
 
-const isSqlite = () => store().dialect === "sqlite";
-
-type Stored = "plain" | "boolean" | "json";
-
-/** The columns to read, each with how it is stored. */
-export type Columns<Row> = Record<keyof Row, Stored>;
-
-function asJson(name: string, kind: Stored): string {
-  if (kind === "boolean") return `CASE WHEN "${name}" THEN 'true' ELSE 'false' END`;
-  return isSqlite() ? `json_quote("${name}")` : `COALESCE(to_json("${name}")::text, 'null')`;
-}
+const asFlag = (name: string) => `CASE WHEN "${name}" THEN 'true' ELSE 'false' END`;
+const asJson = (name: string) =>
+  isSqlite() ? `json_quote("${name}")` : `COALESCE(to_json("${name}")::text, 'null')`;
 
 /** JSON cannot have this character raw, so it parts one JSON text from the next. */
 const APART = "\x1f";
@@ -39,30 +32,38 @@ function storedJson(name: string): string {
   return `replace(${isSqlite() ? `format('%s', ${text})` : text}, '${APART}', '\x1e')`;
 }
 
-/** Write each of the condition's placeholders as `?`. A JSON column that holds no JSON is undefined. */
-export async function selectRows<Row>(
-  tx: Transaction,
-  table: Table,
-  columns: Columns<Row>,
+/**
+ * `flags` are the boolean columns, and `json` those that hold JSON, which are undefined where they are
+ * damaged. Write each of the condition's placeholders as `?`.
+ */
+export async function selectRows<
+  Name extends Table,
+  Column extends ColumnOf<Name>,
+  Json extends ColumnOf<Name> = never,
+>(
+  table: Name,
+  { plain, flags = [], json = [] }: { plain: Column[]; flags?: Column[]; json?: Json[] },
   condition = "TRUE",
   ...values: string[]
-): Promise<Row[]> {
-  const all = Object.entries<Stored>(columns);
-  const jsonNames = all.filter(([, kind]) => kind === "json").map(([name]) => name);
-  const fields = all
-    .filter(([, kind]) => kind !== "json")
-    .map(([name, kind], index) => `'${index > 0 ? "," : "{"}"${name}":', ${asJson(name, kind)}`);
+) {
+  const fields = [...plain, ...flags].map(
+    (name, index) =>
+      `'${index > 0 ? "," : "{"}"${name}":', ${index < plain.length ? asJson(name) : asFlag(name)}`,
+  );
   // Joined as text, because the JSON functions would parse each stored JSON column again.
-  const parts = [...fields, "'}'", ...jsonNames.map((name) => `'${APART}', ${storedJson(name)}`)];
+  const parts = [...fields, "'}'", ...json.map((name) => `'${APART}', ${storedJson(name)}`)];
   let count = 0;
   const where = isSqlite() ? condition : condition.replaceAll("?", () => `$${++count}`);
   const sql = `SELECT string_agg(concat(${parts.join()}), '${APART}') AS "rows" FROM "${table}" WHERE ${where}`;
-  const [result] = await tx.$queryRawUnsafe<{ rows: string | null }[]>(sql, ...values);
+  const [result] = await db().$queryRawUnsafe<{ rows: string | null }[]>(
+    sql,
+    ...values.map(storable),
+  );
   const texts = result?.rows?.split(APART) ?? [];
-  return Array.from(inGroupsOf(1 + jsonNames.length, texts), ([plain = "", ...stored]) => {
-    const row = JSON.parse(plain) as Record<string, unknown>;
-    for (const [index, name] of jsonNames.entries()) row[name] = parseJson(stored[index] ?? "");
-    return row as Row;
+  return Array.from(inGroupsOf(1 + json.length, texts), ([first = "", ...stored]) => {
+    const row = JSON.parse(first) as Record<string, unknown>;
+    for (const [index, name] of json.entries()) row[name] = parseJson(stored[index] ?? "");
+    return row as Pick<StoredRow<Name>, Column> & Record<Json, unknown>;
   });
 }
 
@@ -96,11 +97,8 @@ export async function insertRows<Name extends Table>(
 }
 
 function namesOf(row: object): string {
-  const given = Object.entries(row).filter(([, value]) => value !== undefined);
-  return given
-    .map(([name]) => name)
-    .sort()
-    .join();
+  const given = Object.entries(row).flatMap(([name, value]) => (value === undefined ? [] : name));
+  return given.sort().join();
 }
 
 /** Sets the columns that each row defines. Rows that define the same ones share a statement. */
@@ -121,7 +119,7 @@ export async function updateRows<Name extends Table>(
 export async function deleteRows<Name extends Table>(
   tx: Transaction,
   table: Name,
-  column: keyof StoredRow<Name> & string,
+  column: ColumnOf<Name>,
   keys: string[],
 ) {
   if (keys.length === 0) return;

@@ -39,6 +39,8 @@ export function db(): PrismaClient {
   return store().client;
 }
 
+export const isSqlite = () => store().dialect === "sqlite";
+
 /** Inside, use only `tx`: SQLite has one connection, so `db()` would wait for this to end. */
 export function transaction<Result>(work: (tx: Transaction) => Promise<Result>): Promise<Result> {
   return db().$transaction(work, { maxWait: 30_000, timeout: 60_000 });
@@ -46,7 +48,7 @@ export function transaction<Result>(work: (tx: Transaction) => Promise<Result>):
 
 /** Holds these rows until the transaction ends. On SQLite a transaction holds everything. */
 export async function lockRows(tx: Transaction, table: "Agent" | "Machine", ids: string[]) {
-  if (store().dialect === "sqlite") return;
+  if (isSqlite()) return;
   // One order for everyone rules out deadlock. NO KEY lets rows that refer to these be written.
   const sql = `SELECT 1 FROM "${table}" WHERE "id" = ANY($1) ORDER BY "id" FOR NO KEY UPDATE`;
   await tx.$queryRawUnsafe(sql, ids);

@@ -39,6 +39,4 @@ export async function whenFree(name: string, work: () => Promise<void>): Promise
   }
 }
 
-export function countInstances(): Promise<number> {
-  return store().locks.countInstances();
-}
+export const countInstances = () => store().locks.countInstances();

@@ -1,6 +1,6 @@
 /** SQLite's index of trigrams keeps those of a deleted row until the whole index is merged. */
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { db, store, transaction, type Transaction } from "./db.ts";
+import { db, isSqlite, transaction, type Transaction } from "./db.ts";
 import { whenFree } from "./locks.ts";
 
 /** Of 4 KB each. A step then takes a few milliseconds. */
@@ -8,7 +8,7 @@ const PAGES_A_STEP = 20;
 
 /** Rows that were added during a merge would make it start again, so the two take turns. */
 export function betweenMerges(work: () => Promise<void>): Promise<void> {
-  return store().dialect === "sqlite" ? whenFree("trigrams", work) : work();
+  return isSqlite() ? whenFree("trigrams", work) : work();
 }
 
 async function countChanges(tx: Transaction): Promise<number> {
@@ -28,7 +28,7 @@ async function mergeSome(tx: Transaction): Promise<boolean> {
 
 /** Takes deleted rows out of SQLite's files, in steps that let reports through. PostgreSQL's keep them until they are reused. */
 export async function scrubDeletedRows(): Promise<void> {
-  if (store().dialect !== "sqlite") return;
+  if (!isSqlite()) return;
   await betweenMerges(async () => {
     while (await transaction(mergeSome)) await nextTurn();
   });

@@ -2,8 +2,8 @@
 import { TOO_BROAD } from "memkeep/search/query";
 import { answerSchema, describeMatch } from "memkeep/search/results";
 import * as z from "zod/mini";
-import type { FleetAgent } from "../../../_features/fleet/index.ts";
-import { agentsCalled, readQuery, search } from "../../../_features/search/index.ts";
+import { agentsCalled, type FleetAgent } from "../../../_features/fleet/index.ts";
+import { readQuery, search } from "../../../_features/search/index.ts";
 import { ApiRefusal } from "../../../_server/http/api.ts";
 import { restoreOffer } from "../../../agents/restore-offer.ts";
 
