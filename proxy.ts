@@ -1,6 +1,5 @@
 import { type NextRequest, NextResponse } from "next/server";
-import { isFromOwnPage } from "./app/_features/access/origin.ts";
-import { RETURN_PATH_HEADER, returnPathOf } from "./app/_features/access/return-path.ts";
+import { isFromOwnPage, RETURN_PATH_HEADER, returnPathOf } from "./app/_features/access/origin.ts";
 import { contentSecurityPolicy } from "./app/_server/http/security-headers.ts";
 import { dashboardUrl } from "./app/_server/settings.ts";
 

@@ -55,9 +55,8 @@ export async function serve(): Promise<Server> {
     // From here on this header is one address, and true.
     request.headers["x-forwarded-for"] = peerOf(request);
     if (isReport(request)) return serveReport(request, response);
-    await (
-      await pages
-    )(request, response);
+    const servePage = await pages;
+    await servePage(request, response);
   };
   server.on("request", (request, response) => {
     handle(request, response).catch((error: unknown) => {

@@ -4,7 +4,7 @@ import { listHead } from "memkeep/git/remote";
 import { webRemoteOf } from "memkeep/protocol/remote-url";
 import { settings } from "../_server/settings.ts";
 import { locateRemote } from "./address.ts";
-import { githubRepo } from "./github/hosted-repo.ts";
+import { githubRepo } from "./github/repo.ts";
 import { type HostedRepo, NO_REDIRECTS, RemoteProblem } from "./host.ts";
 
 const PRIVACY = { readable: "public", refused: "private", unknown: "unchecked" } as const;

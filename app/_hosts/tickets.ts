@@ -5,7 +5,7 @@ import type { Lookup } from "./answers.rules.ts";
 import { RemoteProblem } from "./host.ts";
 import { openRepo } from "./open.ts";
 
-/** The token's quota is first of all for checking backups. */
+/** Lookups share the token's quota with the checks of backups, which matter more. */
 const MOST_LOOKUPS = 100;
 
 /**

@@ -65,9 +65,9 @@ interface PerAgentWork {
   work(agentId: string, context: JobContext): Promise<void>;
 }
 
-/** Other instances may be busy with the first in line, so each looks some way down it. */
+/** So many due agents are read, since other instances may be busy with the first ones. */
 const LOOK_AHEAD = 40;
-/** A host that never answers can fill the line, however far down one looks. */
+/** While work is stuck, all due agents are read, since a host that never answers may have any number of them. */
 const WHOLE_LINE = 100_000;
 const STUCK_AFTER_MS = 2 * SECOND;
 

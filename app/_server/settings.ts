@@ -27,6 +27,13 @@ const baseUrl = webUrl
 const token = z.string().regex(/^[!-~]+$/, "must be one word of plain ASCII");
 const fixedToken = token.min(8, "must be at least 8 characters long");
 
+export const webhookSecretSchema = z
+  .string()
+  .regex(
+    /^whsec_[A-Za-z0-9+/]{32,86}={0,2}$/,
+    "must be whsec_ followed by 24 to 64 bytes in base64",
+  );
+
 const list = (isValid: (item: string) => boolean, error: string) =>
   z
     .string()
@@ -77,10 +84,7 @@ export const environmentSchema = z.object({
   ),
   MEMKEEP_CHECK_SECONDS: whole(1, 86_400).default(300),
   MEMKEEP_WEBHOOK_URL: webUrl.optional(),
-  MEMKEEP_WEBHOOK_SECRET: z
-    .string()
-    .regex(/^whsec_[A-Za-z0-9+/]{32,86}={0,2}$/, "must be whsec_ and then 24 to 64 bytes in base64")
-    .optional(),
+  MEMKEEP_WEBHOOK_SECRET: webhookSecretSchema.optional(),
   MEMKEEP_HEARTBEAT_URL: webUrl.optional(),
   MEMKEEP_TRUSTED_PROXIES: list(
     isAddressRange,

@@ -36,7 +36,7 @@ const HOSTS_LINES =
   /(?:^| )remote: (.+?)(?= To \S+ ! \[| ! \[| error: failed to push|(?<!remote:) fatal: |$)/s;
 const HOSTS_VERDICT = /\[remote rejected\] \S+ -> \S+ \((.+?)\)(?= error: |$)/s;
 
-/** The host's own words, where it had any. They say why, and git's only say that. */
+/** The host's own lines, where it had any: they give the reason for a refusal, and git's lines do not. */
 function gistOf(transcript: string): string {
   const [, words] = HOSTS_LINES.exec(transcript) ?? HOSTS_VERDICT.exec(transcript) ?? [];
   return words?.replace(/^error: |(?<= )remote: (error: )?/gi, "") ?? transcript;
@@ -52,11 +52,11 @@ export function splitReason(reason: string, remote: string | null) {
   return { sentence, gitSaid: gistOf(transcript), transcript };
 }
 
-/** What markup and JSON spell out takes up to six bytes of a page. */
+/** The bytes that a text takes in a page, where each character that HTML or JSON escapes takes up to six. */
 const weigh = (text: string) =>
   new TextEncoder().encode(text.replace(/[<>&"'\\\p{C}]/gu, "&quot;")).length;
 
-/** Gives what cuts the longest of these texts short, so that together they take at most `bytes` of a page. */
+/** Returns a function that cuts the longest of these texts short, so that together they take at most `bytes` of a page. */
 export function cutToFit(texts: string[], bytes: number): (text: string) => string {
   let longest = bytes;
   const cut = (text: string) => truncate(text, longest);

@@ -1,7 +1,6 @@
 import { describe, expect, it } from "vitest";
-import { isFromOwnPage, isOverHttps } from "../../app/_features/access/origin.ts";
-import { hashPassword, matchesHash } from "../../app/_features/access/password-hash.ts";
-import { safeReturnPath } from "../../app/_features/access/return-path.ts";
+import { isFromOwnPage, isOverHttps, safeReturnPath } from "../../app/_features/access/origin.ts";
+import { hashPassword, matchesHash } from "../../app/_features/access/password.ts";
 
 const PUBLIC_URL = "https://keep.example";
 

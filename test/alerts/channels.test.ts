@@ -5,12 +5,12 @@ import { Webhook } from "standardwebhooks";
 import { afterEach, beforeEach, describe, expect, it, onTestFinished } from "vitest";
 import { withKeptSecrets, withoutSecrets } from "../../app/_features/alerts/channel-form.rules.ts";
 import {
-  CHANNEL_FORMS,
   channelConfigSchema,
+  CHANNEL_FORMS,
   transportFor,
 } from "../../app/_features/alerts/channels/channel.ts";
 import { newWebhookSecret } from "../../app/_features/alerts/channels/webhook.ts";
-import { compose } from "../../app/_features/alerts/message.ts";
+import { compose } from "../../app/_features/alerts/deliver.ts";
 import { applySettings, parseSettings } from "../../app/_server/settings.ts";
 import { startHttpReceiver, startSmtpReceiver } from "../support/receivers.ts";
 

@@ -3,7 +3,6 @@ import path from "node:path";
 import { Webhook } from "standardwebhooks";
 import { afterEach, beforeAll, beforeEach, describe, expect, it, onTestFinished, vi } from "vitest";
 import { DAY, HOUR, MINUTE, SECOND } from "../../agent-runner/src/protocol/time.ts";
-import { followCalendar } from "../../app/_features/alerts/calendar.ts";
 import { watchedAgents } from "../../app/_features/alerts/causes.rules.ts";
 import {
   addChannel,
@@ -12,16 +11,15 @@ import {
   removeChannel,
 } from "../../app/_features/alerts/channel-list.ts";
 import { deliverDue, sendTest } from "../../app/_features/alerts/deliver.ts";
-import { readAgentEvents } from "../../app/_features/alerts/events.store.ts";
 import { beat, describeHeartbeat, setHeartbeat } from "../../app/_features/alerts/heartbeat.ts";
-import { watchFleet } from "../../app/_features/alerts/job.ts";
+import { followCalendar, watchFleet } from "../../app/_features/alerts/job.ts";
 import { readLedger, storePlan } from "../../app/_features/alerts/ledger.store.ts";
-import { compose } from "../../app/_features/alerts/message.ts";
 import { planAlerts } from "../../app/_features/alerts/policy.rules.ts";
 import { oldestPending, reserveDelivery } from "../../app/_features/alerts/queue.store.ts";
 import { writeDigestSchedule } from "../../app/_features/alerts/settings.store.ts";
 import { storeReports } from "../../app/_features/fleet/reports.store.ts";
 import { readFleet } from "../../app/_features/fleet/store.ts";
+import { readAgentEvents } from "../../app/_features/history/timeline.store.ts";
 import { enrollMachine } from "../../app/_features/machines/store.ts";
 import { db, store } from "../../app/_server/database/db.ts";
 import { CHECKS_JOB, heartbeats } from "../../app/_server/jobs.ts";
@@ -120,8 +118,8 @@ describeOnEachDatabase((dialect) => {
       await report("scout", code);
       const ledger = await readLedger();
       const plan = planAlerts(ledger, watchedAgents((await readFleet(now)).agents, now), now);
-      const options = { now, channelIds: ["environment"], compose: (alert) => compose(alert, now) };
-      await Promise.all([storePlan(ledger, plan, options), storePlan(ledger, plan, options)]);
+      const store = () => storePlan(ledger, plan, ["environment"], now);
+      await Promise.all([store(), store()]);
       await Promise.all([deliver(), deliver()]);
     }
     await turn(MINUTE);

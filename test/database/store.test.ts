@@ -26,7 +26,7 @@ import {
   setFolderIgnored,
 } from "../../app/_features/machines/store.ts";
 import { db, type Store, transaction } from "../../app/_server/database/db.ts";
-import { writeValue } from "../../app/_server/database/key-values.ts";
+import { swapValue, writeValue } from "../../app/_server/database/key-values.ts";
 import { withLock } from "../../app/_server/database/locks.ts";
 import { describeOnEachDatabase } from "../support/each-database.ts";
 import { startPostgres, type TestPostgres } from "../support/postgres.ts";
@@ -356,7 +356,7 @@ describeOnEachDatabase((dialect) => {
   it("keeps a write that was made while another transaction rolled back", async () => {
     let beside: Promise<void> | undefined;
     const doomed = transaction(async (tx) => {
-      await writeValue("doomed", 1, tx);
+      await swapValue("doomed", null, 1, tx);
       beside = writeValue("beside", 1);
       await tx.setting.count();
       throw new Error("undo");

@@ -1,9 +1,13 @@
 import type { Report } from "memkeep/protocol/report";
 import { withoutPaths } from "memkeep/protocol/without-paths";
 import { expect, it } from "vitest";
-import { describeConflicts } from "../../app/_features/fleet/conflicts.rules.ts";
 import type { RunEvidence } from "../../app/_features/fleet/evidence.rules.ts";
-import { detailOf, nextRunEvidence, troubleOf } from "../../app/_features/fleet/intake.rules.ts";
+import {
+  describeConflicts,
+  detailOf,
+  nextRunEvidence,
+  troubleOf,
+} from "../../app/_features/fleet/intake.rules.ts";
 import { failedWith, makeReport } from "../support/reports.ts";
 
 const run = (fields: Partial<Report> = {}) => makeReport({ machineId: "machine-1", ...fields });

@@ -1,9 +1,9 @@
 /** What any release stored must open whole in this one. */
 import fs from "node:fs";
 import { describe, expect, it, onTestFinished } from "vitest";
+import { matchesHash } from "../../app/_features/access/password.ts";
 import { transportFor } from "../../app/_features/alerts/channels/channel.ts";
 import { listChannels } from "../../app/_features/alerts/channel-list.ts";
-import { matchesHash } from "../../app/_features/access/password-hash.ts";
 import { readPasswordHash } from "../../app/_features/access/store.ts";
 import { parseEvidence } from "../../app/_features/fleet/evidence.rules.ts";
 import { db } from "../../app/_server/database/db.ts";

@@ -1,9 +1,8 @@
-import { timingSafeEqual } from "node:crypto";
 import { batched } from "../../_server/batch.ts";
 import { fromJson } from "../../_server/database/db.ts";
 import { ApiRefusal, type ApiRequest } from "../../_server/http/api.ts";
 import { settings } from "../../_server/settings.ts";
-import { findTokens, hashToken, noteTokenUse, type TokenKind } from "./tokens.store.ts";
+import { findTokens, isSameSecret, noteTokenUse, type TokenKind } from "./tokens.store.ts";
 
 export interface Bearer {
   kind: TokenKind;
@@ -28,17 +27,12 @@ export function unauthorized(message: string): ApiRefusal {
   return new ApiRefusal(401, "unauthorized", message, { "www-authenticate": "Bearer" });
 }
 
-function isSame(given: string, fixed: string | undefined): boolean {
-  if (fixed === undefined) return false;
-  return timingSafeEqual(Buffer.from(hashToken(given)), Buffer.from(hashToken(fixed)));
-}
-
 async function identify(given: string, now: number): Promise<Bearer> {
   const { apiToken, enrollToken, notesToken } = settings();
   const fixed = { token: null, machineId: null, isGuest: false, agentIds: null };
-  if (isSame(given, apiToken)) return { kind: "api", ...fixed };
-  if (isSame(given, enrollToken)) return { kind: "enroll", ...fixed };
-  if (isSame(given, notesToken)) return { kind: "notes", ...fixed };
+  if (isSameSecret(given, apiToken)) return { kind: "api", ...fixed };
+  if (isSameSecret(given, enrollToken)) return { kind: "enroll", ...fixed };
+  if (isSameSecret(given, notesToken)) return { kind: "notes", ...fixed };
 
   const token = await findToken(given);
   if (!token) throw unauthorized("This dashboard does not know that token.");
@@ -67,11 +61,8 @@ export async function authorize(
   if (!given) throw unauthorized(`Send ${wanted} in the header Authorization, after "Bearer".`);
   const caller = await identify(given, Date.now());
   if (kinds.includes(caller.kind)) return caller;
-  throw new ApiRefusal(
-    403,
-    "forbidden",
-    `This needs ${wanted}, and that is ${NAMES[caller.kind]}.`,
-  );
+  const message = `This needs ${wanted}, and that is ${NAMES[caller.kind]}.`;
+  throw new ApiRefusal(403, "forbidden", message);
 }
 
 export function requireOwnMachine(caller: Bearer, machineId: string): void {

@@ -1,18 +1,18 @@
-import { createHash, createHmac, randomBytes, randomUUID, timingSafeEqual } from "node:crypto";
+import { createHmac, randomBytes, randomUUID } from "node:crypto";
 import { plural } from "memkeep/protocol/text";
 import { DAY, MINUTE } from "memkeep/protocol/time";
-import { matchesHash } from "./password-hash.ts";
+import { matchesHash } from "./password.ts";
 import { ATTEMPT_WINDOW_MS, sourceOf, waitMs } from "./sign-in-limit.ts";
 import {
   createSession,
   deleteSession,
-  forgetAttempt,
-  forgetAttemptsOf,
+  forgetAttempts,
   hasSession,
   readAttempts,
   readPasswordHash,
   recordAttempt,
 } from "./store.ts";
+import { hashToken, isSameSecret } from "./tokens.store.ts";
 
 export const SESSION_MS = 30 * DAY;
 
@@ -25,8 +25,6 @@ export interface Visitor {
 
 export type PasswordCheck = { ok: true } | { ok: false; message: string };
 
-const hashOf = (token: string) => createHash("sha256").update(token).digest("hex");
-
 // Signed with the password's hash, so that a new password makes strangers of all browsers.
 function markOf(id: string, passwordHash: string): string {
   return `${id}.${createHmac("sha256", passwordHash).update(id).digest("base64url")}`;
@@ -34,10 +32,7 @@ function markOf(id: string, passwordHash: string): string {
 
 function sourceOfCaller({ address, browserMark = "" }: Visitor, passwordHash: string): string {
   const [id = ""] = browserMark.split(".");
-  const isKnown = timingSafeEqual(
-    Buffer.from(hashOf(browserMark)),
-    Buffer.from(hashOf(markOf(id, passwordHash))),
-  );
+  const isKnown = isSameSecret(browserMark, markOf(id, passwordHash));
   return sourceOf(isKnown ? { kind: "known-browser", id } : { kind: "stranger", address });
 }
 
@@ -50,7 +45,7 @@ async function admit(source: string, now: number): Promise<number> {
   await recordAttempt({ id, source, at: now }, since);
   const others = (await readAttempts(since)).filter((attempt) => attempt.id !== id);
   const wait = waitMs(source, others, now);
-  if (wait > 0) await forgetAttempt(id);
+  if (wait > 0) await forgetAttempts({ id });
   return wait;
 }
 
@@ -69,10 +64,8 @@ export async function checkPassword(
   // Pasting often brings spaces along, and a chosen password may have them too.
   const spellings = [...new Set([password, password.trim()])];
   const matches = await Promise.all(spellings.map((one) => matchesHash(one, passwordHash)));
-  if (!matches.includes(true)) {
-    return { ok: false, message: "That is not the password." };
-  }
-  await forgetAttemptsOf(source);
+  if (!matches.includes(true)) return { ok: false, message: "That is not the password." };
+  await forgetAttempts({ source });
   return { ok: true };
 }
 
@@ -84,14 +77,14 @@ async function requirePasswordHash(): Promise<string> {
 
 export async function openSession(now: number): Promise<{ token: string; browserMark: string }> {
   const token = randomBytes(32).toString("base64url");
-  await createSession(hashOf(token), now + SESSION_MS, now);
+  await createSession(hashToken(token), now + SESSION_MS, now);
   return { token, browserMark: markOf(randomUUID(), await requirePasswordHash()) };
 }
 
 export function isOpenSession(token: string, now: number): Promise<boolean> {
-  return hasSession(hashOf(token), now);
+  return hasSession(hashToken(token), now);
 }
 
 export function closeSession(token: string): Promise<void> {
-  return deleteSession(hashOf(token));
+  return deleteSession(hashToken(token));
 }

@@ -1,5 +1,6 @@
 import { insertRows } from "../../_server/database/bulk.ts";
 import { db, transaction } from "../../_server/database/db.ts";
+import type { Attempt } from "./sign-in-limit.ts";
 
 const OWNER = "owner";
 
@@ -10,20 +11,15 @@ export async function readPasswordHash(): Promise<string | null> {
 
 /** False if another instance, starting at the same moment, stored its own first. */
 export async function storeFirstPassword(hash: string): Promise<boolean> {
-  const inserted = await insertRows(db(), "Password", [{ id: OWNER, hash }], {
-    skipDuplicates: true,
-  });
-  return inserted === 1;
+  const rows = [{ id: OWNER, hash }];
+  return (await insertRows(db(), "Password", rows, { skipDuplicates: true })) === 1;
 }
 
 /** Ends every session too, and forgets wrong guesses at the old password. */
 export async function replacePassword(hash: string): Promise<void> {
   await transaction(async (tx) => {
-    await tx.password.upsert({
-      where: { id: OWNER },
-      create: { id: OWNER, hash },
-      update: { hash },
-    });
+    const where = { id: OWNER };
+    await tx.password.upsert({ where, create: { ...where, hash }, update: { hash } });
     await tx.session.deleteMany();
     await tx.signInAttempt.deleteMany();
   });
@@ -43,25 +39,15 @@ export async function deleteSession(tokenHash: string): Promise<void> {
   await db().session.deleteMany({ where: { tokenHash } });
 }
 
-interface StoredAttempt {
-  id: string;
-  source: string;
-  at: number;
-}
-
-export function readAttempts(since: number): Promise<StoredAttempt[]> {
+export function readAttempts(since: number) {
   return db().signInAttempt.findMany({ where: { at: { gt: since } } });
 }
 
-export async function recordAttempt(attempt: StoredAttempt, keepSince: number): Promise<void> {
+export async function recordAttempt(attempt: Attempt & { id: string }, keepSince: number) {
   await db().signInAttempt.deleteMany({ where: { at: { lte: keepSince } } });
   await db().signInAttempt.create({ data: attempt });
 }
 
-export async function forgetAttempt(id: string): Promise<void> {
-  await db().signInAttempt.deleteMany({ where: { id } });
-}
-
-export async function forgetAttemptsOf(source: string): Promise<void> {
-  await db().signInAttempt.deleteMany({ where: { source } });
+export async function forgetAttempts(where: { id: string } | { source: string }): Promise<void> {
+  await db().signInAttempt.deleteMany({ where });
 }

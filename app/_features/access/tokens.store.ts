@@ -1,4 +1,4 @@
-import { createHash, randomBytes, randomUUID } from "node:crypto";
+import { createHash, randomBytes, randomUUID, timingSafeEqual } from "node:crypto";
 import { HOUR, MINUTE } from "memkeep/protocol/time";
 import { db, fromJson, storable, type Transaction } from "../../_server/database/db.ts";
 
@@ -6,16 +6,15 @@ export type TokenKind = "machine" | "enroll" | "api" | "notes";
 
 const ENROLL_TOKEN_LIFE_MS = HOUR;
 
-export interface IssuedToken {
-  id: string;
-  /** To be shown once: only its hash is stored. */
-  token: string;
-  expiresAt: number | null;
-}
-
 /** A token is 256 random bits, so a slow hash would add nothing. */
 export function hashToken(token: string): string {
   return createHash("sha256").update(token).digest("hex");
+}
+
+/** Takes the same time wherever the two differ. */
+export function isSameSecret(given: string, known: string | undefined): boolean {
+  if (known === undefined) return false;
+  return timingSafeEqual(Buffer.from(hashToken(given)), Buffer.from(hashToken(known)));
 }
 
 interface TokenRequest {
@@ -28,12 +27,12 @@ interface TokenRequest {
   agentIds?: string[] | undefined;
 }
 
-/** An enrolment token connects one machine, by default within an hour. */
+/** Show the token once: only its hash is stored. An enrolment token connects one machine, by default within an hour. */
 export async function issueToken(
   { kind, label, machineId, agentIds, lifeMs = ENROLL_TOKEN_LIFE_MS }: TokenRequest,
   now: number,
   tx: Transaction = db(),
-): Promise<IssuedToken> {
+) {
   const id = randomUUID();
   const token = `memkeep_${kind}_${randomBytes(32).toString("hex")}`;
   const expiresAt = kind === "enroll" ? now + lifeMs : null;
@@ -67,14 +66,7 @@ export async function noteTokenUse(token: { id: string; lastUsedAt: number | nul
 export async function listTokens(kind: Exclude<TokenKind, "machine">, now: number) {
   const rows = await db().token.findMany({
     where: { kind, revokedAt: null, OR: [{ expiresAt: null }, { expiresAt: { gt: now } }] },
-    select: {
-      id: true,
-      label: true,
-      createdAt: true,
-      expiresAt: true,
-      lastUsedAt: true,
-      agentIds: true,
-    },
+    omit: { hash: true },
     orderBy: { createdAt: "desc" },
   });
   return rows.map((row) => ({ ...row, agentIds: fromJson<string[]>(row.agentIds) }));

@@ -6,9 +6,8 @@ import { cache } from "react";
 import type * as z from "zod";
 import { isRefusal } from "../../_server/refusal.ts";
 import { dashboardUrl } from "../../_server/settings.ts";
-import { isOverHttps } from "./origin.ts";
+import { isOverHttps, RETURN_PATH_HEADER, safeReturnPath } from "./origin.ts";
 import type { ActionResult } from "./result.rules.ts";
-import { RETURN_PATH_HEADER, safeReturnPath } from "./return-path.ts";
 import { closeSession, isOpenSession, openSession, SESSION_MS, type Visitor } from "./sign-in.ts";
 
 const SESSION_COOKIE = "memkeep-session";

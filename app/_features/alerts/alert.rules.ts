@@ -67,7 +67,7 @@ export interface Fault extends Pick<AlertAgent, "state" | "reason"> {
 export interface WatchedAgent extends AlertAgent {
   /** The worst first. */
   faults: Fault[];
-  /** It is new, or old reports are still arriving, so that nothing can be called over. */
+  /** The agent is new, or old reports are still arriving, so no recovery may be announced yet. */
   isUndecided: boolean;
   excuse: "paused" | "away" | null;
   /** The ids of its machines that are away. */

@@ -63,11 +63,11 @@ function isDoubtful(
   return (isLastWord && isPassingFault(trouble.cause)) || isCatchingUp(evidence, now);
 }
 
-/** What a token can cause for all its repos, and a deletion for one. */
+/** These problems mean either that one repo was deleted, or that a token has lost access to all of its repos. */
 const OF_ONE_REPO = ["repo-not-found", "repo-forbidden"];
 const MOST_LONE_REPOS = 3;
 
-/** Each such repo is news, until so many have gone since its last good check that it must be the token. */
+/** Such a repo gets its own alert, unless so many have gone since its last good check that the token must be the cause. */
 function isLoneRepo({ cause }: Trouble, { check }: Evidence, shutOutAt: number[]): boolean {
   if (!OF_ONE_REPO.includes(cause)) return false;
   return shutOutAt.filter((at) => at >= (check?.checkedAt ?? 0)).length <= MOST_LONE_REPOS;
@@ -165,7 +165,7 @@ function sharedFault(agent: JudgedAgent, trouble: Trouble, headcount: number): I
   if (headcount === 1) return { ...ownFault(agent, trouble), cause };
   if (code !== "silent") return { cause, title: `${machine.name} ${row.title}` };
 
-  // The first agent to go stale speaks for the rest, whose deadlines are yet to come.
+  // The alert for the first stale agent covers the whole machine, though its other agents are not overdue yet.
   const firstMissedAt = evidence.run.at + (evidence.run.intervalMinutes + 1) * MINUTE;
   const title =
     machine.lastSeenAt < firstMissedAt

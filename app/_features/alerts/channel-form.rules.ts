@@ -22,7 +22,7 @@ export function withoutSecrets(fields: ChannelField[], stored: FormValues): Form
   );
 }
 
-/** Whom a secret is shown to. Another topic or path is still the same server. */
+/** The server or user that a secret is sent to. Another topic or path is still the same server. */
 const holderOf = (value = "") =>
   /^https?:/i.test(value) && URL.canParse(value) ? new URL(value).origin : value.toLowerCase();
 
@@ -42,7 +42,7 @@ export function withKeptSecrets(
         keptWith.includes(field.name) &&
         holderOf(values[field.name]) !== holderOf(stored[field.name]),
     );
-    // A login ends with its user name.
+    // Clearing the user name drops the password too.
     if (changed.some((field) => field.name === "user" && !typed.user)) dropped.push(name);
     else if (changed[0])
       return `${changed[0].label} has changed, so type the ${label.toLowerCase()} again: the stored one is not sent to anyone else. To go without one, add a new channel.`;

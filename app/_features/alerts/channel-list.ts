@@ -1,14 +1,16 @@
 /** The channels in use: MEMKEEP_WEBHOOK_URL's, and those that the owner added. */
 import { randomUUID } from "node:crypto";
+import fs from "node:fs";
 import { isDeepStrictEqual } from "node:util";
 import { storable } from "../../_server/database/db.ts";
 import { Refusal } from "../../_server/refusal.ts";
-import { seal } from "../../_server/seal.ts";
-import { settings } from "../../_server/settings.ts";
+import { dataPath, seal, unseal } from "../../_server/seal.ts";
+import { settings, webhookSecretSchema } from "../../_server/settings.ts";
 import type { FormValues } from "./channel-form.rules.ts";
 import { type ChannelConfig, channelConfigSchema, transportFor } from "./channels/channel.ts";
+import { DeliveryFailure } from "./channels/transport.ts";
+import { newWebhookSecret } from "./channels/webhook.ts";
 import { abandonDeliveries, countPending, hurryDeliveries } from "./queue.store.ts";
-import { environmentWebhookSecret, openSecret } from "./secrets.ts";
 import {
   type Attempt,
   deleteChannel,
@@ -19,6 +21,29 @@ import {
   updateChannel,
   writeLastAttempt,
 } from "./settings.store.ts";
+
+export function openSecret(sealed: string): string {
+  const secret = unseal(sealed);
+  if (secret !== null) return secret;
+  throw new DeliveryFailure(
+    "It was stored with another secret.key. Put that file back in the data folder, or enter its secrets again.",
+  );
+}
+
+/** Made in a file, so that the owner can read it and no page or log has to show it. */
+function environmentWebhookSecret(): string {
+  const { webhookSecret } = settings();
+  if (webhookSecret) return webhookSecret;
+  const file = dataPath("webhook-secret");
+  const read = () => fs.readFileSync(/* turbopackIgnore: true */ file, "utf8").trim();
+  // An empty file is what a crash at its first write leaves.
+  if (!fs.existsSync(/* turbopackIgnore: true */ file) || read() === "") {
+    fs.writeFileSync(file, `${newWebhookSecret()}\n`, { mode: 0o600, flush: true });
+  }
+  const { data, error } = webhookSecretSchema.safeParse(read());
+  if (error) throw new DeliveryFailure(`${file} ${error.issues[0]?.message}.`);
+  return data;
+}
 
 const ENVIRONMENT_ID = "environment";
 const MAX_CHANNELS = 20;
@@ -71,7 +96,7 @@ export function valuesOf(channel: Channel): FormValues {
   }
 }
 
-/** Until it is edited or takes a test. The environment's address may be new at each start. */
+/** A receiver that asked not to be called again is left alone until an edit or a good test. A restart may have changed MEMKEEP_WEBHOOK_URL. */
 export function isHalted(id: string, attempt: Attempt | null): boolean {
   return attempt?.isGone === true && (id !== ENVIRONMENT_ID || attempt.at > performance.timeOrigin);
 }
@@ -91,7 +116,7 @@ export async function describeChannels() {
   );
 }
 
-/** What tells where alerts go, however they are signed for. */
+/** Equal for two channels that deliver to the same place, whatever their credentials. */
 const addressOf = ({ kind, url, chat, token, to, host }: FormValues) =>
   [
     kind,
@@ -126,12 +151,8 @@ export async function addChannel(
     throw new Refusal(`There can be ${MAX_CHANNELS} channels at most. Remove one first.`);
   }
   const id = randomUUID();
-  await insertChannel({
-    id,
-    kind: config.kind,
-    createdAt: now,
-    ...(await sealChannel(id, config, name)),
-  });
+  const sealed = await sealChannel(id, config, name);
+  await insertChannel({ id, kind: config.kind, createdAt: now, ...sealed });
   return id;
 }
 

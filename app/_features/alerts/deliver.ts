@@ -1,5 +1,10 @@
+/** Turns an alert into a message, and takes it to each channel. */
+import { randomUUID } from "node:crypto";
+import { printable, truncate } from "memkeep/protocol/text";
 import type { JobContext } from "../../_server/jobs.ts";
 import { logError } from "../../_server/log.ts";
+import { dashboardUrl } from "../../_server/settings.ts";
+import type { Alert } from "./alert.rules.ts";
 import { type Channel, findChannel, isHalted, listChannels } from "./channel-list.ts";
 import { transportFor } from "./channels/channel.ts";
 import {
@@ -9,7 +14,6 @@ import {
   type Transport,
 } from "./channels/transport.ts";
 import { GIVE_UP_AFTER_MS, nextAttemptAt } from "./delivery.rules.ts";
-import { compose } from "./message.ts";
 import {
   abandonDeliveries,
   hurryDeliveries,
@@ -18,6 +22,32 @@ import {
   settleDelivery,
 } from "./queue.store.ts";
 import { readLastAttempt, writeLastAttempt } from "./settings.store.ts";
+
+const MAX_TITLE_LENGTH = 200;
+const MAX_LINE_LENGTH = 600;
+const MAX_AGENTS = 100;
+
+const line = (text: string) => truncate(printable(text), MAX_LINE_LENGTH);
+
+/** The one way from an alert to a channel, so that no name or error can bring a control code along. */
+export function compose(alert: Alert, now: number): Message {
+  return {
+    id: `msg_${randomUUID()}`,
+    kind: alert.kind,
+    createdAt: now,
+    title: truncate(printable(alert.title), MAX_TITLE_LENGTH),
+    text: alert.lines.map(line).join("\n"),
+    url: dashboardUrl() + alert.path,
+    agents: alert.agents.slice(0, MAX_AGENTS).map(({ id, name, machine, state, reason }) => ({
+      id,
+      name: line(name),
+      machine: machine === null ? null : line(machine),
+      state,
+      reason: line(reason),
+    })),
+    agentCount: alert.agents.length,
+  };
+}
 
 const RESERVED_MS = 2 * SEND_TIMEOUT_MS;
 /** So that one channel's backlog cannot keep the others waiting for the next run. */

@@ -9,12 +9,12 @@ export interface Downtime {
 
 export interface Uptime {
   notedAt: number;
-  /** The latest. */
+  /** The most recent one. */
   downtime: Downtime | null;
 }
 
 const NOTE_EVERY_MS = MINUTE;
-/** A restart is shorter, and so is the rest between two looks at the largest fleet. */
+/** Longer than a restart, and than the alert job's longest rest, so that neither counts as downtime. */
 const SHORTEST_DOWNTIME_MS = 3 * MINUTE;
 
 /** The same object, where there is nothing new to store. */
@@ -24,7 +24,7 @@ export function noteUptime(before: Uptime | null, now: number): Uptime {
   if (Math.abs(gapMs) < NOTE_EVERY_MS) return before;
   const { notedAt, downtime } = before;
   if (gapMs < SHORTEST_DOWNTIME_MS) return { notedAt: now, downtime };
-  // If it was up for less than an interval between two, not every machine has had its turn.
+  // Two downtimes count as one if less than an interval lay between them, since not every machine could report then.
   const goesOn = downtime && notedAt - downtime.until < DEFAULT_INTERVAL_MINUTES * MINUTE;
   return { notedAt: now, downtime: { from: goesOn ? downtime.from : notedAt, until: now } };
 }

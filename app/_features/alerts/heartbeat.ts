@@ -4,12 +4,11 @@ import { readWriteFailure } from "../../_server/database/write-failure.ts";
 import { isWorkerAlive, stalledJobs } from "../../_server/jobs.ts";
 import { seal } from "../../_server/seal.ts";
 import { settings } from "../../_server/settings.ts";
-import { listChannelIds } from "./channel-list.ts";
+import { listChannelIds, openSecret } from "./channel-list.ts";
 import { callReceiver } from "./channels/http.ts";
 import { DeliveryFailure } from "./channels/transport.ts";
 import { outcomeOf, recordAttempt } from "./deliver.ts";
 import { hasUnheardAlert } from "./queue.store.ts";
-import { openSecret } from "./secrets.ts";
 import {
   readLastAttempt,
   readStoredHeartbeat,
@@ -21,6 +20,7 @@ const ID = "heartbeat";
 const BEAT_MS = MINUTE;
 const JOB_SILENCE_MS = 5 * MINUTE;
 const UNHEARD_MS = 30 * MINUTE;
+const WITHHELD = "It is withheld, because an alert has reached no channel for 30 minutes.";
 /** Healthchecks may say OK to a ping for a check that was deleted, and then nobody is watching. */
 const PING = { method: "GET", unknownAddressReply: /^OK \(not found\)/ } as const;
 
@@ -54,12 +54,10 @@ export async function beat(now: number, alertsWorkedAt: number): Promise<void> {
   if (!isWorkerAlive(now) || stalledJobs(now).length > 0 || readWriteFailure()) return;
   if (now - alertsWorkedAt > JOB_SILENCE_MS) return;
 
-  const outcome = (await hasUnheardAlert(await listChannelIds(), now - UNHEARD_MS))
-    ? {
-        failure: new DeliveryFailure(
-          "It is withheld, because an alert has reached no channel for 30 minutes.",
-        ),
-      }
-    : await outcomeOf(() => callReceiver(target.url(), PING));
+  const isUnheard = await hasUnheardAlert(await listChannelIds(), now - UNHEARD_MS);
+  const outcome = await outcomeOf(() => {
+    if (isUnheard) throw new DeliveryFailure(WITHHELD);
+    return callReceiver(target.url(), PING);
+  });
   await recordAttempt(ID, "The heartbeat failed", outcome, now);
 }

@@ -15,11 +15,10 @@ export {
   removeChannel,
   valuesOf,
 } from "./channel-list.ts";
-export { CHANNEL_FORMS, channelConfigSchema, channelName } from "./channels/channel.ts";
+export { channelConfigSchema, CHANNEL_FORMS, channelName } from "./channels/channel.ts";
 export { httpUrl } from "./channels/http.ts";
 export { newWebhookSecret } from "./channels/webhook.ts";
 export { sendTest } from "./deliver.ts";
-export type { DeliveryState } from "./events.store.ts";
 export { describeHeartbeat, setHeartbeat } from "./heartbeat.ts";
 export {
   type Attempt,

@@ -8,6 +8,7 @@ import { readValue, swapValue, writeValue } from "../../_server/database/key-val
 import { retryWriting, watchedWrite } from "../../_server/database/write-failure.ts";
 import type { Alert } from "./alert.rules.ts";
 import type { Message } from "./channels/transport.ts";
+import { compose } from "./deliver.ts";
 import { type Downtime, noteUptime } from "./downtime.rules.ts";
 import type { AlertPlan, Incident, Ledger, Seat, Standing, StateChange } from "./policy.rules.ts";
 import { queueAlert } from "./queue.store.ts";
@@ -18,18 +19,12 @@ export interface StoredLedger extends Ledger {
   version: string | null;
 }
 
-interface Posting {
-  now: number;
-  channelIds: string[];
-  compose(alert: Alert): Message;
-}
-
 const uptimeSchema = z.object({
   notedAt: z.number(),
   downtime: z.object({ from: z.number(), until: z.number() }).nullable(),
 });
 
-/** Notes that the dashboard is up, and returns when it last was not. */
+/** Records that the dashboard is up, and returns its last downtime. */
 export async function recordUptime(now: number): Promise<Downtime | null> {
   await retryWriting();
   const before = await readValue("uptime", uptimeSchema);
@@ -62,18 +57,14 @@ export async function readLedger(): Promise<StoredLedger> {
 export async function storePlan(
   read: StoredLedger,
   { ledger, changes, alerts }: AlertPlan,
-  { now, channelIds, compose }: Posting,
+  channelIds: string[],
+  now: number,
 ): Promise<void> {
-  const standings = difference(
-    read.standings,
-    ledger.standings,
-    (one) => one.agentId,
-    sameStanding,
-  );
-  const incidents = difference(read.incidents, ledger.incidents, (one) => one.id, sameIncident);
+  const standings = difference(read.standings, ledger.standings, "agentId", sameStanding);
+  const incidents = difference(read.incidents, ledger.incidents, "id", sameIncident);
   if (standings.isEmpty && incidents.isEmpty) return;
 
-  const messages = alerts.map((alert) => ({ alert, message: compose(alert) }));
+  const messages = alerts.map((alert) => ({ alert, message: compose(alert, now) }));
   const events = [...changes.map(changeEvent), ...messages.flatMap(alertEvents)].map((event) => ({
     ...event,
     at: now,
@@ -125,17 +116,17 @@ function incidentRow(incident: Incident) {
 }
 
 /** The keys to delete and the rows to insert, to turn `before` into `after`. */
-function difference<Row>(
+function difference<Key extends string, Row extends Record<Key, string>>(
   before: Row[],
   after: Row[],
-  keyOf: (row: Row) => string,
+  key: Key,
   isSame: (a: Row, b: Row) => boolean,
 ) {
-  const outdated = new Map(before.map((row) => [keyOf(row), row]));
+  const outdated = new Map(before.map((row) => [row[key], row]));
   const fresh: Row[] = [];
   for (const row of after) {
-    const old = outdated.get(keyOf(row));
-    if (old && isSame(old, row)) outdated.delete(keyOf(row));
+    const old = outdated.get(row[key]);
+    if (old && isSame(old, row)) outdated.delete(row[key]);
     else fresh.push(row);
   }
   return { outdated: [...outdated.keys()], fresh, isEmpty: outdated.size + fresh.length === 0 };

@@ -73,19 +73,19 @@ export function planAlerts(
   return { ledger: { standings, incidents: incidents.open() }, changes, alerts };
 }
 
-/** One machine's trouble is no news of another's. */
+/** On a shared agent, a fault of one machine never continues or hides that of another. */
 const isOnSameMachine = ({ machine }: Fault, { machineId }: Seat) =>
   !machine || !machineId || machine.id === machineId;
 
-/** By the code too, since whom a fault is shared with can change while it lasts. */
+/** The code is compared too, because a fault's cause changes when other agents come to share it. */
 const isAbout = ({ cause }: Incident, seat: Seat, fault: Fault) =>
   cause === fault.cause || (cause.endsWith(`:${fault.code}`) && isOnSameMachine(fault, seat));
 
-/** A run names one failure and a check one problem, so the next may only have got in ahead. */
+/** A run reports only its first failure, and a check its first problem. So a new fault may be hiding the seat's old one. */
 const mayHide = (fault: Fault, seat: Seat) =>
   fault.state === seat.state && seat.state !== "partial" && isOnSameMachine(fault, seat);
 
-/** What a fault leaves behind. Until that has ended too, nothing is over. */
+/** Faults that follow from an earlier one. No recovery is sent until they have ended too. */
 const TURNS_INTO = [
   { from: /:source-(empty|missing)$/, into: ["loss", "source-waiting"] },
   {
@@ -129,7 +129,7 @@ class Incidents {
     for (const fault of agent.faults) {
       let incident = former.find(({ incident, seat }) => isAbout(incident, seat, fault))?.incident;
       if (!incident && fault.isDoubtful) continue;
-      // A failure's start is that of the first in a row, which may have been told of already.
+      // `fault.since` is the start of the whole series of failures, of which an earlier one may have been announced.
       const began = former.some(({ seat }) => mayHide(fault, seat)) ? undefined : fault.since;
       const since = Math.max(waitedFrom ?? began ?? this.now, this.upSince);
       incident ??= this.joinOrBegin(fault, since);
@@ -185,7 +185,7 @@ class Incidents {
     return incident;
   }
 
-  /** Nothing while the fault may still pass. */
+  /** Undefined while the fault has not yet lasted long enough for an alert. */
   private joinOrBegin(fault: Fault, since: number): Incident | undefined {
     const { now } = this;
     const { cause, title } = fault;
@@ -215,7 +215,7 @@ class Incidents {
     return struck;
   }
 
-  /** Once one incident is due, all ride along: one reminder a day, not one an incident. */
+  /** When one incident is due for a reminder, all are included, so the owner gets one reminder a day. */
   private takeReminders(): Incident[] {
     const older = this.open().filter(
       (incident) => !this.opened.has(incident) && this.struck.get(incident)?.length,

@@ -1,13 +1,7 @@
 /** Alerts, and their deliveries to each channel. */
+import type { Delivery } from "../../../prisma/generated/sqlite/client.ts";
 import { db, type Transaction } from "../../_server/database/db.ts";
 import type { Message } from "./channels/transport.ts";
-
-export interface PendingDelivery {
-  id: number;
-  attempts: number;
-  nextAttemptAt: number;
-  message: Message;
-}
 
 const pending = { nextAttemptAt: { not: null } };
 
@@ -28,24 +22,22 @@ export async function hasAlert(key: string): Promise<boolean> {
   return (await db().alert.count({ where: { key } })) > 0;
 }
 
-export async function oldestPending(channelId: string): Promise<PendingDelivery | null> {
+export async function oldestPending(channelId: string) {
   const row = await db().delivery.findFirst({
     where: { channelId, ...pending },
     orderBy: { id: "asc" },
     include: { alert: true },
   });
   if (!row) return null;
-  const { id, attempts, nextAttemptAt, alert } = row;
-  return {
-    id,
-    attempts,
-    nextAttemptAt: nextAttemptAt ?? 0,
-    message: JSON.parse(alert.message) as Message,
-  };
+  const message = JSON.parse(row.alert.message) as Message;
+  return { ...row, nextAttemptAt: row.nextAttemptAt ?? 0, message };
 }
 
 /** Only one instance gets it. If it dies, the delivery falls due again at `until`. */
-export async function reserveDelivery({ id, attempts }: PendingDelivery, until: number) {
+export async function reserveDelivery(
+  { id, attempts }: Pick<Delivery, "id" | "attempts">,
+  until: number,
+) {
   const { count } = await db().delivery.updateMany({
     where: { id, attempts, ...pending },
     data: { attempts: attempts + 1, nextAttemptAt: until },

@@ -1,20 +1,14 @@
 /** What the owner set up for alerts, and how the last use of each went. */
 import * as z from "zod";
+import type { AlertChannel } from "../../../prisma/generated/sqlite/client.ts";
 import { listGitHubTokens } from "../../_hosts/github/tokens.store.ts";
 import { db } from "../../_server/database/db.ts";
-import { deleteValue, readValue, writeValue } from "../../_server/database/key-values.ts";
+import { readValue, writeValue } from "../../_server/database/key-values.ts";
 import { readSweepSchedule } from "../sweep/store.ts";
 import type { DigestSchedule, ExpiringToken } from "./calendar.rules.ts";
 import type { ChannelKind } from "./channels/channel.ts";
 
-export interface StoredChannel {
-  id: string;
-  kind: ChannelKind;
-  name: string | null;
-  destination: string;
-  sealed: string;
-  createdAt: number;
-}
+export type StoredChannel = AlertChannel & { kind: ChannelKind };
 
 export async function readStoredChannels(): Promise<StoredChannel[]> {
   const rows = await db().alertChannel.findMany({ orderBy: { createdAt: "asc" } });
@@ -25,10 +19,7 @@ export async function insertChannel(data: StoredChannel): Promise<void> {
   await db().alertChannel.create({ data });
 }
 
-export async function updateChannel(
-  id: string,
-  data: Pick<StoredChannel, "name" | "destination" | "sealed">,
-) {
+export async function updateChannel(id: string, data: Partial<StoredChannel>): Promise<void> {
   await db().alertChannel.updateMany({ where: { id }, data });
 }
 
@@ -53,7 +44,7 @@ export function readLastAttempt(id: string): Promise<Attempt | null> {
 }
 
 export function writeLastAttempt(id: string, attempt: Attempt | null): Promise<void> {
-  return attempt ? writeValue(`last-attempt:${id}`, attempt) : deleteValue(`last-attempt:${id}`);
+  return writeValue(`last-attempt:${id}`, attempt);
 }
 
 const heartbeatSchema = z.object({ host: z.string(), sealed: z.string() });
@@ -63,7 +54,7 @@ export function readStoredHeartbeat() {
 }
 
 export function writeStoredHeartbeat(heartbeat: z.infer<typeof heartbeatSchema> | null) {
-  return heartbeat ? writeValue("heartbeat", heartbeat) : deleteValue("heartbeat");
+  return writeValue("heartbeat", heartbeat);
 }
 
 const digestSchema = z.object({

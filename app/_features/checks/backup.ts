@@ -63,7 +63,7 @@ export function linesOf(content: Buffer): string[] | null {
   return text === "" ? [] : text.replace(/\n$/, "").split("\n");
 }
 
-/** Gives each of these blobs' lines: none for a null id, and null for one that is binary or large. */
+/** Returns a function from a blob's id to its lines: none for a null id, and null for one that is binary or large. */
 export async function readLines(repo: Repository, wanted: (string | null)[]) {
   const ids = [...new Set(wanted)].filter((id) => id !== null);
   const sizes = await repo.readSizes(ids);

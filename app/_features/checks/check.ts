@@ -26,7 +26,7 @@ async function relate(repo: Repository, head: string | null, reported: string): 
   return head && (await repo.descendsFrom(head, reported)) ? "ahead" : "missing";
 }
 
-/** Whether the manifest names this agent, and whom it names where that is not this agent on one of its machines. */
+/** Whether the manifest names this agent. `by` is set if it names another agent, or a machine that this agent does not have. */
 async function findWriter(repo: Repository, { commit, locked }: BackupHead, { id, rows }: Subject) {
   const manifest = commit ? await repo.readManifest(commit) : locked;
   const isOwn = manifest?.agent.id === id;
@@ -57,7 +57,7 @@ async function traceNewer(
   return { isForeign: false, signedBy: roles.includes("guest") ? "guests" : "members" };
 }
 
-/** As the runner decides it: a rewind and a README are built on, and any other history is not. */
+/** The runner's own rule: it builds on a rewound history and on a host's first README, and on no other. */
 async function isUnrelated(repo: Repository, head: string, reported: string): Promise<boolean> {
   const isKnown = (await repo.resolveCommit(reported)) !== null;
   if (isKnown && (await repo.shareHistory(head, reported))) return false;
@@ -67,12 +67,8 @@ async function isUnrelated(repo: Repository, head: string, reported: string): Pr
 /** Git is believed over the API, which can lag a push. */
 async function fetchAndCompare(subject: Subject, remote: Remote): Promise<HeadCheck> {
   const { id, run } = subject;
-  const keyring = await keyringFor(run);
-  const { repo, head: fetched } = await syncMirror(
-    id,
-    { ...remote, keyring },
-    run?.branch ?? undefined,
-  );
+  const keyed = { ...remote, keyring: await keyringFor(run) };
+  const { repo, head: fetched } = await syncMirror(id, keyed, run?.branch ?? undefined);
   // Reports name the remote's own commits, so an encrypted backup is confirmed without a key.
   const head = fetched.outer ?? fetched.commit;
   const inner = fetched.locked || (fetched.outer && fetched.commit) ? fetched.commit : undefined;

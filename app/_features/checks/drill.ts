@@ -1,6 +1,5 @@
 /** A restore drill: can the backup be had from the remote alone, whole, and as it was reported? */
 import fs from "node:fs/promises";
-import path from "node:path";
 import { GitError } from "memkeep/git/process";
 import { Failure } from "memkeep/protocol/failure";
 import { plural, shortCommit } from "memkeep/protocol/text";
@@ -9,7 +8,7 @@ import { Repository } from "memkeep/repository/repository";
 import { fetchBackup } from "memkeep/repository/transfer";
 import { RemoteProblem } from "../../_hosts/host.ts";
 import { openRepo } from "../../_hosts/open.ts";
-import { settings } from "../../_server/settings.ts";
+import { dataPath } from "../../_server/seal.ts";
 import type { DrillResult, Subject } from "../fleet/checks.store.ts";
 import { keyringFor } from "./dashboard-key.ts";
 
@@ -35,12 +34,8 @@ async function inspect(
 async function cloneAndInspect({ remote, run, githubCache }: Subject, dir: string) {
   const transport = await openRepo(remote, githubCache).transport();
   const clone = await Repository.init(dir);
-  const keyring = await keyringFor(run);
-  const { commit: head } = await fetchBackup(
-    clone,
-    { ...transport, keyring },
-    run?.branch ?? undefined,
-  );
+  const keyed = { ...transport, keyring: await keyringFor(run) };
+  const { commit: head } = await fetchBackup(clone, keyed, run?.branch ?? undefined);
   const commit = head && (await findSnapshot(clone, head, run?.commit ?? head));
   // A commit that has gone is the checks' business, and the next backup mends it.
   if (!commit) return null;
@@ -49,19 +44,14 @@ async function cloneAndInspect({ remote, run, githubCache }: Subject, dir: strin
 
 /** Null when it could not be run, as in an outage. The caller holds the agent's drill lock. */
 export async function runDrill(subject: Subject): Promise<DrillResult | null> {
-  const dir = path.join(settings().dataDir, "drills", subject.id);
+  const dir = dataPath(`drills/${subject.id}`);
   const remove = () => fs.rm(dir, { recursive: true, force: true });
   await remove();
   try {
     return await cloneAndInspect(subject, dir);
   } catch (error) {
-    if (!(
-      error instanceof Failure ||
-      error instanceof GitError ||
-      error instanceof RemoteProblem
-    )) {
-      throw error;
-    }
+    const isOfRemote = error instanceof Failure || error instanceof RemoteProblem;
+    if (!isOfRemote && !(error instanceof GitError)) throw error;
     const isDamaged =
       error instanceof GitError ? INCOMPLETE.test(error.message) : error.code === "remote-damaged";
     return isDamaged ? { passed: false, commit: null, message: error.message } : null;

@@ -21,7 +21,7 @@ const ofGoneCommits = ({ agentId, goneCommits }: Scope) => ({
   where: { agentId, commit: { in: goneCommits } },
 });
 
-/** For what reports said, which no mirror can bring back. */
+/** What reports said cannot be fetched again, so it is erased only when the owner or their machine asked. */
 const ifAsked =
   (eraser: (tx: Transaction, agentId: string, at: { lte: number }) => Promise<unknown>): Eraser =>
   (tx, { agentId, askedAt }) =>

@@ -16,7 +16,7 @@ export interface Erasure {
   isTotal?: boolean;
 }
 
-/** These store what they read, so none may be half way through the old history. */
+/** These jobs store text from the backup, so an erasure waits for them and holds their locks. */
 const QUOTING_JOBS = [SEARCH_JOB, SWEEP_JOB, TRACKERS_JOB];
 
 /**

@@ -15,7 +15,7 @@ import { checkRemote } from "./check.ts";
 import { runDrill } from "./drill.ts";
 import { erase } from "./erase.ts";
 import { eraseOthersHistory, hasMirror, isInHistory } from "./mirror.ts";
-import { noteSetAside } from "./set-aside.ts";
+import { noteSetAside } from "./second-copy.ts";
 
 /** The caller holds the check's lock. */
 export async function checkAgent(subject: Subject, now: () => number): Promise<void> {
@@ -28,7 +28,7 @@ export async function checkAgent(subject: Subject, now: () => number): Promise<v
   if ((isNewRemote || hasLeftOthers) && kind === "runner") await eraseOthersHistory(id);
 
   async function record(): Promise<void> {
-    // Until a fetch shows the purge or the new keys, what is to go may not have been set aside.
+    // The request to forget stays open until a fetch shows the purge or the new keys, since only then is the old history set aside.
     const isBorneOut = seen && !(run?.encryption === "unreadable" && seen.inner);
     if (askedAt !== null && isBorneOut) await markForgotten(subject);
     await noteSetAside(subject, result, now());

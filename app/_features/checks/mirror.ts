@@ -15,11 +15,10 @@ import { Repository } from "memkeep/repository/repository";
 import type { BackupRemote } from "memkeep/repository/transfer";
 import { removeLeftovers } from "memkeep/repository/upkeep";
 import { logError } from "../../_server/log.ts";
-import { settings } from "../../_server/settings.ts";
+import { dataPath } from "../../_server/seal.ts";
 
 function mirrorDir(agentId: string): string {
-  const name = `${idSchema.parse(agentId)}.git`;
-  return path.join(/* turbopackIgnore: true */ settings().dataDir, "mirrors", name);
+  return dataPath(`mirrors/${idSchema.parse(agentId)}.git`);
 }
 
 export function hasMirror(agentId: string): boolean {

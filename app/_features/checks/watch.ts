@@ -41,6 +41,5 @@ export async function watchRepo(request: WatchRequest, now: number): Promise<str
       throw new Refusal(`That repo is in the fleet already, as ${agent.name}.`);
     }
   }
-  const id = await addWatchedAgent({ name, remote, maxHeadAgeMinutes: limit }, now);
-  return id;
+  return addWatchedAgent({ name, remote, maxHeadAgeMinutes: limit }, now);
 }

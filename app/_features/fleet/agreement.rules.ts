@@ -3,7 +3,7 @@ import { shortCommit } from "memkeep/protocol/text";
 import { MINUTE } from "memkeep/protocol/time";
 import { type CheckEvidence, type Evidence, trouble, type Trouble } from "./evidence.rules.ts";
 
-/** How long report and head have to agree. */
+/** How long report and head may differ before that is a trouble. */
 export const AGREEMENT_MS = 2 * MINUTE;
 
 export function checkOverdueAfterMs(checkIntervalMs: number): number {
@@ -26,7 +26,7 @@ function isPastAgreement({ differsSince }: Evidence, now: number): boolean {
   return differsSince !== null && now - differsSince >= AGREEMENT_MS;
 }
 
-/** A push and its report never arrive together. The wait keeps a good state, and never makes one. */
+/** A push and its report never arrive together, so an agent that was just confirmed stays so for a moment. No other agent gains by this. */
 function isInGrace(evidence: Evidence, now: number): boolean {
   const { check, differsSince, checkIntervalMs } = evidence;
   if (!check?.confirmedAt || check.isDoubted || differsSince === null) return false;

@@ -52,10 +52,10 @@ export const newRow = (agentId: string, machineId: string): MachineRow => ({
   ...{ name: null, key: null, sequence: null, run: null },
 });
 
-/** Nothing that was known of one remote says anything of another. */
+/** When an agent moves, the evidence about its old remote is dropped. */
 const NEW_REMOTE: Changes = { check: null, drill: null, githubCache: null, nextDrillAt: null };
 
-/** The time always changes, which tells a check that is under way that another is wanted after it. */
+/** `nextCheckAt` always changes, so a check that is under way can tell that another was asked for. */
 export function checkSoon(agent: AgentRow, now: number): Changes {
   return { urgent: true, nextCheckAt: Math.min(agent.nextCheckAt - 1, now) };
 }
@@ -117,7 +117,7 @@ function newestRun(
   const differsSince = (hasMoved ? null : agent.differsSince) ?? (isNewCommit ? receivedAt : null);
   // Whoever backs up by hand has often just mended something, and is waiting to see it verified.
   const isByHand = report.trigger === "manual";
-  // A remote in trouble is asked again for a sign that the owner has acted, and not for every run.
+  // A remote that cannot be checked is tried early only after a run has recovered, which suggests that the owner has acted.
   const hasRecovered = stored?.outcome === "failed" && run.outcome !== "failed";
   const maySettle = check?.problem
     ? hasRecovered

@@ -61,9 +61,8 @@ export type Subject = NonNullable<Awaited<ReturnType<typeof readSubject>>>;
 /** Null if it is no longer due, because another instance got there first. */
 export async function readDueCheck(id: string, now: number): Promise<Subject | null> {
   const agent = await readSubject({ id });
-  return agent && agent.nextCheckAt <= now && (agent.urgent || agent.retiredAt === null)
-    ? agent
-    : null;
+  const isDue = agent && agent.nextCheckAt <= now && (agent.urgent || agent.retiredAt === null);
+  return isDue ? agent : null;
 }
 
 export async function readDueDrill(id: string, now: number): Promise<Subject | null> {
@@ -89,7 +88,7 @@ async function admit(tx: Transaction, agentId: string, machineId: string): Promi
   const arrivals = (await tx.waitingRun.findMany({ where }))
     .map(({ report, receivedAt }) => ({ report: JSON.parse(report) as Report, receivedAt }))
     .sort((a, b) => a.report.sequence - b.report.sequence);
-  // Its failures before its first backup were refusals to write, and no runs of this agent.
+  // Before its first backup the machine was refused as a writer, so those failures do not count against the agent.
   const firstBackup = arrivals.findIndex(({ report }) => listIn(report) !== null);
   if (firstBackup < 0) return false;
   await tx.waitingRun.deleteMany({ where });
@@ -118,7 +117,7 @@ export function saveCheck(subject: Subject, result: CheckResult, now: number): P
     const after = applySighting(agent, sighting, now);
     const { check, differsSince } = after;
     const isForgetNew = agent.forgetAt !== null && agent.forgetAt !== subject.forgetAt;
-    // What was mended during this look may not be in it.
+    // A check that was asked for during this one may see something newer.
     const isAskedAgain = agent.urgent && agent.nextCheckAt !== subject.nextCheckAt;
     const isOutdated = agent.run?.commit !== subject.run?.commit || isForgetNew || isAskedAgain;
     const delayMs = isOutdated ? 0 : nextCheckDelay(after, settings().checkIntervalMs, now);
@@ -132,7 +131,7 @@ export function saveCheck(subject: Subject, result: CheckResult, now: number): P
       urgent: isOutdated,
       nextCheckAt: Math.min(now + delayMs, retryAt ?? Infinity),
       nextDrillAt: drillAt ?? (isWorthDrilling ? now : null),
-      // No drill can be run on it, so an old one must not go on vouching for it.
+      // No drill can be run on a locked backup, so an earlier drill's result is dropped.
       ...(seen?.inner === null && { drill: null, nextDrillAt: null }),
     };
     await tx.agent.updateMany({ where: { id: agent.id }, data });
@@ -153,7 +152,7 @@ export async function requestChecks(isMeant: (remote: string) => boolean, now: n
   await updateRows(db(), "Agent", due);
 }
 
-/** At start, when what kept a check from working may be gone. */
+/** At start, failed checks are due at once, since new settings may have ended their cause. */
 export async function bringChecksForward(now: number): Promise<void> {
   // A shorter interval must not wait out the longer one that was set before.
   const farOff = now + settings().checkIntervalMs;

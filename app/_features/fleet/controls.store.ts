@@ -56,14 +56,11 @@ export async function removeMachine(machineId: string, now: number): Promise<voi
   });
 }
 
-export interface WatchedRepo {
-  name: string;
-  remote: string;
-  maxHeadAgeMinutes: number | null;
-}
-
 /** Returns its id. Pages call `watchRepo`, which checks the URL first. */
-export async function addWatchedAgent(repo: WatchedRepo, now: number): Promise<string> {
+export async function addWatchedAgent(
+  repo: { name: string; remote: string; maxHeadAgeMinutes: number | null },
+  now: number,
+) {
   const id = randomUUID();
   await db().agent.create({
     data: { ...repo, id, kind: "watched", createdAt: now, nextCheckAt: now },

@@ -1,18 +1,51 @@
 /** What a report does to the evidence of its machine. */
 import { HOLD_REASONS, makesRunPartial } from "memkeep/protocol/codes";
+import { HIDDEN_PATH } from "memkeep/protocol/encryption";
 import { hasOpenLoss } from "memkeep/protocol/gone";
 import { redact } from "memkeep/protocol/redact";
 import type { Held, Notice, Report } from "memkeep/protocol/report";
 import { isOverdue } from "memkeep/protocol/schedule";
 import { plural, truncate } from "memkeep/protocol/text";
 import { MINUTE } from "memkeep/protocol/time";
-import { describeConflicts, isConflict, nextConflicts } from "./conflicts.rules.ts";
 import type { RunEvidence, RunTrouble, Trouble } from "./evidence.rules.ts";
+
+const MOST_NAMED = 3;
+const LONGEST_PATH = 200;
+
+/** Conflict copies wait for the owner, but are backed up like any file, so they are no trouble. */
+const isConflict = ({ code }: Notice) => code === "conflict";
+
+/** One sentence for all of a run's conflicts. Null if it has none. */
+export function describeConflicts({ notices, omitted }: Report): string | null {
+  const copies = notices.filter(isConflict);
+  if (copies.length === 0) return null;
+  const count = plural(copies.length, "conflict waits", "conflicts wait");
+  const told = `${omitted?.notices ? "At least " : ""}${count} for a decision`;
+  const named = copies
+    .slice(0, MOST_NAMED)
+    .flatMap(({ path }) =>
+      path && path !== HIDDEN_PATH ? truncate(redact(path), LONGEST_PATH) : [],
+    );
+  if (named.length === 0) return `${told}.`;
+  const more = copies.length - named.length;
+  return `${told}: ${named.join(", ")}${more > 0 ? ` and ${more} more` : ""}.`;
+}
+
+function nextConflicts(
+  before: RunEvidence["conflicts"],
+  report: Report,
+  at: number,
+): RunEvidence["conflicts"] {
+  // A run that failed may not have looked.
+  if (report.outcome === "failed") return before;
+  const reason = describeConflicts(report);
+  return reason === null ? undefined : { reason, since: before?.since ?? at };
+}
 
 const KEPT_CHARS = 1000;
 const KEPT_ENTRIES = 10;
 
-/** What is kept of a run that had something to tell. The whole of it is kept only of the newest. */
+/** What is kept of a run that had something to tell. Only a machine's newest report is kept whole. */
 export interface RunDetail {
   trouble: RunTrouble | null;
   changes?: Report["changes"];
@@ -63,7 +96,7 @@ export function asGuest(report: Report): Report {
   return wasOnlyBehind && own.outcome === "partial" ? { ...own, outcome: "verified" } : own;
 }
 
-/** The worst. */
+/** The run's worst trouble. */
 export function troubleOf(report: Report): RunTrouble | null {
   const { outcome, failure, notices } = report;
   if (outcome === "verified") return null;
@@ -92,7 +125,7 @@ function nextTroubles(before: Trouble[], report: Report, at: number): Trouble[] 
   const worst = asTrouble(report.outcome, troubleOf(report), since);
   if (report.outcome === "partial") return gaps.length > 0 ? gaps : [worst];
   // A run that failed has mended nothing, so what was held before is still missing from the backup.
-  // Only a loss lies on the disk, and ends as soon as a run finds the text back.
+  // A loss is the exception: it is about the disk, so it ends as soon as a run finds the text there again.
   const isRepaired = ({ cause }: Trouble) =>
     cause === "loss" && !!report.sourcesReadAt && !hasOpenLoss(report);
   const held = [...gaps, ...before.filter((each) => each.state === "partial" && !isRepaired(each))];

@@ -32,7 +32,7 @@ function limitRate({ machineId }: Bearer, now: number): void {
   });
 }
 
-/** The runner leaves credentials out already. The dashboard does not rest on that. */
+/** The runner leaves credentials out already, but the dashboard does not rely on that. */
 function withoutSecrets({ remote, failure, notices, ...report }: Report): Report {
   return {
     ...report,

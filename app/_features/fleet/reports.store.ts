@@ -2,7 +2,7 @@
 import type { ClaimVerdicts } from "memkeep/protocol/report";
 import { groupBy } from "memkeep/sweep/identity";
 import type { Run } from "../../../prisma/generated/sqlite/client.ts";
-import { insertRows, updateRows } from "../../_server/database/bulk.ts";
+import { insertRows, type RowChange, updateRows } from "../../_server/database/bulk.ts";
 import { fromJson, lockRows, transaction, type Transaction } from "../../_server/database/db.ts";
 import { type Contact, recordContacts, removeIfGuest } from "../machines/store.ts";
 import {
@@ -67,13 +67,11 @@ async function saveRows(tx: Transaction, before: MachineRow[], after: MachineRow
   const changed = after
     .filter((row) => row !== old.get(row.id))
     .map((row) => ({ ...row, run: row.run && JSON.stringify(row.run) }));
-  const [added, kept] = [
-    changed.filter(({ id }) => !old.has(id)),
-    new Set(after.map(({ id }) => id)),
-  ];
+  const added = changed.filter(({ id }) => !old.has(id));
+  const kept = new Set(after.map(({ id }) => id));
   await insertRows(tx, "AgentMachine", added);
   await updateRows(tx, "AgentMachine", changed);
-  // A path dies in the project, so no change of a note would have the agent swept again.
+  // A dead path comes from a change in the project and not in a note, so nothing else would start a new sweep.
   for (const { id, agentId, run } of after)
     if (run?.deadPaths !== old.get(id)?.run?.deadPaths)
       await tx.agentSweep.updateMany({ where: { agentId, isLatest: true }, data: { retryAt: 0 } });
@@ -117,7 +115,7 @@ export async function applyReports(
   const rowsOf = groupBy(stored, ({ agentId }) => agentId);
   const seen = await findStoredRuns(tx, arrivals);
   const runs: Run[] = [];
-  const updates = new Map<string, Changes>();
+  const updates = new Map<string, RowChange<"Agent">>();
   const receipts: Receipt[] = [];
   for (const arrival of arrivals) {
     const { report, receivedAt, isGuest } = arrival;
@@ -141,18 +139,14 @@ export async function applyReports(
       rowsOf.set(agentId, taken?.rows ?? rows);
       changes = taken?.changes;
     }
-    if (changes) updates.set(agentId, { ...updates.get(agentId), ...changes });
+    if (changes) updates.set(agentId, { id: agentId, ...updates.get(agentId), ...changes });
     Object.assign(agent, changes);
     const check = own && parseStored("check", agent.check);
     const [exposed, internal] = [Boolean(check?.exposedSince), check?.privacy === "internal"];
     receipts.push({ counted: !!own, exposed, internal, wantsCheck: changes?.urgent === true });
   }
   await insertRows(tx, "Run", runs);
-  await updateRows(
-    tx,
-    "Agent",
-    [...updates].map(([id, changes]) => ({ id, ...changes })),
-  );
+  await updateRows(tx, "Agent", [...updates.values()]);
   await saveRows(tx, stored, [...rowsOf.values()].flat(), arrivals.at(-1)?.receivedAt ?? 0);
   return receipts;
 }

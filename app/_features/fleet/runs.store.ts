@@ -66,7 +66,7 @@ export async function readRunHours(agentId: string, from: number, to: number, ma
 /** Whether this machine is silent each night, by the runs of one of its agents. */
 export async function seemsToSleep(agent: FleetAgent, machineId: string, now: number) {
   const run = agent.evidence.rows.find((row) => row.machineId === machineId)?.run;
-  // The strip spares most machines the query, but has the runs of all that share the agent.
+  // A strip with no missed run saves the query, except on a shared agent, whose strip has every machine's runs.
   if (!run || !(isShared(agent.evidence) || stripCells(agent, now).includes("missed")))
     return false;
   const from = Math.ceil((now - RUNS_KEPT_MS) / HOUR) * HOUR;

@@ -67,7 +67,7 @@ export function applySighting(before: Before, sighting: Sighting, now: number): 
   const check = withRepo(before.check ?? NOTHING_SEEN, sighting.repo, now);
   if ("problem" in sighting) {
     const problem = { ...sighting.problem, since: check.problem?.since ?? now };
-    // An internal repo is hidden from strangers too, so that says nothing of one.
+    // A repo that was public and is now hidden has been closed. An internal one is hidden from strangers anyway.
     const isClosed = sighting.isRepoHidden && check.privacy === "public";
     const closed = isClosed && ({ privacy: "unchecked", exposedSince: null } as const);
     const replaced = sighting.isReplaced && { isReplaced: true };

@@ -24,9 +24,9 @@ function excusedUntil(
   return Math.max(machine?.awayUntil ?? 0, machine?.sleeps ? lastRunAt + SLEEP_ALLOWANCE_MS : 0);
 }
 
-/** This lasts until a report comes, so a machine that pushes now and then has one trouble. */
+/** When the head moved after the machine's report was overdue. It stays set until a report comes, so the trouble does not come and go. */
 function unreportedPush(run: RunEvidence, evidence: Evidence): number | null {
-  // On a shared agent, the head moves without it.
+  // On a shared agent, other machines move the head too.
   const check = isShared(evidence) ? null : evidence.check;
   const movedAt = check?.head && check.head !== run.commit ? (check.headMovedAt ?? 0) : 0;
   return movedAt > overdueAt(run) && !check?.isForeign ? movedAt : null;

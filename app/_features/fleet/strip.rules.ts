@@ -4,8 +4,8 @@ import { staleLimitMs } from "memkeep/protocol/schedule";
 import { HOUR, MINUTE } from "memkeep/protocol/time";
 import type { Evidence, RunEvidence, Strip } from "./evidence.rules.ts";
 
-export const SLOT_MS = 30 * MINUTE;
-export const STRIP_SLOTS = 48;
+const SLOT_MS = 30 * MINUTE;
+const STRIP_SLOTS = 48;
 
 /** Without a run, a slot is `missed` if the agent was overdue by its end, and else `idle`. */
 export type Cell = Outcome | "missed" | "idle";

@@ -9,15 +9,6 @@ interface Judged {
   verdict: Verdict;
 }
 
-export interface FleetSummary {
-  /** The states that occur, worst first. */
-  counts: { state: State; count: number }[];
-  needingAttention: number;
-  /** Null for an empty fleet. */
-  worst: State | null;
-  sentence: string;
-}
-
 const lacksToken = ({ cause }: Trouble) => cause === "no-token";
 
 function sentenceOf(agents: Judged[], verified: number): string {
@@ -38,21 +29,18 @@ function sentenceOf(agents: Judged[], verified: number): string {
   return total === 1 ? "Your agent is verified" : `All ${plural(total, "agent")} are verified`;
 }
 
-export function summariseFleet(agents: Judged[]): FleetSummary {
-  const tally = new Map<State, number>();
-  for (const { verdict } of agents) tally.set(verdict.state, (tally.get(verdict.state) ?? 0) + 1);
-  const counts = STATES.flatMap((state) => {
-    const count = tally.get(state);
-    return count ? { state, count } : [];
-  });
-  const needingAttention = counts
-    .filter(({ state }) => needsAttention(state))
-    .reduce((sum, { count }) => sum + count, 0);
+export function summariseFleet(agents: Judged[]) {
+  const countOf = (state: State) => agents.filter(({ verdict }) => verdict.state === state).length;
+  const counts = STATES.map((state) => ({ state, count: countOf(state) })).filter(
+    ({ count }) => count > 0,
+  );
   return {
+    /** The states that occur, worst first. */
     counts,
-    needingAttention,
+    needingAttention: agents.filter(({ verdict }) => needsAttention(verdict.state)).length,
+    /** Null for an empty fleet. */
     worst: counts[0]?.state ?? null,
-    sentence: sentenceOf(agents, tally.get("verified") ?? 0),
+    sentence: sentenceOf(agents, countOf("verified")),
   };
 }
 

@@ -111,7 +111,7 @@ function troublesOfMachines(evidence: Evidence, now: number): Trouble[] {
   });
 }
 
-/** Until a member's next run says so itself. */
+/** The dashboard tells of a guest's push until a member's next run reports `behind` itself. */
 function guestWaits({ check, run, createdAt }: Evidence): Trouble | null {
   if (check?.signedBy !== "guests" || !run || troublesOfRun(run).some(isBehind)) return null;
   const reason = "A guest has pushed changes, which wait for a pull.";
@@ -121,7 +121,7 @@ function guestWaits({ check, run, createdAt }: Evidence): Trouble | null {
 
 const REPLACED = ["remote-unrelated", "remote-plain"];
 
-/** Whether this is another of the open troubles, seen from a second side. */
+/** Whether this trouble only repeats another open one, as when both the runner and a check find that the repo is public. */
 function isEcho(found: Trouble, open: Trouble[], { run, check }: Evidence, now: number): boolean {
   const { cause } = found;
   // Nothing can be put back or confirmed until the agent has another repo.
@@ -136,11 +136,11 @@ function isEcho(found: Trouble, open: Trouble[], { run, check }: Evidence, now: 
   const isOpen = (other: string) => open.some((each) => each.cause === other);
   if (cause === "remote-exposed") return isOpen("repo-exposed");
   if (cause === "unconfirmed") return isOpen("commit-lost");
-  // It opens when a backup has ended that trouble, and so only today's files are back.
+  // Lost history is told once a new backup has ended `commit-lost`, which brings back only today's files.
   if (cause === "history-lost")
     return isOpen("commit-lost") || (isOpen("unconfirmed") && check?.relation === "missing");
   if (check?.isForeign) return false;
-  // The report that names the head is the one that has not come.
+  // A newer head is no trouble of its own while the report that would name it is overdue.
   return cause === "head-newer" && run !== null && isOverdue(run.at, run.intervalMinutes, now);
 }
 

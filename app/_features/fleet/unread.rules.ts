@@ -43,6 +43,6 @@ export function isRemoteGone({ evidence }: { evidence: Pick<Evidence, "check"> }
   return ["repo-not-found", "fetch-failed"].includes(evidence.check?.problem?.code ?? "");
 }
 
-/** A restore from the remote would then fail, or bring back an older state. */
+/** Whether a restore from the remote would fail, or bring back an older state. */
 export const lacksLastBackup = (agent: { evidence: Pick<Evidence, "check"> }) =>
   isRemoteGone(agent) || agent.evidence.check?.relation === "missing";

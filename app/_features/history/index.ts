@@ -16,6 +16,7 @@ export {
   hasSnapshot,
   listSnapshotFiles,
   listSnapshotRows,
+  listVersions,
   readOldTexts,
   readSnapshot,
   readSnapshotDiff,
@@ -23,7 +24,7 @@ export {
   type Snapshot,
   type SnapshotFile,
   type SnapshotRow,
+  type Version,
 } from "./snapshots.ts";
 export type { RunSeries } from "./timeline.rules.ts";
-export { readTimeline, type TimelineEntry } from "./timeline.store.ts";
-export { listVersions, type Version } from "./versions.ts";
+export { type DeliveryState, readTimeline, type TimelineEntry } from "./timeline.store.ts";

@@ -6,10 +6,12 @@ import {
   findLog,
   listRows,
   listSnapshots as listChanges,
+  readBlobSizes,
   type Snapshot as Stored,
   type SnapshotRow as StoredRow,
 } from "memkeep/repository/changes";
-import { readDiff, readRenames, type FileDiff } from "memkeep/repository/diff";
+import { type FileDiff, readDiff, readRenames } from "memkeep/repository/diff";
+import type { Commit } from "memkeep/repository/history";
 import { findSnapshot } from "memkeep/repository/message";
 import type { Repository } from "memkeep/repository/repository";
 import { SEARCH_LIMITS } from "memkeep/search/query";
@@ -49,7 +51,7 @@ export interface SnapshotFile {
 }
 
 /** Null unless the commit is in the history that the remote now has, so nothing set aside is shown. */
-export async function openAt(agentId: string, revision: string | undefined) {
+async function openAt(agentId: string, revision: string | undefined) {
   const mirror = await openBackup(agentId);
   if ("reason" in mirror || (revision !== undefined && !/^[0-9a-f]{7,40}$/.test(revision)))
     return null;
@@ -69,14 +71,10 @@ interface Listing {
 }
 
 /** Newest first. */
-export async function listSnapshots(
-  agentId: string,
-  { from, take = 30 }: Listing = {},
-): Promise<Snapshot[]> {
+export async function listSnapshots(agentId: string, { from, take = 30 }: Listing = {}) {
   const found = await openAt(agentId, from);
-  return found
-    ? withRenames(found.repo, await listChanges(found.repo, found.commit, { take }))
-    : [];
+  if (!found) return [];
+  return withRenames(found.repo, await listChanges(found.repo, found.commit, { take }));
 }
 
 /** Newest first, with those that changed only the log folded. */
@@ -88,17 +86,11 @@ export async function listSnapshotRows(agentId: string, { from, take = 30 }: Lis
 }
 
 /** The newest, if `commit` is undefined. */
-export async function readSnapshot(
-  agentId: string,
-  commit: string | undefined,
-): Promise<Snapshot | null> {
+export async function readSnapshot(agentId: string, commit: string | undefined) {
   return (await listSnapshots(agentId, { from: commit, take: 1 }))[0] ?? null;
 }
 
-export async function readSnapshotDiff(
-  agentId: string,
-  commit: string,
-): Promise<FileDiff[] | null> {
+export async function readSnapshotDiff(agentId: string, commit: string) {
   const found = await openAt(agentId, commit);
   return found && readDiff(found.repo, found.commit, SHOWN_BYTES);
 }
@@ -112,10 +104,7 @@ async function readEntries(repo: Repository, commit: string) {
   return entries;
 }
 
-export async function listSnapshotFiles(
-  agentId: string,
-  commit: string,
-): Promise<SnapshotFile[] | null> {
+export async function listSnapshotFiles(agentId: string, commit: string) {
   const found = await openAt(agentId, commit);
   if (!found) return null;
   const entries = await readEntries(found.repo, found.commit);
@@ -166,4 +155,38 @@ export async function readOldTexts(agentId: string, files: { commit: string; pat
     }
   }
   return texts;
+}
+
+export interface Version extends Commit, Pick<FileDiff, "change"> {
+  /** Of a rename: the file's path on its other side. */
+  renamed?: { way: "from" | "to"; path: string } | undefined;
+  bytes: number;
+  bytesBefore: number;
+}
+
+/** One file's own history, newest first. */
+export async function listVersions(
+  agentId: string,
+  path: string,
+  { from, take = 30 }: Listing,
+): Promise<Version[]> {
+  const found = await openAt(agentId, from);
+  if (!found) return [];
+  const snapshots = await listChanges(found.repo, found.commit, { paths: [path], take });
+  const versions = snapshots.flatMap(({ files, ...snapshot }) =>
+    files.filter((file) => file.path === path).map((file) => ({ ...snapshot, ...file })),
+  );
+  const sizeOf = await readBlobSizes(found.repo, versions);
+  const shown: Version[] = [];
+  for (const { before, after, ...version } of versions) {
+    const renames = before && after ? [] : await readRenames(found.repo, version.commit);
+    const [to, from] = [...renames].find((paths) => paths.includes(path)) ?? [];
+    const sizes = { bytes: sizeOf(after), bytesBefore: sizeOf(before) };
+    const renamed = {
+      way: to === path ? "from" : "to",
+      path: (to === path ? from : to) ?? "",
+    } as const;
+    shown.push({ ...version, ...sizes, ...(to && { change: "renamed", renamed }) });
+  }
+  return shown;
 }

@@ -19,12 +19,12 @@ import { issueToken, revokeMachineTokens, spendToken } from "../access/tokens.st
 const LONGEST_PATH = 800;
 
 function describe({ machine, runner }: CheckIn, now: number) {
-  const { name, system } = machine;
+  const { version: runnerVersion, build: runnerBuild } = runner;
   return {
-    name,
-    system,
-    runnerVersion: runner.version,
-    runnerBuild: runner.build,
+    name: machine.name,
+    system: machine.system,
+    runnerVersion,
+    runnerBuild,
     lastSeenAt: now,
   };
 }
@@ -94,7 +94,7 @@ export function enrollMachine(
     await lockRows(tx, "Machine", [id]);
     const known = await tx.machine.findUnique({ where: { id } });
     if (known?.revokedAt === null) return { refused: "connected" };
-    // Only the owner lets it back, and no machine's invitation.
+    // A revoked machine needs a new token from the owner. Another machine's invitation will not do.
     if (known && (ticket?.machineId || (ticket?.createdAt ?? 0) < known.revokedAt))
       return { refused: "revoked" };
     if (ticket && !(await spendToken(tx, ticket.id, now))) return { refused: "token-spent" };
@@ -175,7 +175,7 @@ export async function markMachineRemoved(tx: Transaction, id: string, now: numbe
   await change(id, { removedAt: now }, tx);
 }
 
-/** For a machine that no agent lists any more. One that is no guest may have agents of its own to come. */
+/** For a machine that no agent lists any more. Only a guest is removed, since any other may still add agents. */
 export async function removeIfGuest(tx: Transaction, id: string, now: number): Promise<void> {
   if (await tx.machine.count({ where: { id, isGuest: true } }))
     await markMachineRemoved(tx, id, now);
@@ -186,3 +186,34 @@ export async function setFolderIgnored(machineId: string, path: string, ignoredA
   const where = { machineId: storable(machineId), path: storable(path) };
   await db().folder.updateMany({ where, data: { ignoredAt } });
 }
+
+/** Memory folders that no backup covers, on machines that are still connected. A guest cannot cover any. */
+const UNCOVERED = { agent: null, ignoredAt: null, machine: { revokedAt: null, isGuest: false } };
+
+/** By machine id, without those that are ignored. */
+export async function countUncoveredFolders(): Promise<Map<string, number>> {
+  const groups = await db().folder.groupBy({ by: "machineId", where: UNCOVERED, _count: true });
+  return new Map(groups.map(({ machineId, _count }) => [machineId, _count]));
+}
+
+export async function readUncoveredFolders(
+  which: "open" | "ignored",
+  limit: number,
+  machineId?: string,
+) {
+  const where = {
+    ...UNCOVERED,
+    machineId,
+    ...(which === "ignored" && { ignoredAt: { not: null } }),
+  };
+  const folders = await db().folder.findMany({
+    where,
+    include: { machine: { select: { name: true } } },
+    orderBy: [{ firstSeenAt: "desc" }, { path: "asc" }],
+    take: limit,
+  });
+  const total = folders.length < limit ? folders.length : await db().folder.count({ where });
+  return { folders, total };
+}
+
+export type UncoveredFolder = Awaited<ReturnType<typeof readUncoveredFolders>>["folders"][number];

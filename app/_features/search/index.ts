@@ -1,2 +1,2 @@
 export { findGap } from "./gap.rules.ts";
-export { type FleetMatches, listAgents, readQuery, search } from "./search.ts";
+export { listAgents, readQuery, search } from "./search.ts";

@@ -125,7 +125,7 @@ export function scanPassages(agentIds: string[], kind: Kind, words: string[]) {
   return selectPlaces(condition.join(" AND "), [...agentIds, kind, ...words]);
 }
 
-/** Where more passages have the words, a scan soon has all the results that are listed. */
+/** If more passages than this have the words, a scan reaches the limit of results sooner than the index would. */
 export const MOST_LOOKED_UP = 5000;
 
 /** On each database, what follows FROM in a query that its index of trigrams answers. */

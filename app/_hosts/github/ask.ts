@@ -8,13 +8,6 @@ import { lowQuotaOf, quotaOf, type RawReply, replyProblemOf, tokenProblemOf } fr
 import { requestGitHub, type RouteParameters } from "./request.ts";
 import { ANY_OWNER, findGitHubToken, saveTokenStatus, type StoredToken } from "./tokens.store.ts";
 
-export interface GitHubAnswer {
-  /** 2xx, 304, 404, 409, 410 or 422. */
-  status: number;
-  data: unknown;
-  etag: string | undefined;
-}
-
 function noToken(owner: string): RemoteProblem {
   return new RemoteProblem("no-token", `The dashboard has no GitHub token for ${owner}.`);
 }
@@ -83,17 +76,14 @@ async function askWith(token: StoredToken, send: (token: string) => Promise<RawR
   return reply;
 }
 
-/** Throws RemoteProblem when GitHub gives no answer, or must not be asked yet. */
+/** The status is 2xx, 304, 404, 409, 410 or 422. Throws RemoteProblem when GitHub gives no answer, or must not be asked yet. */
 export async function askGitHub(
   owner: string,
   route: `GET /${string}`,
   parameters: RouteParameters,
   etag?: string,
-): Promise<GitHubAnswer> {
+): Promise<RawReply> {
   const token = await findGitHubToken(owner.toLowerCase());
   const send = (secret: string | null) => requestGitHub(secret, route, parameters, etag);
-  const { status, data, headers } = await (token
-    ? askWith(token, send)
-    : askAnonymously(owner, send));
-  return { status, data, etag: headers.etag?.toString() };
+  return token ? askWith(token, send) : askAnonymously(owner, send);
 }

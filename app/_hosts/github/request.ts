@@ -38,7 +38,7 @@ async function fetchWithinHost(url: string, init: RequestInit): Promise<Response
       signal,
       redirect: "manual",
     }).finally(() => {
-      // Any more is a machine that slept meanwhile, or a clock that was set.
+      // A time beyond the timeout means that the machine slept, or that its clock was set.
       runtime.github.answerTime.charge(Math.max(0, Math.min(Date.now() - sentAt, TIMEOUT_MS)));
     });
     const location = response.headers.get("location");
@@ -76,12 +76,7 @@ export async function requestGitHub(
   try {
     const baseUrl = settings().githubApiUrl;
     const reply = await octokit.request(route as string, { ...parameters, baseUrl, headers });
-    return {
-      status: reply.status,
-      headers: reply.headers,
-      data: reply.data as unknown,
-      message: "",
-    };
+    return { ...reply, message: "" };
   } catch (error) {
     // Octokit throws on a 304 too, and gives a network failure the status 500 with no response.
     const { response } = error as { response?: { status: number; headers: ReplyHeaders } };

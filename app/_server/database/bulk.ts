@@ -23,7 +23,7 @@ const asFlag = (name: string) => `CASE WHEN "${name}" THEN 'true' ELSE 'false' E
 const asJson = (name: string) =>
   isSqlite() ? `json_quote("${name}")` : `COALESCE(to_json("${name}")::text, 'null')`;
 
-/** JSON cannot have this character raw, so it parts one JSON text from the next. */
+/** Separates JSON texts, none of which can hold this character unescaped. */
 const APART = "\x1f";
 
 /** As it is stored. Whatever a damaged column holds, it has no APART, and no NUL at which SQLite would stop. */

@@ -16,11 +16,7 @@ export async function connect(address: DatabaseAddress, migrationsDir: string): 
     if (isRefusal(cause)) throw cause;
     const name = address.dialect === "sqlite" ? address.file : "The PostgreSQL database";
     const why = redact(messageOf(cause instanceof AggregateError ? cause.errors[0] : cause));
-    throw new Refusal(
-      `${name} could not be opened: ${why}. Check the database's URL (MEMKEEP_DATABASE_URL).`,
-      {
-        cause,
-      },
-    );
+    const message = `${name} could not be opened: ${why}. Check the database's URL (MEMKEEP_DATABASE_URL).`;
+    throw new Refusal(message, { cause });
   }
 }

@@ -2,7 +2,7 @@
 import { messageOf } from "memkeep/protocol/failure";
 import { LIMITS } from "memkeep/protocol/limits";
 import { runtime } from "../runtime.ts";
-import { deleteValue, writeValue } from "./key-values.ts";
+import { writeValue } from "./key-values.ts";
 
 export async function watchedWrite<Result>(write: () => Promise<Result>): Promise<Result> {
   try {
@@ -18,7 +18,7 @@ export async function watchedWrite<Result>(write: () => Promise<Result>): Promis
 export async function retryWriting(): Promise<void> {
   if (!runtime.writeFailure) return;
   await watchedWrite(() => writeValue("ballast", "x".repeat(LIMITS.reportBytes)));
-  await deleteValue("ballast");
+  await writeValue("ballast", null);
   runtime.writeFailure = null;
 }
 

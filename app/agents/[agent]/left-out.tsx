@@ -51,7 +51,7 @@ function More({ count }: { count: number }) {
   );
 }
 
-/** What a report lists under `gone` has a section of its own, and the other two have a banner. */
+/** These causes have sections of their own on the page. */
 const isToldApart = (cause: string) =>
   ["loss", "file-shrank", "behind", "conflict"].includes(cause);
 

@@ -1,7 +1,6 @@
 import { Bell, BellOff, LifeBuoy, type LucideIcon } from "lucide-react";
 import { plural } from "memkeep/protocol/text";
-import type { DeliveryState } from "../../_features/alerts/index.ts";
-import type { RunSeries, TimelineEntry } from "../../_features/history/index.ts";
+import type { DeliveryState, RunSeries, TimelineEntry } from "../../_features/history/index.ts";
 import { STATE_LOOKS } from "../../_ui/state-badge.tsx";
 import { splitReason } from "../../_ui/text.ts";
 import { TimeSpan } from "../../_ui/time.tsx";

@@ -4,7 +4,7 @@ import { logError } from "../../_server/log.ts";
 import { Remark } from "../../_ui/badge.tsx";
 import { GapReason } from "../gaps.tsx";
 
-/** Null if it fails: a mirror that cannot be read must not take the page that says so with it. */
+/** Null if the reading fails, so that the page still shows, and can say that the mirror is unreadable. */
 export function orUnread<Value>(
   { id }: FleetAgent,
   reading: Promise<Value>,

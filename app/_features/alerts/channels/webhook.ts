@@ -1,17 +1,11 @@
 /** A signed webhook, as standardwebhooks.com describes it. */
 import { createHmac, randomBytes } from "node:crypto";
 import * as z from "zod";
+import { webhookSecretSchema } from "../../../_server/settings.ts";
 import { callReceiver, httpUrl } from "./http.ts";
 import { defineChannel, type Transport, urlField } from "./transport.ts";
 
 const SECRET_PREFIX = "whsec_";
-
-export const webhookSecretSchema = z
-  .string()
-  .regex(
-    /^whsec_[A-Za-z0-9+/]{32,86}={0,2}$/,
-    `must be ${SECRET_PREFIX} followed by 24 to 64 bytes in base64`,
-  );
 
 export function newWebhookSecret(): string {
   return SECRET_PREFIX + randomBytes(32).toString("base64");

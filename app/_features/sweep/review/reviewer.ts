@@ -3,7 +3,7 @@ import { tryReviewer } from "memkeep/reviewer/review";
 import { openReviewer, type Reviewer } from "memkeep/reviewer/reviewer";
 import { type Endpoint, faultOf } from "memkeep/reviewer/settings";
 import * as z from "zod";
-import { deleteValue, readValue, writeValue } from "../../../_server/database/key-values.ts";
+import { readValue, writeValue } from "../../../_server/database/key-values.ts";
 import { Refusal } from "../../../_server/refusal.ts";
 import { seal, unseal } from "../../../_server/seal.ts";
 import { settings } from "../../../_server/settings.ts";
@@ -58,5 +58,5 @@ export async function saveEndpoint({ url, model, key: typedKey }: Endpoint): Pro
 }
 
 export function removeEndpoint(): Promise<void> {
-  return deleteValue(ENDPOINT_KEY);
+  return writeValue(ENDPOINT_KEY, null);
 }

@@ -8,7 +8,7 @@ import { Card } from "../../../_ui/section.tsx";
 import { sizeText } from "../../../_ui/text.ts";
 import { historyPath } from "../../paths.ts";
 
-/** And not one of memkeep's own. */
+/** Whether the file is the agent's, and not one of memkeep's own. */
 export const isAgents = ({ path }: { path: string }) => placeOf(path, null).kind !== "memkeep";
 
 interface FileListProps {
