@@ -25,13 +25,13 @@ interface Piece {
   quantifier: string;
 }
 
-/** A place in a pattern: the character or class that must come there, and the places after it. */
+/** A place in a pattern: the symbols that may come there, and the places after it. */
 interface Step<Label> {
   id: number;
-  token: string;
+  symbols: boolean[];
   next: Step<Label>[];
-  /** Set in place of a token, where enough has been read for this phrase to be tried. */
-  phrase?: Phrase<Label> | undefined;
+  /** Set on a last step, where enough has been read for this phrase to be tried. */
+  phrase: Phrase<Label> | undefined;
 }
 
 /** The steps that some text leads to. A state is made only when a text first needs it. */
@@ -73,9 +73,19 @@ const sourceOf = (pieces: Piece[]) => pieces.map(({ source }) => source).join(""
 
 const symbolAt = (text: string, at: number) => SYMBOLS[Math.min(text.charCodeAt(at), 127)] ?? 0;
 
-function accepts(token: string, symbol: number): boolean {
-  if (token.length === 1 && token !== ".") return symbolAt(token, 0) === symbol;
-  return symbol === 0 || new RegExp(token).test(ALPHABET.charAt(symbol));
+const symbolsByToken = new Map<string, boolean[]>();
+
+/** For each symbol, whether a character or class may match it. */
+function symbolsOf(token: string): boolean[] {
+  const symbols =
+    symbolsByToken.get(token) ??
+    Array.from(ALPHABET, (character, symbol) =>
+      token.length === 1 && token !== "."
+        ? symbolAt(token, 0) === symbol
+        : symbol === 0 || new RegExp(token).test(character),
+    );
+  symbolsByToken.set(token, symbols);
+  return symbols;
 }
 
 function tryPhrases<Label>(
@@ -106,7 +116,7 @@ export class PhraseSet<Label> {
         const pattern = new RegExp(bounded(sourceOf(pieces)), "y");
         const phrase = { label, pattern, rank: this.phrases.length };
         this.phrases.push(phrase);
-        const last = [{ id: this.stepCount++, token: "", next: [], phrase }];
+        const last = [{ id: this.stepCount++, symbols: [], next: [], phrase }];
         return this.stepsInto(pieces, last, last);
       }),
     );
@@ -138,18 +148,16 @@ export class PhraseSet<Label> {
       if (choices && isRepeated && isOptional) return last;
       const first = choices
         ? choices.flatMap((choice) => this.stepsInto(choice, isRepeated ? last : next, last))
-        : [{ id: this.stepCount++, token, next }];
+        : [{ id: this.stepCount++, symbols: symbolsOf(token), next, phrase: undefined }];
       if (isRepeated && !choices) for (const step of first) step.next = [step, ...next];
       return isOptional ? [...first, ...next] : first;
     }, following);
   }
 
   private after({ steps }: State<Label>, symbol: number): State<Label> {
-    return this.stateOf(
-      steps
-        .filter(({ token, phrase }) => !phrase && accepts(token, symbol))
-        .flatMap(({ next }) => next),
-    );
+    const reached: Step<Label>[] = [];
+    for (const { symbols, next } of steps) if (symbols[symbol]) reached.push(...next);
+    return reached.length > 0 ? this.stateOf(reached) : this.nowhere;
   }
 
   private stateOf(reached: Step<Label>[]): State<Label> {
