@@ -2,6 +2,7 @@ import fs from "node:fs";
 import { afterEach, beforeEach, describe, expect, it } from "vitest";
 import type { Run } from "../../agent-runner/src/protocol/report.ts";
 import { SLOW_SSH } from "../../scripts/bench/stand-ins.ts";
+import { memoryOf } from "../restore/support.ts";
 import { recoveryKey } from "../support/age.ts";
 import { git, TestRemote } from "../support/git.ts";
 import { FOURTEEN, Laptop } from "../support/laptop.ts";
@@ -316,6 +317,46 @@ describe("with a repo of the owner's", () => {
     fresh.startProject("web");
     await fresh.must(["init", ...QUIETLY]);
     expect(branchesOf(remote)).toEqual(["agents/api", "agents/web", "main"]);
+  });
+
+  it("lets a restore replace the agents that it made first on the new machine", async () => {
+    const { laptop, remote } = await covered(["api"], "--no-schedule", "--no-hook");
+    const fresh = new Laptop(["api"], "fresh");
+    for (const [index, machine] of [laptop, fresh].entries())
+      machine.write({
+        ".claude/CLAUDE.md": "Be brief.\n",
+        [`${memoryOf(machine, "work/api")}/MEMORY.md`]: `- [Note](${index}.md)\n`,
+      });
+    await laptop.must(["backup", "--all"]);
+    const { stdout } = await fresh.must(["init", "--remote", remote.dir, ...QUIETLY]);
+    await fresh.must([
+      .../memkeep (restore .*)/.exec(stdout)![1]!.replaceAll("'", "").split(" "),
+      ...QUIETLY,
+    ]);
+    expect(fresh.agents()).toEqual(laptop.agents());
+    const index = git(remote.dir, "show", "agents/api:memory/MEMORY.md");
+    expect([index.includes("0.md"), index.includes("1.md")]).toEqual([true, true]);
+  });
+
+  it("shares every agent but the set-up, and joins by a late origin or by name", async () => {
+    const { laptop } = await covered(["api", "docs", "web"], "--no-schedule", "--no-hook");
+    const desk = new Laptop([], "desk");
+    desk.write(SLOW_SSH);
+    for (const name of ["api", "manual", "web"])
+      desk.write({ [`work/${name}/README.md`]: "Code.\n" });
+    for (const machine of [laptop, desk]) checkOut(machine, "api");
+    laptop.write({ ".claude/CLAUDE.md": "Be brief.\n" });
+    await laptop.must(["backup", "--all"]);
+    const { stdout, stderr } = await laptop.must(["invite", "--all", "--name", "desk"]);
+    expect(stderr).toContain("set-up, and is shared only if you name it");
+    const joined = await desk.run(["join", ...QUIETLY], { env: { MEMKEEP_INVITE: stdout } });
+    expect(joined.stdout).toContain("memkeep join docs --project DIR");
+    await desk.must(["join", "docs", "--project", "~/work/manual", ...QUIETLY]);
+    expect(desk.agents()).toEqual(["api", "docs"]);
+
+    laptop.startProject("shop");
+    await laptop.must(["backup", "--all"]);
+    await laptop.must(["invite", "shop", "--name", "desk"]);
   });
 
   it("names the agents that stay plain when it is run again to encrypt", async () => {

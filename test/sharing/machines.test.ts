@@ -86,6 +86,10 @@ describe("two members", () => {
     desk.write(settings("large"));
     await desk.sync();
     expect((await laptop.pull()).stdout).toContain("Settings are not switched on");
+    await laptop.pull();
+    expect(
+      fs.readdirSync(laptop.path(".claude")).filter((name) => name.includes("restored")),
+    ).toHaveLength(1);
     expect(remote.files()["memory-claude-code/settings.json"]).toContain("large");
     laptop.write(settings("large"));
     expect((await laptop.sync()).status).toBe(0);

@@ -13,15 +13,18 @@ import { recognise, relocateMemory } from "../discovery/project-memory.ts";
 import {
   findPrivateFiles,
   findUncoveredMemory,
+  originOfCheckout,
   PRIVATE_FILES,
 } from "../discovery/project-parts.ts";
 import { findSetupSources } from "../discovery/setup-folders.ts";
 import { withFound } from "../discovery/source-names.ts";
 import { toRawPath } from "../git/repo-path.ts";
+import { resolveRemote } from "../hosts/resolve-remote.ts";
 import { readCoverageRecord, updateCoverageRecord } from "../machine/coverage-record.ts";
 import { configPath, resolvePath, type Home } from "../machine/home.ts";
 import { identityOf } from "../machine/paths.ts";
 import type { Manifest } from "../protocol/manifest.ts";
+import { parseRemote } from "../protocol/remote-url.ts";
 import type { Notice } from "../protocol/report.ts";
 import { hasSetup } from "../protocol/setup.ts";
 import { readRuns } from "../reporting/run-log.ts";
@@ -99,6 +102,12 @@ export function describeNewAgent(agent: LocalAgent): Notice[] {
   ];
 }
 
+/** A project often gets its origin after its first notes. A restore clones from it, and `join` matches by it. */
+function findCodeRepo({ project }: AgentConfig): string | undefined {
+  const url = (project && originOfCheckout(project)) ?? "";
+  return (parseRemote(url)?.protocol ?? "file") === "file" ? undefined : resolveRemote(url);
+}
+
 /** Adds new sources to the config. Each is added only once, so one that the owner then takes out stays out. */
 export async function takeIn(
   home: Home,
@@ -112,8 +121,10 @@ export async function takeIn(
       !withholder(home, before)(toRawPath(realPath(source.path))),
   );
   const added = sources.filter((source) => !before.sources.includes(source));
-  const config = { ...before, sources };
-  if (added.length > 0 || sources.length < before.sources.length) await writeConfig(home, config);
+  const config = { ...before, sources, codeRepo: before.codeRepo ?? findCodeRepo(before) };
+  const hasNewOrigin = config.codeRepo !== before.codeRepo;
+  if (added.length > 0 || sources.length < before.sources.length || hasNewOrigin)
+    await writeConfig(home, config);
   updateCoverageRecord(home, config.name, {
     known: [...new Set([...known, ...pathsOf(sources)])],
     ...describeProject(config),

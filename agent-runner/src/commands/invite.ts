@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import { readValidConfigs } from "../config/config.ts";
 import { openGitHubOnce } from "../hosts/github/api.ts";
 import { asProblem, hasProblem, warning, type Check } from "../machine/check.ts";
 import { findHome, type Home } from "../machine/home.ts";
@@ -6,6 +7,7 @@ import { requireMachineName } from "../machine/identity.ts";
 import { EXIT } from "../protocol/codes.ts";
 import { asFailure, usage } from "../protocol/failure.ts";
 import { LIMITS } from "../protocol/limits.ts";
+import { hasSetup } from "../protocol/setup.ts";
 import { HOUR } from "../protocol/time.ts";
 import { fetchEnrolment } from "../reporting/check-in.ts";
 import { formatInvitation, VARIABLE, type Invitation, type Ticket } from "../sharing/invitation.ts";
@@ -18,7 +20,7 @@ import {
 } from "../sharing/invite.ts";
 import { moveOutFor } from "../sharing/move-out.ts";
 import { printChecks } from "../terminal/check-view.ts";
-import { print, printingToStderr } from "../terminal/output.ts";
+import { print, printError, printingToStderr } from "../terminal/output.ts";
 import { chooseAgents } from "./backup.ts";
 import { backUpFirst, localAgent } from "./change-sources.ts";
 
@@ -40,12 +42,29 @@ function printAdvice({ name, guestId, tickets }: Invitation): void {
   );
 }
 
-async function invite(home: Home, names: string[], invitee: Invitee): Promise<Invitation | null> {
+/** Two machines that share a set-up must have the same settings, so it is shared only by name. */
+function withoutSetups(home: Home, names: string[]): string[] {
+  const setups = readValidConfigs(home)
+    .filter(hasSetup)
+    .map(({ name }) => name);
+  const others = names.filter((name) => !setups.includes(name));
+  if (others.length === 0) return names;
+  for (const name of names.filter((each) => setups.includes(each)))
+    printError(`${name} is this machine's set-up, and is shared only if you name it.`);
+  return others;
+}
+
+async function invite(
+  home: Home,
+  names: string[],
+  invitee: Invitee,
+  { all }: Flags,
+): Promise<Invitation | null> {
   const agents = names.map((name) => localAgent(home, name));
   // What can be refused without a token is refused before anyone fetches one.
   if (agents.length === 1) agents.forEach((agent) => checkInvitee(agent, invitee));
   const open = openGitHubOnce();
-  await moveOutFor(invitee, agents, open);
+  await moveOutFor(invitee, agents, open, { isAll: !!all });
   const github = names.some((name) => keyedRepoOf(localAgent(home, name))) ? await open() : null;
   const issued: IssuedKeys = new Map();
   const [tickets, checks]: [Ticket[], Check[]] = [[], []];
@@ -77,19 +96,22 @@ export function define(command: Command): void {
   command
     .description("share agents with another machine, and print its invitation")
     .argument("[agents...]", "by default, the agent of the current folder")
-    .option("--all", "every agent on this machine")
+    .option("--all", "every agent on this machine, except its set-up")
     .requiredOption("--name <name>", "what to call the other machine")
     .option("--guest", "for containers and CI jobs: what they write waits for a member's pull")
     .action(async (agents: string[], flags: Flags) => {
       if (flags.all && agents.length > 0)
         throw usage("--all does not go with an agent's name.", "Leave out one of the two.");
       const home = findHome();
-      const names = agents.length > 0 ? [...new Set(agents)] : chooseAgents(home, undefined, flags);
+      const names =
+        agents.length > 0
+          ? [...new Set(agents)]
+          : withoutSetups(home, chooseAgents(home, undefined, flags));
       const terms = flags.guest
         ? { guestId: crypto.randomUUID() }
         : { expiresAtMs: Date.now() + LIMITS.invitationHours * HOUR };
       const invitee = { name: requireMachineName(flags.name), ...terms };
-      const invitation = await printingToStderr(() => invite(home, names, invitee));
+      const invitation = await printingToStderr(() => invite(home, names, invitee, flags));
       if (invitation) print(formatInvitation(invitation));
     });
 }

@@ -5,6 +5,7 @@ import { findHome, resolvePath, type Home } from "../machine/home.ts";
 import { EXIT } from "../protocol/codes.ts";
 import { asFailure, usage } from "../protocol/failure.ts";
 import { withoutCredentials } from "../protocol/remote-url.ts";
+import { shellCommand } from "../protocol/text.ts";
 import { enroll } from "../reporting/check-in.ts";
 import { readConnection, writeConnection } from "../reporting/dashboard.ts";
 import { printSummary, startAgents, stopped, type Started } from "../setup/first-run.ts";
@@ -65,7 +66,7 @@ function printJoining(joining: Joining): void {
       matches.length > 0
         ? `could be any of ${matches.join(", ")}`
         : "was not found on this machine";
-    const advice = "To name it, run: memkeep join --project DIR";
+    const advice = `To name it, run: ${shellCommand("memkeep", "join", name, "--project", "DIR")}`;
     return print(["bold", name], ` waits, because its project ${why}. ${advice}`);
   }
   const { config, replaced } = joining;
@@ -76,27 +77,35 @@ function printJoining(joining: Joining): void {
 }
 
 /** Joins each agent, and writes its files. One that fails stops no other, and throws only if it is the only one. */
-export async function joinAll(home: Home, flags: TargetFlags) {
+export async function joinAll(home: Home, flags: TargetFlags, only?: string) {
   const targets = readTargets(home, flags);
-  const [typed, waiters] = [takeInvitation(), listWaiters(home)];
+  const isWanted = ({ name }: { name: string }) => name === (only ?? name);
+  const [typed, waiters] = [takeInvitation(), listWaiters(home).filter(isWanted)];
   const isForWaiters =
     typed === undefined &&
     waiters.length > 0 &&
-    (targets.project ?? targets.named[0] ?? flags.yes) !== undefined;
+    (only ?? targets.project ?? targets.named[0] ?? flags.yes) !== undefined;
   const invitation = isForWaiters ? null : parseInvitation(typed ?? (await askForInvitation()));
-  const isOnly = (invitation?.tickets ?? waiters).length === 1;
+  const tickets = invitation?.tickets.filter(isWanted);
+  if (only !== undefined && tickets?.length === 0)
+    throw usage(
+      `The invitation is not for an agent called "${only}".`,
+      "Check the name, or leave it out.",
+    );
+  const isOnly = (tickets ?? waiters).length === 1;
   if (!isOnly && targets.named.length > 0)
     throw usage(
       "--tracker and --memory are for one agent, and this joins several.",
-      "Invite this machine to that agent by itself.",
+      "Name that agent: memkeep join AGENT",
     );
   const occasion = { ...targets, isOnly, mayAsk: canPrompt(), dir: process.cwd() };
-  const tasks = invitation
-    ? invitation.tickets.map((ticket) => ({
-        ...ticket,
-        join: () => joinTicket(home, invitation, ticket, occasion),
-      }))
-    : waiters.map((waiter) => ({ ...waiter, join: () => joinWaiter(home, waiter, occasion) }));
+  const tasks =
+    invitation && tickets
+      ? tickets.map((ticket) => ({
+          ...ticket,
+          join: () => joinTicket(home, invitation, ticket, occasion),
+        }))
+      : waiters.map((waiter) => ({ ...waiter, join: () => joinWaiter(home, waiter, occasion) }));
   const [joinings, problems]: [Joining[], Check[]] = [[], []];
   for (const { name, join } of tasks) {
     try {
@@ -111,9 +120,9 @@ export async function joinAll(home: Home, flags: TargetFlags) {
   return { joined: joinings.filter((each) => each.is === "joined"), problems };
 }
 
-async function run(flags: TargetFlags & Triggers): Promise<void> {
+async function run(agent: string | undefined, flags: TargetFlags & Triggers): Promise<void> {
   const home = findHome();
-  const { joined, problems } = await joinAll(home, flags);
+  const { joined, problems } = await joinAll(home, flags, agent);
   const started: Started[] = problems.map(stopped);
   for (const { config, isGuest } of joined) {
     const triggers = { schedule: flags.schedule && !isGuest, hook: flags.hook };
@@ -126,8 +135,11 @@ async function run(flags: TargetFlags & Triggers): Promise<void> {
 export function define(command: Command): void {
   withTargetFlags(command)
     .description("share agents with another machine, by the invitation that it printed")
+    .argument("[agent]", "only this one, such as an agent that waits for its project")
     .option("--no-schedule", "do not schedule backups")
     .option("--no-hook", "do not hook into the agent's tools")
     .addHelpText("after", "\nThe invitation comes from MEMKEEP_INVITE, or is asked for.")
-    .action((flags: TargetFlags & Triggers) => withProgress("Joining", () => run(flags)));
+    .action((agent: string | undefined, flags: TargetFlags & Triggers) =>
+      withProgress("Joining", () => run(agent, flags)),
+    );
 }

@@ -73,7 +73,8 @@ function printNeighbours(home: Home, { label, owner }: CommonDestination, all: N
     const invite = shellCommand("memkeep", "invite", "--all", "--name", machineNameOf(home));
     const restore = restoreCommand(id, own, owner);
     print(`${label} has ${plural(own.length, "agent")} of `, ["bold", name], `: ${names}.`);
-    print("  To work on them here too, run ", ["cyan", invite], " there, and memkeep join here.");
+    if (!own.every(({ isSetup }) => isSetup))
+      print("  To work on them here too, run ", ["cyan", invite], " there, and memkeep join here.");
     print("  If that machine is yours and is gone, run: ", ["cyan", restore]);
     print();
   }

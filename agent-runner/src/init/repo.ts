@@ -88,6 +88,7 @@ export interface Neighbour {
   remote: string;
   machine: { id: string; name: string };
   isEncrypted: boolean;
+  isSetup: boolean;
 }
 
 /** The agents that other machines have on these branches. Their clones last only while they are read. */
@@ -107,6 +108,7 @@ export async function listNeighbours(home: Home, reader: Remote, url: string, br
       remote: onBranch(url, branch),
       machine,
       isEncrypted: !!encryption,
+      isSetup: "setup" in found && !!found.setup,
     });
   }
   return neighbours;

@@ -35,11 +35,18 @@ export interface RestorePlan {
   unwritten: Unwritten[];
 }
 
+interface Placing {
+  isSelected: (stored: RawPath) => boolean;
+  followsLinks: boolean;
+  /** Shared settings come again with each pull. Named by their version and not the commit, they make only one file. */
+  isShared?: boolean;
+}
+
 /** Gives each selected entry its place, and the step that would put the backup's version there. */
 export function placeInTargets(
   situation: Situation,
   targets: Target[],
-  { isSelected, followsLinks }: { isSelected: (stored: RawPath) => boolean; followsLinks: boolean },
+  { isSelected, followsLinks, isShared }: Placing,
 ) {
   const { home, local, strays, contents } = situation;
   const isSetup = hasSetup(situation);
@@ -56,7 +63,8 @@ export function placeInTargets(
     .map((placed) => {
       const found = isSetup ? survey(placed) : "unchanged";
       const beside =
-        found !== "unchanged" && placeBeside(placed, contents.commit, found !== "create");
+        found !== "unchanged" &&
+        placeBeside(placed, (isShared && placed.id) || contents.commit, found !== "create");
       return beside || throughFollowedLink(placed, listings, guarded);
     });
   const steps: Step[] = [];

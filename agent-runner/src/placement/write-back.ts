@@ -4,6 +4,7 @@ import type { Write } from "../core/ports.ts";
 import { asRawPath, type RawPath } from "../git/repo-path.ts";
 import { MODE } from "../git/tree.ts";
 import type { Home } from "../machine/home.ts";
+import { readMembership } from "../machine/membership.ts";
 import { originalOf } from "../protocol/conflicts.ts";
 import type { Manifest } from "../protocol/manifest.ts";
 import type { Repository } from "../repository/repository.ts";
@@ -47,6 +48,7 @@ function place({ home, config }: Agent, contents: Contents, writes: Write[], oth
   const plan = placeInTargets(situation, chooseTargets(situation, []), {
     isSelected: (path) => byPath.has(path),
     followsLinks: true,
+    isShared: !!readMembership(home, config.name),
   });
   const steps = plan.steps.map((placed): Step => {
     const { before, after, content, beside } = byPath.get(placed.stored) as Write;

@@ -3,16 +3,23 @@ import fs from "node:fs";
 import path from "node:path";
 import { openFreshClone } from "../backup/fresh-clone.ts";
 import { readStoredState } from "../backup/state.ts";
-import { findConfig, keepLastConfig, readConfig, type AgentConfig } from "../config/config.ts";
-import { isGone } from "../discovery/look.ts";
+import {
+  agentsInRepo,
+  findConfig,
+  keepLastConfig,
+  readConfig,
+  type AgentConfig,
+} from "../config/config.ts";
+import { isGone, realPath } from "../discovery/look.ts";
 import { toTextPath } from "../git/repo-path.ts";
 import { KEY_LOSS_WARNING } from "../hosts/github/deploy-key.ts";
 import { hasDeployKey, keyringOf } from "../hosts/transport.ts";
 import { asProblem, checking, type Check } from "../machine/check.ts";
-import type { Home } from "../machine/home.ts";
+import { resolvePath, type Home } from "../machine/home.ts";
 import { readMachine } from "../machine/identity.ts";
 import { withAgentLock } from "../machine/lock.ts";
 import { readAgreedRestores, recordAgreedRestores } from "../machine/machine-restore.ts";
+import { readMembership } from "../machine/membership.ts";
 import type { RestoreRequest } from "../placement/request.ts";
 import type { ExitCode } from "../protocol/codes.ts";
 import { asFailure, Failure } from "../protocol/failure.ts";
@@ -33,6 +40,7 @@ import { Access, type Way } from "./access.ts";
 import { cloneFirst, pathsOf, refuseDoubts } from "./move-in.ts";
 import { findMachinesBackups } from "./owner.ts";
 import type { Clone, Restoration } from "./prepare.ts";
+import { retire } from "./registration.ts";
 import { hasGaps, restoreCommit, withAccessRemedy } from "./restore.ts";
 import { printPlacement, printRestoration } from "./view.ts";
 
@@ -54,6 +62,8 @@ interface Arrival {
   planned: Restoration | null;
   /** Its owner had removed it, so it is not restored. */
   isRemoved: boolean;
+  /** The agent that `init` has given the same notes here. */
+  replaced: AgentConfig | undefined;
 }
 
 export interface MachineRequest
@@ -120,6 +130,26 @@ function movedAway(name: string, { movedTo = "", isMovedOut }: Manifest): Failur
   });
 }
 
+/** `init` on the new machine may have come first. Two agents must not back up one folder. */
+function findNewer(
+  home: Home,
+  manifest: Manifest,
+  remote: string,
+  { companions }: Pick<RestoreRequest, "companions">,
+) {
+  const project = manifest.project && realPath(resolvePath(manifest.project, home.userDir));
+  const isSame = (own: AgentConfig) =>
+    hasSetup(manifest) ? hasSetup(own) : !!own.project && realPath(own.project) === project;
+  return agentsInRepo(home, remote).find(
+    (own) =>
+      isSame(own) &&
+      !companions?.includes(own.name) &&
+      !readMembership(home, own.name) &&
+      // Its notes must not go on in the clear.
+      (!own.encryption || !!manifest.encryption),
+  );
+}
+
 async function planArrival(
   home: Home,
   wanted: WantedBackup,
@@ -137,13 +167,16 @@ async function planArrival(
     withAccessRemedy,
   );
   const clone = { repo, remote: way.url, tip: head.commit, openers: head.openers };
-  const request = { ...wishes, agent: name, remote: way.url, approved };
   const manifest = head.commit ? await repo.readManifest(head.commit) : null;
   if (manifest?.movedTo !== undefined) {
     if (!local || !isSamePlace(local.remote, manifest.movedTo)) throw movedAway(name, manifest);
     if (!isLocal) return planArrival(home, { ...wanted, remote: local.remote }, wishes, access);
   }
   const isRemoved = !local && !!manifest?.isRemoved;
+  const replaced =
+    local || isRemoved || !manifest ? undefined : findNewer(home, manifest, way.url, wishes);
+  const companions = [...(wishes.companions ?? []), ...(replaced ? [replaced.name] : [])];
+  const request = { ...wishes, agent: name, remote: way.url, approved, companions };
   const isHere =
     isLocal &&
     manifest?.machine.id === readMachine(home).id &&
@@ -153,7 +186,7 @@ async function planArrival(
     : await restoreCommit(home, { ...request, dryRun: true }, clone, { now: new Date() });
   if (planned && !isRemoved) await requireFeasible(planned, access);
   const backedUpAt = head.commit ? await readCommitTime(repo, head.commit) : 0;
-  return { request, way, clone, planned, isRemoved, backedUpAt };
+  return { request, way, clone, planned, isRemoved, replaced, backedUpAt };
 }
 
 function refuseNamesake({ name, remote }: WantedBackup, arrivals: Arrival[]): void {
@@ -214,10 +247,11 @@ async function listBackups(
 }
 
 function printPlan(arrivals: Arrival[]): void {
-  for (const { request, way, planned } of arrivals) {
+  for (const { request, way, planned, replaced } of arrivals) {
     const remark = planned ? (way.keyFor ? "gets a deploy key" : "") : "is here already";
     print(["bold", request.agent], ` from ${withoutCredentials(way.url)} `, ["dim", remark]);
     if (planned) printPlacement(planned);
+    if (replaced) print(`  It replaces ${replaced.name}, and their notes are merged.`);
   }
 }
 
@@ -258,6 +292,9 @@ async function bringBack(
   const { agent } = arrival.request;
   try {
     await access.grant(agent, arrival.way);
+    // The lost machine may have had two agents on one project, and the first has then retired it.
+    if (arrival.replaced && findConfig(home, arrival.replaced.name))
+      await retire(home, arrival.replaced);
     const done = arrival.planned && (await restoreFiles(home, arrival, access));
     const config = readConfig(home, agent);
     const started = await start(config);

@@ -1,11 +1,13 @@
 /** How a restore stands to this machine's config, and what that config is afterwards. */
 import { isDeepStrictEqual } from "node:util";
+import { runBackup } from "../backup/run.ts";
 import {
   newAgentConfig,
   readValidConfigs,
   type AgentConfig,
   type Source,
 } from "../config/config.ts";
+import { dropHooks } from "../hooks/hooks.ts";
 import { resolveRemote } from "../hosts/resolve-remote.ts";
 import type { Home } from "../machine/home.ts";
 import { agentIdOf, readMachine } from "../machine/identity.ts";
@@ -23,6 +25,8 @@ import type { Manifest } from "../protocol/manifest.ts";
 import { withoutCredentials } from "../protocol/remote-url.ts";
 import { hasSetup } from "../protocol/setup.ts";
 import { shellCommand } from "../protocol/text.ts";
+import { unschedule } from "../schedule/schedule.ts";
+import { eraseAgent } from "../setup/removal.ts";
 import { holdsNotes } from "../sources/holds-notes.ts";
 
 /** A pasted remedy names the remote without its password, so the config's own address is used where both match. */
@@ -170,4 +174,12 @@ export function configAfter(
     manifest?.machine.id === machine.id &&
     manifest.agent.id === agentIdOf(base, machine);
   return manifest && !isWriter ? withManifest(moved, manifest) : moved;
+}
+
+/** For an agent whose notes go on in another. Its repo stays, with a last backup. */
+export async function retire(home: Home, old: AgentConfig): Promise<void> {
+  await runBackup(home, old.name, { trigger: "manual", retired: true });
+  await unschedule(home, old.name);
+  dropHooks(home, old.name);
+  await eraseAgent(home, old.name, old);
 }

@@ -14,7 +14,7 @@ import { originOfCheckout } from "../discovery/project-parts.ts";
 import { isWithin } from "../git/repo-path.ts";
 import { remoteOf } from "../hosts/transport.ts";
 import { listIfPresent, readState, writeState } from "../machine/files.ts";
-import { joiningDir, type Home } from "../machine/home.ts";
+import { joiningDir, resolvePath, type Home } from "../machine/home.ts";
 import { readMachine } from "../machine/identity.ts";
 import { withAgentLock } from "../machine/lock.ts";
 import { readMembership, selfIn } from "../machine/membership.ts";
@@ -72,15 +72,17 @@ function listMatches({ project, checkout, codeRepo }: Wanted, dirs: string[]): s
     .filter((folder) => !isGone(folder));
 }
 
-/** The checkout that `dir` is in goes before those that agents and tools know of. */
+/** It tries the checkout that `dir` is in, then those that agents and tools know of, and then where the other machine has it. */
 function findProjects(home: Home, wanted: Wanted, dir: string | undefined): string[] {
   const here = listMatches(wanted, dir === undefined ? [] : [dir]);
-  if (here.length > 0 || !wanted.codeRepo) return here;
-  const known = [...readValidConfigs(home), ...discoverFolders([])];
-  return listMatches(
-    wanted,
-    known.flatMap(({ project }) => project ?? []),
+  if (here.length > 0 || !wanted.codeRepo || !wanted.project) return here;
+  const known = [...readValidConfigs(home), ...discoverFolders([])].flatMap(
+    ({ project }) => project ?? [],
   );
+  const found = listMatches(wanted, known);
+  return found.length > 0
+    ? found
+    : listMatches(wanted, [resolvePath(wanted.project, home.userDir)]);
 }
 
 /** `wishes` is null while the agent's project has not been found here. */

@@ -5,6 +5,7 @@ import type { GitHub } from "../hosts/github/api.ts";
 import { chooseRepoName, repoNameOf } from "../hosts/github/repos.ts";
 import { usage } from "../protocol/failure.ts";
 import { branchOf } from "../protocol/remote-url.ts";
+import { hasSetup } from "../protocol/setup.ts";
 import { listSome, shellCommand } from "../protocol/text.ts";
 import { takeRepo } from "../setup/adoption.ts";
 import { onGitHub } from "../setup/backup-repo.ts";
@@ -26,10 +27,14 @@ export async function moveOutFor(
   invitee: Invitee,
   agents: LocalAgent[],
   open: () => Promise<GitHub>,
+  { isAll }: { isAll: boolean },
 ) {
+  const isMember = (mate: LocalAgent) => findNamed(mate, invitee.name)?.role === "member";
   const isInvited = (mate: LocalAgent) =>
     agents.some(({ config }) => config.name === mate.config.name) ||
-    findNamed(mate, invitee.name)?.role === "member";
+    isMember(mate) ||
+    // --all gives the whole repo away, although it shares no set-up.
+    (hasSetup(mate.config) && (isAll || repoMatesOf(mate).some(isMember)));
   const moves = agents
     .filter(({ config }) => branchOf(config.remote))
     .filter((agent) => invitee.guestId ?? !repoMatesOf(agent).every(isInvited))

@@ -1,6 +1,5 @@
 /** Where a joined agent's sources go on this machine, and what becomes of an agent that covered them before. */
 import fs from "node:fs";
-import { runBackup } from "../backup/run.ts";
 import { withOthersFinds } from "../backup/take-in.ts";
 import {
   FOUND_PREFIX,
@@ -11,7 +10,6 @@ import {
 } from "../config/config.ts";
 import { covererFinder } from "../discovery/discover.ts";
 import { realPath } from "../discovery/look.ts";
-import { dropHooks } from "../hooks/hooks.ts";
 import { agentKeyPath } from "../machine/agent-key.ts";
 import { listIfPresent, makePrivateDir } from "../machine/files.ts";
 import { agentStateDir, type Home } from "../machine/home.ts";
@@ -26,10 +24,8 @@ import { freeAgentName } from "../protocol/names.ts";
 import { hasSetup } from "../protocol/setup.ts";
 import type { Repository } from "../repository/repository.ts";
 import { proposeTargets, withProposals } from "../restore/manifest-paths.ts";
-import { configAfter } from "../restore/registration.ts";
-import { unschedule } from "../schedule/schedule.ts";
+import { configAfter, retire } from "../restore/registration.ts";
 import { saveAgent } from "../setup/register.ts";
-import { eraseAgent } from "../setup/removal.ts";
 import { requireConsent } from "../setup/whole-plan.ts";
 import { print } from "../terminal/output.ts";
 import { bareConfig, clearStaging, stagingOf } from "./enter.ts";
@@ -143,14 +139,6 @@ export async function planPlacement(
   for (const { source, path } of unsure) print(`  ${labelOf(source)}: ${path}`);
   if (unsure.length > 0) await requireConsent(`Keep the files of ${name} there?`, "Yes, join");
   return { config, replaced: isSame ? undefined : own };
-}
-
-/** Its repo stays as it is, with a last backup. The notes themselves go on in the shared agent. */
-async function retire(home: Home, old: AgentConfig): Promise<void> {
-  await runBackup(home, old.name, { trigger: "manual", retired: true });
-  await unschedule(home, old.name);
-  dropHooks(home, old.name);
-  await eraseAgent(home, old.name, old);
 }
 
 /** Moves the staged state into place, and saves the agent. It copies before it deletes, so a crash can be retried. */
