@@ -1,9 +1,36 @@
 import { printable } from "memkeep/protocol/text";
-import { type FleetMachine, STATES } from "../_features/fleet/index.ts";
+import { type FleetAgent, type FleetMachine, nameOf, namesOf, needsAttention, STATES } from "../_features/fleet/index.ts";
 import { Field, SelectField } from "../_ui/field.tsx";
 import { FilterForm } from "../_ui/filter-form.tsx";
 import { STATE_LOOKS } from "../_ui/state-badge.tsx";
-import { type FleetFilter, NEEDS_ATTENTION, RETIRED } from "./filter.ts";
+
+type FleetFilter = Partial<Record<"q" | "state" | "machine", string>>;
+
+/** Values of `state` beside the states themselves. */
+const NEEDS_ATTENTION = "attention";
+export const RETIRED = "retired";
+
+function hasState({ verdict, retiredAt }: FleetAgent, state: string): boolean {
+  if (state === RETIRED) return retiredAt !== null;
+  return state === NEEDS_ATTENTION ? needsAttention(verdict.state) : verdict.state === state;
+}
+
+function mentions({ name, evidence, remote, verdict }: FleetAgent, words: string[]): boolean {
+  const causes = [verdict, ...verdict.troubles].map(({ cause }) => cause);
+  const text = [name, ...namesOf(evidence), remote, ...causes].join(" ").toLowerCase();
+  return words.every((word) => text.includes(word));
+}
+
+export function filterAgents(agents: FleetAgent[], { q, state, machine }: FleetFilter) {
+  const words = q?.toLowerCase().match(/\S+/g);
+  return agents.filter(
+    (agent) =>
+      (!state || hasState(agent, state)) &&
+      (!machine ||
+        agent.evidence.rows.some((row) => row.machineId === machine || nameOf(row) === machine)) &&
+      (!words || mentions(agent, words)),
+  );
+}
 
 // The text field finds the machines that a longer list would hold.
 const LISTED_MACHINES = 100;

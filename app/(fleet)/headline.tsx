@@ -1,10 +1,11 @@
+/** The top of the fleet page: its verdict, and what concerns the whole fleet. */
 import { plural } from "memkeep/protocol/text";
-import {
-  type Fleet,
-  fleetWideTroubles,
-  remedyOf,
-  summariseFleet,
-} from "../_features/fleet/index.ts";
+import { spanInWords } from "memkeep/protocol/time";
+import { describeChannels, expiryWarning } from "../_features/alerts/index.ts";
+import { listGitHubTokens } from "../_features/checks/index.ts";
+import { type Fleet, fleetWideTroubles, isTimerSilent, remedyOf, summariseFleet } from "../_features/fleet/index.ts";
+import { readRunnerCopy } from "../_features/machines/index.ts";
+import { Remark } from "../_ui/badge.tsx";
 import { Banner } from "../_ui/banner.tsx";
 import { ButtonLink } from "../_ui/button.tsx";
 import { Link } from "../_ui/link.tsx";
@@ -77,4 +78,59 @@ export function FleetWideBanners({ fleet }: Pick<HeadlineProps, "fleet">) {
       </p>
     </Banner>
   ));
+}
+
+async function findWarnings(fleet: Fleet, now: number) {
+  const [tokens, channels] = [await listGitHubTokens(), await describeChannels()];
+  const { release } = await readRunnerCopy();
+  const failing = channels.filter(
+    ({ lastAttempt }) => lastAttempt?.error ?? lastAttempt?.shortfall,
+  ).length;
+  const expiring = tokens.flatMap(
+    ({ owner, expiresAt }) => (expiresAt && expiryWarning({ owner, expiresAt }, now)) || [],
+  );
+  const untimed = fleet.agents.filter(({ evidence }) => evidence.rows.some(isTimerSilent)).length;
+  const outdated = fleet.machines.filter(
+    ({ runnerBuild, revokedAt }) => revokedAt === null && runnerBuild !== release.build,
+  ).length;
+  return [
+    ...expiring.map(({ alert }) => ({ text: alert.title, href: "/settings#github" })),
+    untimed > 0 && {
+      text: `${plural(untimed, "timer does", "timers do")} not fire`,
+      href: "/machines",
+    },
+    outdated > 0 && {
+      text: `${plural(outdated, "runner is", "runners are")} outdated`,
+      href: "/machines",
+    },
+    failing > 0 && {
+      text: `${plural(failing, "alert channel is", "alert channels are")} failing`,
+      href: "/settings#alerts",
+    },
+    channels.length === 0 &&
+      fleet.agents.length > 0 && { text: "No alert channel is set up", href: "/settings#alerts" },
+    fleet.checksBehindMs !== null && {
+      text: `Checks are ${spanInWords(fleet.checksBehindMs)} behind`,
+      href: "/settings#github",
+    },
+  ].filter((warning) => warning !== false);
+}
+
+/** What changes no agent's state yet, and will if it is left. */
+export async function Warnings({ fleet, now }: HeadlineProps) {
+  const warnings = await findWarnings(fleet, now);
+  if (warnings.length === 0) return null;
+  return (
+    <ul aria-label="Warnings" className="flex flex-wrap gap-x-6 gap-y-1.5 px-1">
+      {warnings.map(({ text, href }) => (
+        <li key={text}>
+          <Remark tone="amber">
+            <Link href={href} className="link decoration-tone-line">
+              {text}
+            </Link>
+          </Remark>
+        </li>
+      ))}
+    </ul>
+  );
 }

@@ -9,13 +9,11 @@ import { pageOf, Pager } from "../_ui/pager.tsx";
 import { type Query, queryOf, type SearchParams, withQuery } from "../_ui/query.ts";
 import { Card } from "../_ui/section.tsx";
 import { StripLegend } from "../_ui/strip.tsx";
-import { filterAgents, RETIRED } from "./filter.ts";
-import { Filters } from "./filters.tsx";
+import { filterAgents, Filters, RETIRED } from "./filters.tsx";
 import { FirstSteps } from "./first-steps.tsx";
-import { FleetWideBanners, Headline } from "./headline.tsx";
+import { FleetWideBanners, Headline, Warnings } from "./headline.tsx";
 import { readRows } from "./rows.ts";
 import { UncoveredFolders } from "./uncovered-folders.tsx";
-import { Warnings } from "./warnings.tsx";
 
 export const metadata = { title: "Fleet" };
 

@@ -1,18 +1,10 @@
 import { printable, truncate } from "memkeep/protocol/text";
-import {
-  type FleetAgent,
-  isFleetWideCause,
-  namesOf,
-  noticesOf,
-  remedyOf,
-  stripCells,
-  type Trouble,
-} from "../_features/fleet/index.ts";
+import { type FleetAgent, isFleetWideCause, namesOf, noticesOf, remedyOf, stripCells, type Trouble } from "../_features/fleet/index.ts";
 import { readSummaries } from "../_features/morning/index.ts";
 import { readClaimCounts, readPartlySwept } from "../_features/sweep/index.ts";
 import { agentPath } from "../_ui/addresses.ts";
 import type { AgentRow } from "../_ui/agent-table.tsx";
-import { packCells } from "../_ui/cells.ts";
+import { packCells } from "../_ui/strip.tsx";
 import { splitReason } from "../_ui/text.ts";
 
 // The agent's page has the whole of it.
@@ -74,14 +66,16 @@ export async function readRows(agents: FleetAgent[], now: number): Promise<Agent
       changes: changesOf(agent, summaries.get(agent.id)),
       claims: claimsOf(agent, claimCounts.get(agent.id), partlySwept.has(agent.id)),
       isProblem: troubles.length > 0,
-      troubles: troubles
-        .filter(({ cause }) => !isFleetWideCause(cause))
-        .map((trouble) => shown(agent, trouble)),
-      notices: (retiredAt === null ? noticesOf(agent) : []).map(({ cause, reason, remedy }) => ({
-        cause,
-        reason: truncate(printable(reason), LONGEST_REASON),
-        remedy,
-      })),
+      troubles: [
+        ...troubles
+          .filter(({ cause }) => !isFleetWideCause(cause))
+          .map((each) => shown(agent, each)),
+        ...(retiredAt === null ? noticesOf(agent) : []).map(({ reason, remedy }) => ({
+          state: "conflict" as const,
+          reason: truncate(printable(reason), LONGEST_REASON),
+          remedy,
+        })),
+      ],
     };
   });
 }

@@ -11,17 +11,10 @@ import { heedFolderAction, ignoreFolderAction } from "./actions.ts";
 
 const SHOWN = 10;
 
-export async function UncoveredFolders({
-  agentNames,
-  machineId,
-}: {
-  agentNames: string[];
-  machineId: string | undefined;
-}) {
-  const [open, ignored] = await Promise.all([
-    readUncoveredFolders("open", SHOWN, machineId),
-    readUncoveredFolders("ignored", SHOWN, machineId),
-  ]);
+export async function UncoveredFolders(props: { agentNames: string[]; machineId?: string }) {
+  const { agentNames, machineId } = props;
+  const open = await readUncoveredFolders("open", SHOWN, machineId);
+  const ignored = await readUncoveredFolders("ignored", SHOWN, machineId);
   const ignoredList = ignored.total > 0 && (
     <Disclosure summary={plural(ignored.total, "ignored folder")} className="text-muted">
       <FolderList {...ignored} />

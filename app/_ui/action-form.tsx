@@ -2,18 +2,48 @@
 
 import { LoaderCircle } from "lucide-react";
 import { printable } from "memkeep/protocol/text";
-import {
-  type ComponentProps,
-  type ReactNode,
-  startTransition,
-  type SubmitEvent,
-  useActionState,
-  useEffect,
-  useRef,
-} from "react";
+import { unstable_rethrow as rethrowRedirect } from "next/navigation";
+import { type ComponentProps, type ReactNode, startTransition, type SubmitEvent, useActionState, useEffect, useOptimistic, useRef } from "react";
 import { useFormStatus } from "react-dom";
+import type { ActionResult } from "../_features/access/result.rules.ts";
+import { Remark } from "./badge.tsx";
 import { Button } from "./button.tsx";
-import { type Action, FeedbackLine, useAction } from "./feedback.tsx";
+import { Command } from "./command.tsx";
+import { Checkbox } from "./field.tsx";
+
+type Action = (previous: ActionResult | null, form: FormData) => Promise<ActionResult>;
+
+const NO_ANSWER =
+  "The dashboard did not answer, or could not do that. See that it is running, and try again.";
+
+/** A server action whose failure is a message, so that the page and what was typed stay. */
+function useAction(action: Action) {
+  return useActionState(async (_previous: ActionResult | null, form: FormData) => {
+    try {
+      return await action(null, form);
+    } catch (error) {
+      rethrowRedirect(error);
+      return { ok: false, message: NO_ANSWER };
+    }
+  }, null);
+}
+
+function FeedbackLine({ feedback }: { feedback: ActionResult | null }) {
+  return (
+    <div role="status" className="space-y-2 not-empty:mt-2">
+      {feedback?.message && (
+        <Remark tone={feedback.ok ? "emerald" : "red"}>{printable(feedback.message)}</Remark>
+      )}
+      {feedback?.reveal && <Command>{feedback.reveal}</Command>}
+      {feedback?.alsoReveal?.map(({ label, text }) => (
+        <div key={label} className="space-y-1">
+          <p className="text-muted">{label}</p>
+          <Command>{text}</Command>
+        </div>
+      ))}
+    </div>
+  );
+}
 
 interface ActionFormProps {
   action: Action;
@@ -86,5 +116,36 @@ export function ActionButton({ action, values, confirm, current, ...button }: Ac
     <ActionForm action={action} values={values} confirm={confirm} current={current}>
       <SubmitButton {...button} />
     </ActionForm>
+  );
+}
+
+interface SavingCheckboxProps {
+  action: Action;
+  values: Record<string, string>;
+  label: string;
+  name: string;
+  saved: boolean;
+}
+
+/** Saves each click in turn, and then shows what is saved. */
+export function SavingCheckbox({ action, values, label, name, saved }: SavingCheckboxProps) {
+  const [checked, showChecked] = useOptimistic(saved);
+  const [feedback, dispatch] = useAction(action);
+
+  function save(isOn: boolean) {
+    const form = new FormData();
+    for (const entry of Object.entries({ ...values, ...(isOn && { [name]: "on" }) }))
+      form.set(...entry);
+    startTransition(() => {
+      showChecked(isOn);
+      dispatch(form);
+    });
+  }
+
+  return (
+    <div className="py-1">
+      <Checkbox label={label} checked={checked} onChange={(event) => save(event.target.checked)} />
+      <FeedbackLine feedback={feedback} />
+    </div>
   );
 }

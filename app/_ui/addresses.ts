@@ -1,3 +1,5 @@
+import { withQuery } from "./query.ts";
+
 interface Addressed {
   id: string;
   name: string;
@@ -13,13 +15,10 @@ export function agentPath({ id, name, nameClash, retiredAt }: Addressed): string
 
 export const morningPath = (agent: Addressed) => agentPath(agent).replace("/agents/", "/morning/");
 
-export function snapshotPath(agent: Addressed, commit: string): string {
-  return `${agentPath(agent)}/history/${commit}`;
-}
+export const snapshotPath = (agent: Addressed, commit: string) =>
+  `${agentPath(agent)}/history/${commit}`;
 
-export function machinePath({ id }: { id: string }): string {
-  return `/machines#${id}`;
-}
+export const machinePath = ({ id }: { id: string }) => `/machines#${id}`;
 
 export const LINES_A_PAGE = 400;
 
@@ -29,3 +28,12 @@ export function filePath(agent: Addressed, commit: string, path: string, line?: 
   const page = line && line > LINES_A_PAGE ? `&page=${Math.ceil(line / LINES_A_PAGE)}` : "";
   return `${snapshotPath(agent, commit)}/file?path=${encodeURIComponent(path)}${page}${anchor}`;
 }
+
+export const filesPath = (agent: Addressed) => `${agentPath(agent)}/files`;
+
+/** Of the agent, or with `path` of one file. It starts at the newest snapshot, or at `from`. */
+export const historyPath = (agent: Addressed, query: { path?: string; from?: string } = {}) =>
+  withQuery(`${agentPath(agent)}/history`, query);
+
+export const bundlePath = (agent: Addressed, commit?: string) =>
+  withQuery(`${agentPath(agent)}/bundle`, { commit });

@@ -5,11 +5,10 @@
 import { ScanSearch } from "lucide-react";
 import type { Remedy as RemedyFacts } from "memkeep/protocol/remedies";
 import { Badge } from "./badge.tsx";
-import { unpackCells } from "./cells.ts";
 import { Link } from "./link.tsx";
 import { Remedy } from "./remedy.tsx";
 import { type ShownState, StateBadge, STATE_LOOKS } from "./state-badge.tsx";
-import { Strip } from "./strip.tsx";
+import { Strip, unpackCells } from "./strip.tsx";
 import { Time } from "./time.tsx";
 
 export interface AgentRow {
@@ -28,17 +27,15 @@ export interface AgentRow {
   changes: { summary: string } | "nothing" | "not known" | "not read";
   claims: { count: number; href: string } | "not swept" | "not all judged" | "unreadable";
   isProblem: boolean;
-  /** The worst first, less those that a banner has already told. */
+  /** The worst first, less those that a banner has already told. A conflict, which changes no state, is last. */
   troubles: {
     state: ShownState;
     /** Where its remedy is run, if that is not the row's machine. */
     machine?: string | undefined;
     reason: string;
-    gitSaid: string;
+    gitSaid?: string;
     remedy: RemedyFacts | null;
   }[];
-  /** These leave the state as it is. */
-  notices: { cause: string; reason: string; remedy: RemedyFacts }[];
 }
 
 export function AgentTable({ rows, now }: { rows: AgentRow[]; now: number }) {
@@ -107,19 +104,6 @@ function Row({ row, now }: { row: AgentRow; now: number }) {
               {reason} {gitSaid && <code className="ml-1 text-xs text-muted">{gitSaid}</code>}
             </p>
             {remedy && <Remedy {...remedy} machine={machine ?? row.machine} />}
-          </td>
-        </tr>
-      ))}
-      {row.notices.map(({ cause, reason, remedy }) => (
-        <tr key={cause} className="cause">
-          <td>
-            <Badge tone="amber">
-              <span className="capitalize">{cause}</span>
-            </Badge>
-          </td>
-          <td colSpan={5}>
-            <p className="md:line-clamp-2">{reason}</p>
-            <Remedy {...remedy} machine={row.machine} />
           </td>
         </tr>
       ))}

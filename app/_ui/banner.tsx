@@ -1,6 +1,6 @@
 import type { LucideIcon } from "lucide-react";
 import type { ReactNode } from "react";
-import { type Tone, TONE_ICONS } from "./tone.ts";
+import { type Tone, TONE_ICONS } from "./badge.tsx";
 
 interface BannerProps {
   tone: Tone;

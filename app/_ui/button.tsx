@@ -1,6 +1,6 @@
 import clsx from "clsx";
 import { printable } from "memkeep/protocol/text";
-import type { ComponentProps } from "react";
+import type { ComponentProps, ElementType } from "react";
 import { Link } from "./link.tsx";
 
 const VARIANTS = {
@@ -10,31 +10,20 @@ const VARIANTS = {
   danger: "border-line-strong bg-surface text-(--red) hover:bg-subtle",
 };
 
-export interface ButtonLook {
-  variant?: keyof typeof VARIANTS;
-}
+type Variant = keyof typeof VARIANTS;
+type Styled<Element extends ElementType> = ComponentProps<Element> & { variant?: Variant };
 
-export function buttonClass(variant: ButtonLook["variant"] = "secondary", extra?: string): string {
+export function buttonClass(variant: Variant = "secondary", extra?: string): string {
   return clsx("button", VARIANTS[variant], extra);
 }
 
-export function Button({ variant, className, ...props }: ButtonLook & ComponentProps<"button">) {
+export function Button({ variant, className, ...props }: Styled<"button">) {
   // A label may quote a name or a path.
   const label = props["aria-label"] && printable(props["aria-label"]);
-  return (
-    <button
-      type="button"
-      className={buttonClass(variant, className)}
-      {...props}
-      aria-label={label}
-    />
-  );
+  const look = buttonClass(variant, className);
+  return <button type="button" className={look} {...props} aria-label={label} />;
 }
 
-export function ButtonLink({
-  variant,
-  className,
-  ...props
-}: ButtonLook & ComponentProps<typeof Link>) {
+export function ButtonLink({ variant, className, ...props }: Styled<typeof Link>) {
   return <Link className={buttonClass(variant, className)} {...props} />;
 }

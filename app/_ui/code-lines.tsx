@@ -4,8 +4,7 @@
 
 import { printableLines } from "memkeep/protocol/text";
 import type { Part } from "memkeep/search/marks";
-import { markChangedWords } from "./changed-words.ts";
-import { type DiffLine, readHunks } from "./diff-lines.ts";
+import { type DiffLine, markChangedWords, readHunks } from "./diff-lines.ts";
 import { MarkedText } from "./marked-text.tsx";
 
 const LOOKS = {

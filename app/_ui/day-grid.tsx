@@ -2,8 +2,8 @@
 
 import { HOUR } from "memkeep/protocol/time";
 import type { Cell } from "../_features/fleet/strip.rules.ts";
-import { CELL_LOOKS, describeCells } from "./cells.ts";
-import { useInBrowser } from "./use-in-browser.ts";
+import { CELL_LOOKS, describeCells } from "./strip.tsx";
+import { useInBrowser } from "./time.tsx";
 
 const COLUMN = 24;
 const ROW = 26;

@@ -1,5 +1,5 @@
 import clsx from "clsx";
-import { type ComponentProps, type ReactNode, useId } from "react";
+import { type ComponentProps, type ElementType, type ReactNode, useId } from "react";
 
 interface Labelled {
   label: string;
@@ -11,12 +11,9 @@ interface Labelled {
 const CONTROL =
   "block h-8 w-full rounded-lg border border-line-strong bg-surface px-2.5 text-ink placeholder:text-muted focus-visible:-outline-offset-1";
 
-interface FrameProps extends Labelled {
-  className: string | undefined;
-  control: (props: { id: string; className: string; "aria-describedby"?: string }) => ReactNode;
-}
-
-function Frame({ label, hint, hideLabel, className, control }: FrameProps) {
+/** Puts a label and a hint around a control, which gets the other props. */
+function Frame(all: Labelled & { as: ElementType; className?: string }) {
+  const { as: Control, label, hint, hideLabel, className, ...props } = all;
   const id = useId();
   const hintId = hint ? `${id}-hint` : undefined;
   return (
@@ -24,7 +21,7 @@ function Frame({ label, hint, hideLabel, className, control }: FrameProps) {
       <label htmlFor={id} className={hideLabel ? "sr-only" : "mb-1 block font-medium"}>
         {label}
       </label>
-      {control({ id, className: CONTROL, "aria-describedby": hintId })}
+      <Control id={id} className={CONTROL} aria-describedby={hintId} {...props} />
       {hint && (
         <p id={hintId} className="mt-1 text-xs text-muted">
           {hint}
@@ -35,23 +32,11 @@ function Frame({ label, hint, hideLabel, className, control }: FrameProps) {
 }
 
 export function Field(props: Labelled & ComponentProps<"input">) {
-  const { label, hint, hideLabel, className, ...input } = props;
-  return (
-    <Frame
-      {...{ label, hint, hideLabel, className }}
-      control={(control) => <input autoComplete="off" {...control} {...input} />}
-    />
-  );
+  return <Frame as="input" autoComplete="off" {...props} />;
 }
 
 export function SelectField(props: Labelled & ComponentProps<"select">) {
-  const { label, hint, hideLabel, className, ...select } = props;
-  return (
-    <Frame
-      {...{ label, hint, hideLabel, className }}
-      control={(control) => <select {...control} {...select} />}
-    />
-  );
+  return <Frame as="select" {...props} />;
 }
 
 export function Checkbox({ label, ...input }: { label: ReactNode } & ComponentProps<"input">) {

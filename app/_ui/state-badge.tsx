@@ -1,19 +1,5 @@
-import {
-  Archive,
-  CircleDashed,
-  CirclePause,
-  CircleQuestionMark,
-  CircleX,
-  ClockAlert,
-  Eye,
-  LockOpen,
-  type LucideIcon,
-  Moon,
-  ShieldCheck,
-  TriangleAlert,
-} from "lucide-react";
-import { Badge } from "./badge.tsx";
-import type { Tone } from "./tone.ts";
+import { Archive, CircleDashed, CirclePause, CircleQuestionMark, CircleX, ClockAlert, Eye, LockOpen, type LucideIcon, Moon, ShieldCheck, TriangleAlert } from "lucide-react";
+import { Badge, type Tone } from "./badge.tsx";
 
 export const STATE_LOOKS = {
   exposed: { label: "Exposed", tone: "red", icon: LockOpen },
@@ -26,6 +12,7 @@ export const STATE_LOOKS = {
   paused: { label: "Paused", tone: "zinc", icon: CirclePause },
   watched: { label: "Watched", tone: "zinc", icon: Eye },
   verified: { label: "Verified", tone: "emerald", icon: ShieldCheck },
+  conflict: { label: "Conflict", tone: "amber", icon: TriangleAlert },
   retired: { label: "Retired", tone: "zinc", icon: Archive },
 } satisfies Record<string, { label: string; tone: Tone; icon: LucideIcon }>;
 

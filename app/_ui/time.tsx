@@ -1,7 +1,18 @@
 "use client";
 
+import { useSyncExternalStore } from "react";
 import { localTime, relativeTime, utcTime } from "./text.ts";
-import { useInBrowser } from "./use-in-browser.ts";
+
+const subscribe = () => () => {};
+
+/** False on the server and while hydrating, where the viewer's time zone is not known. */
+export function useInBrowser(): boolean {
+  return useSyncExternalStore(
+    subscribe,
+    () => true,
+    () => false,
+  );
+}
 
 /** A relative time, with the exact one on hover or focus. `now` is the server's clock. */
 export function Time({ at, now }: { at: number; now: number }) {

@@ -2,10 +2,10 @@ import { placeOf } from "memkeep/protocol/layout";
 import { shortCommit } from "memkeep/protocol/text";
 import { type FleetAgent, isShared, lacksLastBackup } from "../_features/fleet/index.ts";
 import type { Snapshot } from "../_features/history/index.ts";
+import { bundlePath } from "../_ui/addresses.ts";
 import { Remedy } from "../_ui/remedy.tsx";
 import { keepDashboardKey, memkeep } from "../_ui/runner-commands.ts";
 import { Card, Section } from "../_ui/section.tsx";
-import { bundlePath } from "./paths.ts";
 import { restoreOffer, type Wanted } from "./restore-offer.ts";
 
 function adviceFor({ path, isLostText }: Wanted, keepsNewer: boolean): string {

@@ -4,21 +4,12 @@
 
 import { printable } from "memkeep/protocol/text";
 import type { FleetMachine } from "../_features/fleet/index.ts";
-import { ActionButton, ActionForm, SubmitButton } from "../_ui/action-form.tsx";
+import { ActionButton, ActionForm, SavingCheckbox, SubmitButton } from "../_ui/action-form.tsx";
 import { ButtonLink } from "../_ui/button.tsx";
-import { DateField } from "../_ui/date-field.tsx";
 import { Disclosure } from "../_ui/disclosure.tsx";
 import { Field } from "../_ui/field.tsx";
-import { SavingCheckbox } from "../_ui/saving-checkbox.tsx";
-import { Time } from "../_ui/time.tsx";
-import {
-  endAwayAction,
-  removeMachineAction,
-  renameMachineAction,
-  revokeMachineAction,
-  setAwayAction,
-  setSleepsAction,
-} from "./actions.ts";
+import { Time, useInBrowser } from "../_ui/time.tsx";
+import { endAwayAction, removeMachineAction, renameMachineAction, revokeMachineAction, setAwayAction, setSleepsAction } from "./actions.ts";
 
 interface ControlsProps {
   machine: FleetMachine;
@@ -100,9 +91,26 @@ function Away({ machine: { id, awayUntil }, now }: Pick<ControlsProps, "machine"
           Away, and due back <Time at={awayUntil} now={now} />
         </p>
       ) : (
-        <DateField label="Away until" />
+        <AwayUntilField />
       )}
       <SubmitButton>{isAway ? "It is back" : "Set"}</SubmitButton>
     </ActionForm>
+  );
+}
+
+/** Sends `date`, and `utcOffset` in minutes, so that the day ends when the viewer's does. */
+function AwayUntilField() {
+  const utcOffset = useInBrowser() ? -new Date().getTimezoneOffset() : 0;
+  return (
+    <>
+      <input type="hidden" name="utcOffset" value={utcOffset} />
+      <Field
+        label="Away until"
+        type="date"
+        name="date"
+        required
+        className="flex items-center gap-2 *:first:mb-0 *:first:font-normal *:first:whitespace-nowrap"
+      />
+    </>
   );
 }

@@ -26,11 +26,8 @@ function urgency({ machine, agents, currentBuild }: MachineCardProps): number {
 export default async function MachinesPage({ searchParams }: { searchParams: SearchParams }) {
   await requireViewer();
   const now = requestTime();
-  const [fleet, { release }, uncovered] = await Promise.all([
-    currentFleet(),
-    readRunnerCopy(),
-    countUncoveredFolders(),
-  ]);
+  const [fleet, uncovered] = [await currentFleet(), await countUncoveredFolders()];
+  const { release } = await readRunnerCopy();
   const { removed } = await withRemoved(fleet, now);
   const names = fleet.machines.map(({ name }) => name);
   const agentsOf = new Map(fleet.machines.map(({ id }): [string, AgentHere[]] => [id, []]));
@@ -41,19 +38,15 @@ export default async function MachinesPage({ searchParams }: { searchParams: Sea
       if (state) agentsOf.get(row.machineId)?.push({ ...agent, ...here, state });
     }
   }
-  const cards = fleet.machines
-    .map((machine) => {
-      const card = {
-        machine,
-        agents: agentsOf.get(machine.id) ?? [],
-        currentBuild: release.build,
-        uncovered: uncovered.get(machine.id) ?? 0,
-        hasNamesake: names.indexOf(machine.name) !== names.lastIndexOf(machine.name),
-        now,
-      };
-      return { card, urgency: urgency(card) };
-    })
-    .sort((a, b) => a.urgency - b.urgency);
+  const cards = fleet.machines.map((machine) => ({
+    machine,
+    agents: agentsOf.get(machine.id) ?? [],
+    currentBuild: release.build,
+    uncovered: uncovered.get(machine.id) ?? 0,
+    hasNamesake: names.indexOf(machine.name) !== names.lastIndexOf(machine.name),
+    now,
+  }));
+  cards.sort((a, b) => urgency(a) - urgency(b));
   const page = pageOf(cards, (await queryOf(searchParams)).page, PAGE_SIZE);
   return (
     <div className="space-y-4">
@@ -68,7 +61,7 @@ export default async function MachinesPage({ searchParams }: { searchParams: Sea
         }
       />
       <AddMachine />
-      {page.items.map(({ card }) => (
+      {page.items.map((card) => (
         <MachineCard key={card.machine.id} {...card} />
       ))}
       <Pager

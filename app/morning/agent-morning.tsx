@@ -3,7 +3,7 @@ import { plural, printable, printableLines } from "memkeep/protocol/text";
 import { groupBy } from "memkeep/sweep/identity";
 import type { ReactNode } from "react";
 import type { AgentMorning } from "../_features/morning/index.ts";
-import { filePath, morningPath } from "../_ui/addresses.ts";
+import { filePath, historyPath, morningPath } from "../_ui/addresses.ts";
 import { Badge, Remark } from "../_ui/badge.tsx";
 import { Link } from "../_ui/link.tsx";
 import { Card } from "../_ui/section.tsx";
@@ -11,7 +11,6 @@ import { cutToFit } from "../_ui/text.ts";
 import { Time } from "../_ui/time.tsx";
 import { CHANGE_LOOKS } from "../agents/[agent]/history/change-looks.ts";
 import { BoardItems } from "../agents/board-items.tsx";
-import { historyPath } from "../agents/paths.ts";
 
 /** What a line may take of the page, on average. */
 const LINE_BYTES = 150;

@@ -1,21 +1,28 @@
-import { Search, SearchX } from "lucide-react";
+import { ListMinus, Search, SearchX } from "lucide-react";
 import { formatCount, plural, printable } from "memkeep/protocol/text";
-import { groupMatches } from "memkeep/search/match";
+import { markWords } from "memkeep/search/marks";
+import { type FileMatches, groupMatches, type Match } from "memkeep/search/match";
 import { TOO_BROAD } from "memkeep/search/query";
 import { requireViewer } from "../_features/access/index.ts";
 import { agentsCalled, type FleetAgent } from "../_features/fleet/index.ts";
 import { listAgents, readQuery, search } from "../_features/search/index.ts";
 import { requestTime } from "../_server/request-time.ts";
-import { Remark } from "../_ui/badge.tsx";
+import { agentPath, filePath } from "../_ui/addresses.ts";
+import { Badge, Remark } from "../_ui/badge.tsx";
 import { ButtonLink } from "../_ui/button.tsx";
+import { Disclosure } from "../_ui/disclosure.tsx";
 import { EmptyState } from "../_ui/empty-state.tsx";
 import { Field, SelectField } from "../_ui/field.tsx";
 import { FilterForm } from "../_ui/filter-form.tsx";
+import { Link } from "../_ui/link.tsx";
+import { MarkedText } from "../_ui/marked-text.tsx";
 import { pageOf, Pager } from "../_ui/pager.tsx";
 import { type Query, queryOf, type SearchParams, withQuery } from "../_ui/query.ts";
-import { PageHeader } from "../_ui/section.tsx";
+import { Card, PageHeader } from "../_ui/section.tsx";
+import { Time } from "../_ui/time.tsx";
+import { HistoryLink } from "../agents/[agent]/history/parts.tsx";
 import { Gaps } from "../agents/gaps.tsx";
-import { AgentResults } from "./agent-results.tsx";
+import { RestoreRemedy } from "../agents/restore-remedy.tsx";
 
 export const metadata = { title: "Search" };
 
@@ -130,5 +137,80 @@ async function Results({ agents, query, page }: ResultsProps) {
         hrefOf={(number) => withQuery("/search", { ...query, page: String(number) })}
       />
     </div>
+  );
+}
+
+const SHOWN_AT_FIRST = 4;
+
+interface Asked {
+  words: string[];
+  now: number;
+}
+
+function Lines({ lines, words }: { lines: Match<FleetAgent>[]; words: string[] }) {
+  return lines.map(({ agent, commit, path, line, text }) => (
+    <Link key={line} href={filePath(agent, commit, path, line)} className="found-line">
+      <span>{line}</span>
+      <span>
+        <MarkedText parts={markWords(text, words)} />
+      </span>
+    </Link>
+  ));
+}
+
+function FileResults({ file, words, now }: Asked & { file: FileMatches<FleetAgent> }) {
+  const { agent, path, commit, deletedAt, lines } = file;
+  const rest = lines.slice(SHOWN_AT_FIRST);
+  return (
+    <div className="space-y-1.5 px-4 py-3">
+      <div className="flex flex-wrap items-center gap-x-3 gap-y-1">
+        <h3 className="min-w-0 wrap-anywhere">
+          <Link href={filePath(agent, commit, path)} className="hover:underline">
+            <code className="font-medium">{printable(path)}</code>
+          </Link>
+        </h3>
+        {deletedAt !== null && (
+          <Badge tone="red" icon={ListMinus}>
+            Text deleted <Time at={deletedAt} now={now} />
+          </Badge>
+        )}
+        <HistoryLink agent={agent} path={path} className="ml-auto" />
+      </div>
+      <div>
+        <Lines lines={lines.slice(0, SHOWN_AT_FIRST)} words={words} />
+      </div>
+      {rest.length > 0 && (
+        <Disclosure summary={plural(rest.length, "more line")} className="text-muted">
+          <div>
+            <Lines lines={rest} words={words} />
+          </div>
+        </Disclosure>
+      )}
+      {deletedAt !== null && <RestoreRemedy agent={agent} commit={commit} path={path} isLostText />}
+    </div>
+  );
+}
+
+interface AgentResultsProps extends Asked {
+  agent: FleetAgent;
+  files: FileMatches<FleetAgent>[];
+}
+
+function AgentResults({ agent, files, ...asked }: AgentResultsProps) {
+  const where = agent.retiredAt === null ? agent.machine?.name : "retired";
+  return (
+    <section className="space-y-2">
+      <h2 className="text-base font-semibold tracking-tight wrap-anywhere">
+        <Link href={agentPath(agent)} className="hover:underline">
+          {printable(agent.name)}
+        </Link>{" "}
+        {where && <span className="text-sm font-normal text-muted">{printable(where)}</span>}
+      </h2>
+      <Card flush>
+        {files.map((file) => (
+          <FileResults key={file.commit + file.path} file={file} {...asked} />
+        ))}
+      </Card>
+    </section>
   );
 }

@@ -1,11 +1,14 @@
 import { printable } from "memkeep/protocol/text";
 import { listTokens, SET_BY_ENVIRONMENT } from "../_features/access/index.ts";
+import { listAgents } from "../_features/search/index.ts";
 import { settings } from "../_server/settings.ts";
 import { ActionButton, ActionForm, SubmitButton } from "../_ui/action-form.tsx";
-import { Field } from "../_ui/field.tsx";
+import { Disclosure } from "../_ui/disclosure.tsx";
+import { Checkbox, Field } from "../_ui/field.tsx";
 import { Card, CardRow, Section } from "../_ui/section.tsx";
 import { Time } from "../_ui/time.tsx";
-import { changePasswordAction, issueApiTokenAction, revokeTokenAction } from "./access-actions.ts";
+import { changePasswordAction, issueApiTokenAction, issueNotesTokenAction, revokeTokenAction } from "./access-actions.ts";
+import { AgentBoxes } from "./agent-boxes.tsx";
 
 export async function TokensSection({ now }: { now: number }) {
   const [api, enrolment] = await Promise.all([listTokens("api", now), listTokens("enroll", now)]);
@@ -46,7 +49,7 @@ export async function TokensSection({ now }: { now: number }) {
   );
 }
 
-export function FixedToken({ name, kind }: { name: string; kind: string }) {
+function FixedToken({ name, kind }: { name: string; kind: string }) {
   return (
     <CardRow>
       <code className="font-medium">{name}</code>
@@ -61,7 +64,7 @@ interface TokenRowProps {
   now: number;
 }
 
-export function TokenRow({ kind, token, now }: TokenRowProps) {
+function TokenRow({ kind, token, now }: TokenRowProps) {
   const { id, label, createdAt, lastUsedAt, expiresAt } = token;
   const revoke = (
     <ActionButton
@@ -123,6 +126,55 @@ export function PasswordSection() {
             <SubmitButton className="w-fit">Change password</SubmitButton>
           </ActionForm>
         )}
+      </Card>
+    </Section>
+  );
+}
+
+export async function NotesTokenSection({ now }: { now: number }) {
+  const [tokens, agents] = [await listTokens("notes", now), await listAgents(null, now)];
+  const kindOf = (agentIds: string[] | null) => {
+    const names = agents
+      .filter(({ id }) => agentIds?.includes(id))
+      .map(({ name }) => printable(name));
+    return `Reads the notes of ${agentIds ? names.join(", ") : "all agents"}`;
+  };
+  const boxes = agents.map(({ id, name, nameClash, machine, retiredAt }): [string, string] => {
+    const remark = retiredAt === null ? nameClash && (machine?.name ?? "watched") : "retired";
+    return [id, printable(remark ? `${name} (${remark})` : name)];
+  });
+
+  return (
+    <Section
+      id="notes"
+      title="Search for agents"
+      description="With a notes token, an agent can search and read notes and their history over MCP, and see whose backup is failing. It changes nothing."
+    >
+      <Card flush>
+        {settings().notesToken && <FixedToken name="MEMKEEP_NOTES_TOKEN" kind={kindOf(null)} />}
+        {tokens.map((token) => (
+          <TokenRow key={token.id} kind={kindOf(token.agentIds)} token={token} now={now} />
+        ))}
+        <CardRow>
+          <ActionForm
+            action={issueNotesTokenAction}
+            current={tokens.map(({ id }) => id)}
+            className="space-y-3"
+          >
+            <Field
+              label="New notes token for"
+              name="label"
+              placeholder="The coordinator"
+              required
+              className="w-64"
+            />
+            <Checkbox label="All agents, also those added later" name="all" />
+            <Disclosure summary="Or only some">
+              <AgentBoxes agents={boxes} />
+            </Disclosure>
+            <SubmitButton>Create notes token</SubmitButton>
+          </ActionForm>
+        </CardRow>
       </Card>
     </Section>
   );

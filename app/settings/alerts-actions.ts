@@ -3,32 +3,13 @@
 import { LIMITS } from "memkeep/protocol/limits";
 import * as z from "zod";
 import { type ActionResult, viewerAction } from "../_features/access/index.ts";
-import {
-  addChannel,
-  CHANNEL_FORMS,
-  channelConfigSchema,
-  editChannel,
-  filledIn,
-  findChannel,
-  type FormValues,
-  httpUrl,
-  newWebhookSecret,
-  removeChannel,
-  sendTest,
-  setHeartbeat,
-  valuesOf,
-  withKeptSecrets,
-  writeDigestSchedule,
-} from "../_features/alerts/index.ts";
+import { addChannel, channelConfigSchema, editChannel, fieldsOf, filledIn, findChannel, type FormValues, httpUrl, newWebhookSecret, removeChannel, sendTest, setHeartbeat, valuesOf, withKeptSecrets, writeDigestSchedule } from "../_features/alerts/index.ts";
 import { sweepScheduleSchema } from "../_features/sweep/index.ts";
 import { Refusal } from "../_server/refusal.ts";
 
 const channelId = z.object({ id: z.string().max(64) });
 
 const anyForm = z.record(z.string(), z.string());
-
-const fieldsOf = (kind: string | undefined) =>
-  CHANNEL_FORMS.find((form) => form.kind === kind)?.fields ?? [];
 
 /** `made` is a signing secret for a webhook that had none. */
 function parseChannel(values: FormValues) {

@@ -1,17 +1,5 @@
 import { plural, printable } from "memkeep/protocol/text";
-import {
-  type Attempt,
-  CHANNEL_FORMS,
-  channelName,
-  describeChannels,
-  describeHeartbeat,
-  type DigestSchedule,
-  findChannel,
-  isHalted,
-  readDigestSchedule,
-  valuesOf,
-  withoutSecrets,
-} from "../_features/alerts/index.ts";
+import { type Attempt, CHANNEL_FORMS, channelName, describeChannels, describeHeartbeat, type DigestSchedule, fieldsOf, findChannel, isHalted, readDigestSchedule, valuesOf, withoutSecrets } from "../_features/alerts/index.ts";
 import { requestTime } from "../_server/request-time.ts";
 import { ActionButton, ActionForm, SubmitButton } from "../_ui/action-form.tsx";
 import { Remark } from "../_ui/badge.tsx";
@@ -19,13 +7,7 @@ import { Disclosure } from "../_ui/disclosure.tsx";
 import { Checkbox, Field, SelectField } from "../_ui/field.tsx";
 import { Card, CardRow, Section } from "../_ui/section.tsx";
 import { Time } from "../_ui/time.tsx";
-import {
-  removeChannelAction,
-  removeHeartbeatAction,
-  saveDigestsAction,
-  setHeartbeatAction,
-  testChannelAction,
-} from "./alerts-actions.ts";
+import { removeChannelAction, removeHeartbeatAction, saveDigestsAction, setHeartbeatAction, testChannelAction } from "./alerts-actions.ts";
 import { AddChannel, EditChannel } from "./channel-forms.tsx";
 
 export async function AlertsSection() {
@@ -68,7 +50,7 @@ export async function AlertsSection() {
 async function ChannelRow(channel: Awaited<ReturnType<typeof describeChannels>>[number]) {
   const { id, kind, destination, isFromEnvironment, lastAttempt, pending } = channel;
   const name = channel.name ?? `${channelName(kind)}, ${destination}`;
-  const fields = CHANNEL_FORMS.find((form) => form.kind === kind)?.fields ?? [];
+  const fields = fieldsOf(kind);
   const values = {
     ...withoutSecrets(fields, valuesOf(await findChannel(id))),
     name: channel.name ?? "",

@@ -3,12 +3,9 @@ import { requestTime } from "../_server/request-time.ts";
 import { PageHeader } from "../_ui/section.tsx";
 import { ReviewSettings } from "../sweep/review-settings.tsx";
 import { SweepSettings } from "../sweep/sweep-settings.tsx";
-import { PasswordSection, TokensSection } from "./access-sections.tsx";
+import { NotesTokenSection, PasswordSection, TokensSection } from "./access-sections.tsx";
 import { AlertsSection } from "./alerts-section.tsx";
-import { GitHubSection } from "./github-section.tsx";
-import { KeySection } from "./key-section.tsx";
-import { NotesTokenSection } from "./notes-token-section.tsx";
-import { WatchSection } from "./watch-section.tsx";
+import { GitHubSection, KeySection, WatchSection } from "./remote-sections.tsx";
 
 export const metadata = { title: "Settings" };
 

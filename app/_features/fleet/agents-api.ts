@@ -2,7 +2,7 @@ import * as z from "zod";
 import { TROUBLE_STATES } from "./evidence.rules.ts";
 import { isShared, nameOf } from "./machines.rules.ts";
 import { noticesOf, remedyOf } from "./remedy.rules.ts";
-import { stateOn, STATES, type Verdict } from "./state.rules.ts";
+import { type Headline, stateOn, STATES } from "./state.rules.ts";
 import type { FleetAgent } from "./store.ts";
 
 const time = z.iso.datetime().nullable();
@@ -64,10 +64,7 @@ export const agentsReplySchema = z.object({ agents: z.array(agentSchema) });
 const iso = (at: number | null | undefined) =>
   typeof at === "number" ? new Date(at).toISOString() : null;
 
-function describeTrouble<Told extends Omit<Verdict, "troubles" | "passing" | "excuse" | "away">>(
-  agent: FleetAgent,
-  told: Told,
-) {
+function describeTrouble<Told extends Headline>(agent: FleetAgent, told: Told) {
   const remedy = remedyOf(agent, told);
   return {
     state: told.state as Told["state"],

@@ -13,7 +13,7 @@ export const STATES = [...TROUBLE_STATES, "new", "away", "paused", "watched", "v
 export type State = (typeof STATES)[number];
 
 /** The worst trouble, or what stands in its place when there is none. */
-interface Headline extends Pick<Trouble, "reason" | "path" | "commit" | "machine"> {
+export interface Headline extends Pick<Trouble, "reason" | "path" | "commit" | "machine"> {
   state: State;
   /** Null when all is well, and so is `since`. */
   cause: string | null;

@@ -4,14 +4,8 @@ import type { FleetAgent } from "../../_features/fleet/index.ts";
 import { ActionButton, ActionForm, SubmitButton } from "../../_ui/action-form.tsx";
 import { Field, SelectField } from "../../_ui/field.tsx";
 import { Card, CardRow, Section } from "../../_ui/section.tsx";
-import {
-  checkNowAction,
-  pauseAction,
-  reinstateAction,
-  resumeAction,
-  retireAction,
-  setHeadAgeLimitAction,
-} from "./actions.ts";
+import { checkNowAction, pauseAction, reinstateAction, resumeAction, retireAction, setHeadAgeLimitAction } from "./actions.ts";
+import type { AgentProps } from "./find-agent.ts";
 
 const LENGTHS = [
   { label: "For an hour", ms: HOUR },
@@ -34,7 +28,7 @@ function PauseLengthField() {
   );
 }
 
-export function Controls({ agent, now }: { agent: FleetAgent; now: number }) {
+export function Controls({ agent, now }: AgentProps) {
   const values = { id: agent.id };
   if (agent.retiredAt !== null) {
     return (

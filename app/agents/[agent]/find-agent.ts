@@ -3,7 +3,7 @@ import { cache } from "react";
 import { requireViewer } from "../../_features/access/index.ts";
 import { findAgents, type FleetAgent } from "../../_features/fleet/index.ts";
 import { requestTime } from "../../_server/request-time.ts";
-import { withQuery } from "../../_ui/query.ts";
+import { type SearchParams, withQuery } from "../../_ui/query.ts";
 
 /** Next hands a segment over as it stands in the URL. */
 function decoded(segment: string): string {
@@ -22,3 +22,15 @@ export const agentOfPage = cache(async (segment: string): Promise<FleetAgent> =>
   if (namesakes.length === 0) return agent;
   redirect(withQuery("/", { q: agent.name, state: agent.retiredAt === null ? "" : "retired" }));
 });
+
+/** What Next hands to a page under /agents/[agent].  */
+export interface AgentPageProps<Others = unknown> {
+  params: Promise<{ agent: string } & Others>;
+  searchParams: SearchParams;
+}
+
+/** What most parts of those pages take. */
+export interface AgentProps {
+  agent: FleetAgent;
+  now: number;
+}

@@ -1,6 +1,5 @@
 /** What the agent knows, as its newest snapshot has it. */
 import { plural, printable } from "memkeep/protocol/text";
-import type { FleetAgent } from "../../_features/fleet/index.ts";
 import { type Backup, describeNotes, listNotes } from "../../_features/history/index.ts";
 import { readWholeMorning } from "../../_features/morning/index.ts";
 import { readOpenClaims } from "../../_features/sweep/index.ts";
@@ -12,17 +11,13 @@ import type { Query } from "../../_ui/query.ts";
 import { Card, Section } from "../../_ui/section.tsx";
 import { cutToFit } from "../../_ui/text.ts";
 import { BoardItems } from "../board-items.tsx";
+import { GapRemark, orUnread } from "../gaps.tsx";
+import type { AgentProps } from "./find-agent.ts";
 import { CHANGE_LOOKS } from "./history/change-looks.ts";
-import { GapRemark, orUnread } from "./unread.tsx";
 
 const SHOWN = { notes: 15, items: 8, claims: 5 };
 
-interface Props {
-  agent: FleetAgent;
-  backup: Backup;
-  query: Query;
-  now: number;
-}
+type Props = AgentProps & { backup: Backup; query: Query };
 
 export async function Knowledge({ agent, backup, query, now }: Props) {
   const { reading, notes: learned } = await readWholeMorning(agent, now);

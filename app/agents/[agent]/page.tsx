@@ -3,43 +3,34 @@ import { printable } from "memkeep/protocol/text";
 import { evidenceChain, isShared, namesOf, readLastReports } from "../../_features/fleet/index.ts";
 import { readNewest, readTimeline } from "../../_features/history/index.ts";
 import { requestTime } from "../../_server/request-time.ts";
-import { agentPath } from "../../_ui/addresses.ts";
+import { agentPath, filesPath } from "../../_ui/addresses.ts";
 import { ButtonLink } from "../../_ui/button.tsx";
 import { EvidenceChain } from "../../_ui/evidence-chain.tsx";
 import { pageOf, Pager } from "../../_ui/pager.tsx";
-import { queryOf, type SearchParams } from "../../_ui/query.ts";
+import { queryOf } from "../../_ui/query.ts";
 import { Card, PageHeader, Section } from "../../_ui/section.tsx";
 import { StateBadge } from "../../_ui/state-badge.tsx";
-import { filesPath } from "../paths.ts";
+import { GapRemark, orUnread, Unread } from "../gaps.tsx";
 import { RestoreAgent } from "../restore-remedy.tsx";
-import { Activity } from "./activity.tsx";
+import { Activity, MemorySize } from "./charts.tsx";
 import { Controls, Manage } from "./controls.tsx";
-import { agentOfPage } from "./find-agent.ts";
+import { agentOfPage, type AgentPageProps } from "./find-agent.ts";
 import { RecentHistory } from "./history/snapshot-list.tsx";
 import { Knowledge } from "./knowledge.tsx";
-import { HeldFiles, Notices } from "./left-out.tsx";
-import { Machines } from "./machines.tsx";
-import { MemorySize } from "./memory-size.tsx";
-import { RecentlyLost } from "./recently-lost.tsx";
+import { HeldFiles, Notices, RecentlyLost } from "./left-out.tsx";
 import { SecondCopy } from "./second-copy.tsx";
 import { SetUp, Sources } from "./set-up.tsx";
 import { Timeline } from "./timeline.tsx";
 import { Conflicts, Waiting } from "./two-versions.tsx";
-import { GapRemark, orUnread, Unread } from "./unread.tsx";
-import { Verdict, Warnings } from "./verdict.tsx";
+import { Machines, Verdict, Warnings } from "./verdict.tsx";
 
 const TIMELINE_PAGE = 12;
 
-interface Props {
-  params: Promise<{ agent: string }>;
-  searchParams: SearchParams;
-}
-
-export async function generateMetadata({ params }: Props) {
+export async function generateMetadata({ params }: AgentPageProps) {
   return { title: printable((await agentOfPage((await params).agent)).name) };
 }
 
-export default async function AgentPage({ params, searchParams }: Props) {
+export default async function AgentPage({ params, searchParams }: AgentPageProps) {
   const agent = await agentOfPage((await params).agent);
   const now = requestTime();
   const [reports, entries] = await Promise.all([readLastReports(agent.id), readTimeline(agent.id)]);
@@ -101,7 +92,7 @@ export default async function AgentPage({ params, searchParams }: Props) {
               {agent.mirrorHead === null ? <GapRemark agent={agent} /> : <Unread />}
             </Section>
           )}
-          {evidence.run && <Activity agentId={agent.id} lastRun={evidence.run} now={now} />}
+          <Activity agent={agent} now={now} />
           <Section id="timeline" title="Timeline">
             <Card>
               <Timeline entries={timeline.items} remote={agent.remote} now={now} />

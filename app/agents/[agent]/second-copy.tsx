@@ -1,28 +1,20 @@
 import { Download } from "lucide-react";
 import { splitRemote } from "memkeep/protocol/remote-url";
 import { plural, printable, shellCommand, shortCommit } from "memkeep/protocol/text";
-import {
-  hasCopy,
-  type SetAsideHistory,
-  listSetAsideHistory,
-} from "../../_features/checks/index.ts";
+import { hasCopy, listSetAsideHistory, type SetAsideHistory } from "../../_features/checks/index.ts";
 import { type FleetAgent, isRemoteGone } from "../../_features/fleet/index.ts";
 import { ActionButton } from "../../_ui/action-form.tsx";
+import { bundlePath } from "../../_ui/addresses.ts";
 import { buttonClass } from "../../_ui/button.tsx";
 import { InlineCommand } from "../../_ui/command.tsx";
 import { Disclosure } from "../../_ui/disclosure.tsx";
 import { Remedy } from "../../_ui/remedy.tsx";
 import { Card, CardRow, Section } from "../../_ui/section.tsx";
 import { Time } from "../../_ui/time.tsx";
-import { bundlePath } from "../paths.ts";
+import { orUnread } from "../gaps.tsx";
 import { bundleName, takeOverCommands } from "../restore-offer.ts";
 import { forgetMirrorAction, forgetSetAsideAction } from "./actions.ts";
-import { orUnread } from "./unread.tsx";
-
-interface Props {
-  agent: FleetAgent;
-  now: number;
-}
+import type { AgentProps } from "./find-agent.ts";
 
 const line = (...words: string[]) => shellCommand(...words.map(printable));
 
@@ -47,15 +39,8 @@ function PutBack({ agent, bundle }: { agent: FleetAgent; bundle: string }) {
   const { name, machine, remote } = agent;
   if (!machine) {
     const clone = line("git", "clone", "--bare", bundle, "kept.git");
-    const push = line(
-      "git",
-      "-C",
-      "kept.git",
-      "push",
-      "--",
-      splitRemote(remote ?? "URL").repo,
-      "main:kept",
-    );
+    const { repo } = splitRemote(remote ?? "URL");
+    const push = line("git", "-C", "kept.git", "push", "--", repo, "main:kept");
     const advice =
       "To put it back, as the branch `kept` beside what the remote has now, download it and run:";
     return <Remedy advice={advice} command={`${clone} && ${push}`} />;
@@ -80,7 +65,7 @@ function PutBack({ agent, bundle }: { agent: FleetAgent; bundle: string }) {
   );
 }
 
-function SetAside({ agent, history, now }: Props & { history: SetAsideHistory }) {
+function SetAside({ agent, history, now }: AgentProps & { history: SetAsideHistory }) {
   const { commit, snapshots, at } = history;
   const download = (
     <a
@@ -172,7 +157,7 @@ function WholeCopy({ agent }: { agent: FleetAgent }) {
 }
 
 /** Shown where the dashboard has what the remote has not, or may not have. */
-export async function SecondCopy({ agent, now }: Props) {
+export async function SecondCopy({ agent, now }: AgentProps) {
   const setAside = (await orUnread(agent, listSetAsideHistory(agent.id))) ?? [];
   const mayBeOnlyCopy = isRemoteGone(agent) || agent.retiredAt !== null;
   const isOnlyCopy = mayBeOnlyCopy && (await orUnread(agent, hasCopy(agent.id)));

@@ -1,10 +1,10 @@
 import { Bell, BellOff, LifeBuoy, type LucideIcon } from "lucide-react";
 import { plural } from "memkeep/protocol/text";
 import type { DeliveryState, RunSeries, TimelineEntry } from "../../_features/history/index.ts";
+import { type Tone, TONE_ICONS } from "../../_ui/badge.tsx";
 import { STATE_LOOKS } from "../../_ui/state-badge.tsx";
 import { splitReason } from "../../_ui/text.ts";
 import { TimeSpan } from "../../_ui/time.tsx";
-import { type Tone, TONE_ICONS } from "../../_ui/tone.ts";
 
 interface Look {
   tone: Tone;

@@ -4,13 +4,7 @@ import { remedyFor } from "memkeep/protocol/remedies";
 import type { Report } from "memkeep/protocol/report";
 import { plural, printable } from "memkeep/protocol/text";
 import type { FleetAgent } from "../../_features/fleet/index.ts";
-import {
-  type Backup,
-  compareConflicts,
-  compareWaiting,
-  type Comparison,
-  listConflictCopies,
-} from "../../_features/history/index.ts";
+import { type Backup, compareConflicts, compareWaiting, type Comparison, listConflictCopies } from "../../_features/history/index.ts";
 import { agentPath } from "../../_ui/addresses.ts";
 import { SideBySide } from "../../_ui/code-lines.tsx";
 import { pagedList } from "../../_ui/pager.tsx";
@@ -18,7 +12,7 @@ import type { Query } from "../../_ui/query.ts";
 import { Remedy } from "../../_ui/remedy.tsx";
 import { Card, CardRow, Section } from "../../_ui/section.tsx";
 import { cutToFit } from "../../_ui/text.ts";
-import { orUnread } from "./unread.tsx";
+import { orUnread } from "../gaps.tsx";
 
 /** What one section may show at a time. Its pager leads to the other files, and its command shows the other lines. */
 const SHOWN = { files: 5, lines: 40, bytes: 8000 };

@@ -1,21 +1,20 @@
-import { shortCommit } from "memkeep/protocol/text";
-import {
-  type FleetAgent,
-  isTimerSilent,
-  remedyOf,
-  type Verdict as Judged,
-} from "../../_features/fleet/index.ts";
+/** The top of an agent's page: its troubles, its warnings, and the state of each of its machines. */
+import { printable, shortCommit } from "memkeep/protocol/text";
+import { type FleetAgent, type Headline, isTimerSilent, nameOf, remedyOf, stateOn } from "../../_features/fleet/index.ts";
 import { hasSnapshot } from "../../_features/history/index.ts";
-import { snapshotPath } from "../../_ui/addresses.ts";
+import { agentPath, snapshotPath } from "../../_ui/addresses.ts";
+import { Badge } from "../../_ui/badge.tsx";
 import { Banner } from "../../_ui/banner.tsx";
 import { ButtonLink } from "../../_ui/button.tsx";
 import { Disclosure } from "../../_ui/disclosure.tsx";
 import { Link } from "../../_ui/link.tsx";
 import { withQuery } from "../../_ui/query.ts";
 import { Remedy } from "../../_ui/remedy.tsx";
-import { STATE_LOOKS } from "../../_ui/state-badge.tsx";
+import { Card, Section } from "../../_ui/section.tsx";
+import { StateBadge, STATE_LOOKS } from "../../_ui/state-badge.tsx";
 import { splitReason } from "../../_ui/text.ts";
 import { Time } from "../../_ui/time.tsx";
+import type { AgentProps } from "./find-agent.ts";
 
 async function CommitLink({ agent, commit }: { agent: FleetAgent; commit: string }) {
   const label = <code>{shortCommit(commit)}</code>;
@@ -29,12 +28,7 @@ async function CommitLink({ agent, commit }: { agent: FleetAgent; commit: string
   );
 }
 
-interface VerdictProps {
-  agent: FleetAgent;
-  now: number;
-}
-
-export function Verdict({ agent, now }: VerdictProps) {
+export function Verdict({ agent, now }: AgentProps) {
   if (agent.retiredAt !== null) {
     return (
       <Banner tone="zinc" icon={STATE_LOOKS.retired.icon} title="This agent has left the fleet.">
@@ -46,20 +40,15 @@ export function Verdict({ agent, now }: VerdictProps) {
     );
   }
   const { verdict } = agent;
-  if (verdict.troubles.length === 0) return <Told agent={agent} told={verdict} now={now} isFirst />;
-  return verdict.troubles.map((trouble, index) => (
-    <Told
-      key={`${trouble.cause} ${trouble.machine?.id}`}
-      agent={agent}
-      told={trouble}
-      now={now}
-      isFirst={index === 0}
-    />
-  ));
+  const all = verdict.troubles.length > 0 ? verdict.troubles : [verdict];
+  return all.map((told, index) => {
+    const key = `${told.cause} ${told.machine?.id}`;
+    return <Told key={key} agent={agent} told={told} now={now} isFirst={index === 0} />;
+  });
 }
 
-interface ToldProps extends VerdictProps {
-  told: Omit<Judged, "troubles" | "passing" | "excuse" | "away">;
+interface ToldProps extends AgentProps {
+  told: Headline;
   isFirst: boolean;
 }
 
@@ -87,7 +76,7 @@ function Told({ agent, told, isFirst, now }: ToldProps) {
   );
 }
 
-function LastVerified({ agent, now }: VerdictProps) {
+function LastVerified({ agent, now }: AgentProps) {
   const { run } = agent.evidence;
   if (!run) return null;
   if (run.verifiedCommit === null || run.verifiedAt === null)
@@ -101,7 +90,7 @@ function LastVerified({ agent, now }: VerdictProps) {
 }
 
 /** What leaves the state as it is, and should still be put right. */
-export function Warnings({ agent }: Pick<VerdictProps, "agent">) {
+export function Warnings({ agent }: Pick<AgentProps, "agent">) {
   if (agent.retiredAt !== null) return null;
   const namesakes = <ButtonLink href={withQuery("/", { q: agent.name })}>Show them</ButtonLink>;
   return (
@@ -121,5 +110,52 @@ export function Warnings({ agent }: Pick<VerdictProps, "agent">) {
         </Banner>
       ))}
     </>
+  );
+}
+
+/** `agent.machine` is the one whose last run the page shows. */
+export function Machines({ agent, now }: AgentProps) {
+  const rows = agent.evidence.rows.toSorted(
+    (a, b) => b.role.localeCompare(a.role) || nameOf(a).localeCompare(nameOf(b)),
+  );
+  return (
+    <Section title="Machines" description="Choose one to see its last run below.">
+      <Card flush>
+        {rows.map((row) => {
+          const { machineId, role, run } = row;
+          const [name, state] = [printable(nameOf(row)), stateOn(agent, machineId)];
+          const href = withQuery(agentPath(agent), { machine: machineId });
+          return (
+            <div
+              key={machineId}
+              className="flex flex-wrap items-center gap-x-3 gap-y-1 px-4 py-2.5"
+            >
+              <span className="w-26">{state && <StateBadge state={state} />}</span>
+              <span className="font-medium wrap-anywhere">
+                {run ? (
+                  <Link href={href} className="link">
+                    {name}
+                  </Link>
+                ) : (
+                  name
+                )}
+              </span>
+              {role === "guest" && <Badge tone="zinc">Guest</Badge>}
+              {machineId === agent.machine?.id && <span className="text-muted">shown below</span>}
+              <span className="ml-auto text-muted">
+                {run ? (
+                  <>
+                    {state ? "Last run" : "Has left. Last run"} <Time at={run.at} now={now} />{" "}
+                    {run.commit && <code className="ml-2">{shortCommit(run.commit)}</code>}
+                  </>
+                ) : (
+                  "Has not reported here"
+                )}
+              </span>
+            </div>
+          );
+        })}
+      </Card>
+    </Section>
   );
 }

@@ -32,3 +32,6 @@ export const channelName = (kind: ChannelKind) => CHANNELS[kind].name;
 export const CHANNEL_FORMS: ChannelForm[] = Object.entries(CHANNELS).map(
   ([kind, { name, fields }]) => ({ kind, name, fields }),
 );
+
+export const fieldsOf = (kind: string | undefined) =>
+  CHANNEL_FORMS.find((form) => form.kind === kind)?.fields ?? [];

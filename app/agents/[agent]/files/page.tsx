@@ -1,27 +1,21 @@
 import { plural, printable } from "memkeep/protocol/text";
 import { listSnapshotFiles, readSnapshot } from "../../../_features/history/index.ts";
 import { requestTime } from "../../../_server/request-time.ts";
+import { filesPath } from "../../../_ui/addresses.ts";
 import { Field } from "../../../_ui/field.tsx";
 import { pageOf, Pager } from "../../../_ui/pager.tsx";
-import { queryOf, type SearchParams, withQuery } from "../../../_ui/query.ts";
+import { queryOf, withQuery } from "../../../_ui/query.ts";
 import { PageHeader } from "../../../_ui/section.tsx";
 import { sizeText } from "../../../_ui/text.ts";
 import { Time } from "../../../_ui/time.tsx";
-import { filesPath } from "../../paths.ts";
-import { agentOfPage } from "../find-agent.ts";
-import { FileList, isAgents } from "../history/file-list.tsx";
-import { Trail } from "../history/trail.tsx";
+import { GapRemark } from "../../gaps.tsx";
+import { agentOfPage, type AgentPageProps } from "../find-agent.ts";
+import { FileList, isAgents, Trail } from "../history/parts.tsx";
 import { DownloadCopy } from "../second-copy.tsx";
-import { GapRemark } from "../unread.tsx";
 
 export const metadata = { title: "Files" };
 
-interface Props {
-  params: Promise<{ agent: string }>;
-  searchParams: SearchParams;
-}
-
-export default async function FilesPage({ params, searchParams }: Props) {
+export default async function FilesPage({ params, searchParams }: AgentPageProps) {
   const agent = await agentOfPage((await params).agent);
   const head = await readSnapshot(agent.id, undefined);
   const all = ((head && (await listSnapshotFiles(agent.id, head.commit))) ?? []).filter(isAgents);

@@ -1,28 +1,27 @@
 import { ArrowRight } from "lucide-react";
-import { printable } from "memkeep/protocol/text";
-import { listSnapshotRows, listVersions } from "../../../_features/history/index.ts";
+import { printable, shortCommit } from "memkeep/protocol/text";
+import { listSnapshotRows, listVersions, type Version } from "../../../_features/history/index.ts";
 import { requestTime } from "../../../_server/request-time.ts";
+import { filePath, filesPath, historyPath, snapshotPath } from "../../../_ui/addresses.ts";
+import { Badge } from "../../../_ui/badge.tsx";
 import { ButtonLink } from "../../../_ui/button.tsx";
-import { queryOf, type SearchParams } from "../../../_ui/query.ts";
-import { PageHeader } from "../../../_ui/section.tsx";
-import { filesPath, historyPath } from "../../paths.ts";
-import { UndoRemedy } from "../../restore-remedy.tsx";
-import { agentOfPage } from "../find-agent.ts";
-import { GapRemark } from "../unread.tsx";
+import { Link } from "../../../_ui/link.tsx";
+import { queryOf } from "../../../_ui/query.ts";
+import { Card, PageHeader } from "../../../_ui/section.tsx";
+import { sizeText } from "../../../_ui/text.ts";
+import { Time } from "../../../_ui/time.tsx";
+import { GapRemark } from "../../gaps.tsx";
+import { RestoreRemedy, UndoRemedy } from "../../restore-remedy.tsx";
+import { agentOfPage, type AgentPageProps, type AgentProps } from "../find-agent.ts";
+import { CHANGE_LOOKS } from "./change-looks.ts";
+import { Trail } from "./parts.tsx";
 import { SnapshotList } from "./snapshot-list.tsx";
-import { Trail } from "./trail.tsx";
-import { VersionList } from "./version-list.tsx";
 
 export const metadata = { title: "History" };
 
 const ROWS_A_PAGE = 50;
 
-interface Props {
-  params: Promise<{ agent: string }>;
-  searchParams: SearchParams;
-}
-
-export default async function HistoryPage({ params, searchParams }: Props) {
+export default async function HistoryPage({ params, searchParams }: AgentPageProps) {
   const agent = await agentOfPage((await params).agent);
   const { from, path } = await queryOf(searchParams);
   const [listing, now] = [{ from, take: ROWS_A_PAGE }, requestTime()];
@@ -52,5 +51,65 @@ export default async function HistoryPage({ params, searchParams }: Props) {
         </ButtonLink>
       )}
     </div>
+  );
+}
+
+type VersionListProps = AgentProps & { path: string; versions: Version[] };
+
+function SizeChange({ bytesBefore, bytes }: Version) {
+  const growth = bytes - bytesBefore;
+  const isGutted = bytes < bytesBefore / 2;
+  return (
+    <span className="grow text-muted">
+      {sizeText(bytes)}{" "}
+      <span data-tone={isGutted ? "red" : "zinc"} className="text-tone">
+        ({growth < 0 ? "−" : "+"}
+        {sizeText(Math.abs(growth))})
+      </span>
+    </span>
+  );
+}
+
+function VersionList({ agent, path, versions, now }: VersionListProps) {
+  if (versions.length === 0) return null;
+  return (
+    <Card flush>
+      {versions.map((version) => {
+        const { commit, parent, at, change, renamed } = version;
+        const { label, tone, icon } = CHANGE_LOOKS[change];
+        const isGone = change === "deleted" || renamed?.way === "to";
+        const holder = isGone ? parent : commit;
+        return (
+          <div key={commit} className="space-y-2 px-4 py-2.5">
+            <div className="flex flex-wrap items-center gap-x-3 gap-y-1">
+              <Link href={snapshotPath(agent, commit)} className="link">
+                <code>{shortCommit(commit)}</code>
+              </Link>
+              <Badge tone={tone} icon={icon}>
+                {label}
+              </Badge>
+              {renamed ? (
+                <Link href={historyPath(agent, { path: renamed.path })} className="link grow">
+                  {renamed.way} <code>{printable(renamed.path)}</code>
+                </Link>
+              ) : (
+                <SizeChange {...version} />
+              )}
+              {holder && (
+                <Link href={filePath(agent, holder, path)} className="link text-muted">
+                  {isGone ? "Old text" : "This version"}
+                </Link>
+              )}
+              <span className="text-xs text-muted sm:w-20 sm:text-right">
+                <Time at={at} now={now} />
+              </span>
+            </div>
+            {change === "deleted" && parent && (
+              <RestoreRemedy agent={agent} commit={parent} path={path} isLostText />
+            )}
+          </div>
+        );
+      })}
+    </Card>
   );
 }

@@ -1,17 +1,12 @@
 import { formatCount, plural, printable, shortCommit } from "memkeep/protocol/text";
 import { type FleetAgent, isShared } from "../../../_features/fleet/index.ts";
-import {
-  describeAuthors,
-  listSnapshotRows,
-  type Snapshot,
-  type SnapshotRow,
-} from "../../../_features/history/index.ts";
-import { snapshotPath } from "../../../_ui/addresses.ts";
+import { describeAuthors, listSnapshotRows, type Snapshot, type SnapshotRow } from "../../../_features/history/index.ts";
+import { historyPath, snapshotPath } from "../../../_ui/addresses.ts";
 import { Link } from "../../../_ui/link.tsx";
 import { Card, Section } from "../../../_ui/section.tsx";
 import { TimeSpan } from "../../../_ui/time.tsx";
-import { historyPath } from "../../paths.ts";
-import { GapRemark, orUnread, Unread } from "../unread.tsx";
+import { GapRemark, orUnread, Unread } from "../../gaps.tsx";
+import type { AgentProps } from "../find-agent.ts";
 import { CHANGE_LOOKS } from "./change-looks.ts";
 
 const RECENT = 6;
@@ -60,13 +55,7 @@ function ChangedFiles({ agent, row }: { agent: FleetAgent; row: SnapshotRow }) {
   );
 }
 
-interface SnapshotListProps {
-  agent: FleetAgent;
-  rows: SnapshotRow[];
-  now: number;
-}
-
-export async function SnapshotList({ agent, rows, now }: SnapshotListProps) {
+export async function SnapshotList({ agent, rows, now }: AgentProps & { rows: SnapshotRow[] }) {
   if (rows.length === 0) return null;
   const isMixed =
     isShared(agent.evidence) || rows.some((row) => row.machineId !== (agent.machine?.id ?? null));
@@ -89,7 +78,7 @@ export async function SnapshotList({ agent, rows, now }: SnapshotListProps) {
   );
 }
 
-export async function RecentHistory({ agent, now }: Omit<SnapshotListProps, "rows">) {
+export async function RecentHistory({ agent, now }: AgentProps) {
   const rows = await orUnread(agent, listSnapshotRows(agent.id, { take: RECENT }));
   const all = rows?.[0] && (
     <Link href={historyPath(agent)} className="link text-muted">

@@ -18,10 +18,8 @@ export const metadata = { title: "Restore a machine" };
 
 export default async function RestorePage({ params }: { params: Promise<{ machine: string }> }) {
   await requireViewer();
-  const [{ machine: id }, fleet] = [
-    await params,
-    await withRemoved(await currentFleet(), requestTime()),
-  ];
+  const { machine: id } = await params;
+  const fleet = await withRemoved(await currentFleet(), requestTime());
   const machine = fleet.machines.find((one) => one.id === id) ?? notFound();
   const agents = strandedOn(fleet.agents, id);
   const unreachable = unreachableOn(fleet.agents, id);

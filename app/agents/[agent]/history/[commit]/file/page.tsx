@@ -2,30 +2,26 @@ import { plural, printable } from "memkeep/protocol/text";
 import { notFound } from "next/navigation";
 import { readSnapshot, readSnapshotFile } from "../../../../../_features/history/index.ts";
 import { requestTime } from "../../../../../_server/request-time.ts";
-import { filePath, LINES_A_PAGE } from "../../../../../_ui/addresses.ts";
+import { filePath, historyPath, LINES_A_PAGE } from "../../../../../_ui/addresses.ts";
 import { ButtonLink } from "../../../../../_ui/button.tsx";
 import { FileLines } from "../../../../../_ui/code-lines.tsx";
 import { pageOf, Pager } from "../../../../../_ui/pager.tsx";
-import { queryOf, type SearchParams } from "../../../../../_ui/query.ts";
+import { queryOf } from "../../../../../_ui/query.ts";
 import { Card, PageHeader } from "../../../../../_ui/section.tsx";
 import { cutToFit, sizeText } from "../../../../../_ui/text.ts";
 import { Time } from "../../../../../_ui/time.tsx";
-import { historyPath } from "../../../../paths.ts";
 import { RestoreRemedy } from "../../../../restore-remedy.tsx";
-import { agentOfPage } from "../../../find-agent.ts";
-import { isAgents } from "../../file-list.tsx";
-import { Trail } from "../../trail.tsx";
+import { agentOfPage, type AgentPageProps } from "../../../find-agent.ts";
+import { isAgents, Trail } from "../../parts.tsx";
 
 export const metadata = { title: "File" };
 
 const BYTES_A_PAGE = 80_000;
 
-interface Props {
-  params: Promise<{ agent: string; commit: string }>;
-  searchParams: SearchParams;
-}
-
-export default async function FilePage({ params, searchParams }: Props) {
+export default async function FilePage({
+  params,
+  searchParams,
+}: AgentPageProps<{ commit: string }>) {
   const asked = await params;
   const agent = await agentOfPage(asked.agent);
   const { path = "", page } = await queryOf(searchParams);

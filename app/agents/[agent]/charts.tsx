@@ -1,29 +1,48 @@
+/** An agent over time: its runs by the hour, and the size of its memory. */
 import { placeOf } from "memkeep/protocol/layout";
 import type { Report } from "memkeep/protocol/report";
 import { shortCommit } from "memkeep/protocol/text";
-import type { FleetAgent } from "../../_features/fleet/index.ts";
-import {
-  CHARTED_MS,
-  largestFall,
-  readMemorySizes,
-  thinSteps,
-} from "../../_features/history/index.ts";
+import { DAY, HOUR, spanInWords } from "memkeep/protocol/time";
+import { hourCells, readRunHours } from "../../_features/fleet/index.ts";
+import { CHARTED_MS, largestFall, readMemorySizes, thinSteps } from "../../_features/history/index.ts";
 import { snapshotPath } from "../../_ui/addresses.ts";
 import { Remark } from "../../_ui/badge.tsx";
+import { DayGrid } from "../../_ui/day-grid.tsx";
+import { Disclosure } from "../../_ui/disclosure.tsx";
 import { Link } from "../../_ui/link.tsx";
 import { Card, Section } from "../../_ui/section.tsx";
 import { StepChart } from "../../_ui/step-chart.tsx";
+import { StripLegend } from "../../_ui/strip.tsx";
 import { sizeText } from "../../_ui/text.ts";
 import { Time } from "../../_ui/time.tsx";
-import { orUnread } from "./unread.tsx";
+import { orUnread } from "../gaps.tsx";
+import type { AgentProps } from "./find-agent.ts";
+
+const SHOWN_MS = 14 * DAY;
+
+export async function Activity({ agent, now }: AgentProps) {
+  const lastRun = agent.evidence.run;
+  if (!lastRun) return null;
+  const runs = await readRunHours(agent.id, now - 2 * SHOWN_MS, now);
+  // The grid shows whole days, so it begins a day before the first run, whatever the time zone.
+  const start = Math.max(now - SHOWN_MS, Math.min(lastRun.at, ...runs.keys()) - DAY);
+  const from = Math.floor(start / HOUR) * HOUR;
+  const cells = hourCells(runs, lastRun, from, now);
+  const isGreen = cells.every((cell) => cell === "verified" || cell === "idle");
+  const summary = `${isGreen ? "Every run verified, and none missed," : "Not every hour is green"} in the last ${spanInWords(now - start)}`;
+  return (
+    <Section title="Runs by the hour">
+      <Card>
+        <Disclosure summary={summary} open={!isGreen}>
+          <DayGrid from={from} cells={cells} />
+          <StripLegend />
+        </Disclosure>
+      </Card>
+    </Section>
+  );
+}
 
 const SLOTS = 240;
-
-interface Props {
-  agent: FleetAgent;
-  report: Report | null;
-  now: number;
-}
 
 /** The backup holds on to what was lost, so only the runner's report shows how much is left. */
 function findOpenLoss(report: Report | null, now: number) {
@@ -36,7 +55,7 @@ function findOpenLoss(report: Report | null, now: number) {
   return { at, value: sources.reduce((sum, { bytes }) => sum + bytes, 0) };
 }
 
-export async function MemorySize({ agent, report, now }: Props) {
+export async function MemorySize({ agent, report, now }: AgentProps & { report: Report | null }) {
   const steps = (await orUnread(agent, readMemorySizes(agent.id, now))) ?? [];
   const [first, last] = [steps[0], steps.at(-1)];
   const most = steps.reduce((largest, { bytes }) => Math.max(largest, bytes), 0);

@@ -1,15 +1,20 @@
+/** How the dashboard reaches and opens backups: its GitHub tokens, its own key, and the repos that it only watches. */
 import { plural, printable } from "memkeep/protocol/text";
 import { spanInWords } from "memkeep/protocol/time";
 import { expiryWarning } from "../_features/alerts/index.ts";
-import { ANY_OWNER, listGitHubTokens, locateRemote } from "../_features/checks/index.ts";
+import { ANY_OWNER, dashboardKey, listGitHubTokens, locateRemote } from "../_features/checks/index.ts";
 import { currentFleet, type FleetAgent } from "../_features/fleet/index.ts";
 import { settings } from "../_server/settings.ts";
 import { ActionButton, ActionForm, SubmitButton } from "../_ui/action-form.tsx";
+import { agentPath } from "../_ui/addresses.ts";
 import { Badge, Remark } from "../_ui/badge.tsx";
+import { Command } from "../_ui/command.tsx";
 import { Field } from "../_ui/field.tsx";
-import { Card, CardRow, Section } from "../_ui/section.tsx";
+import { Link } from "../_ui/link.tsx";
+import { Card, CardRow, Fact, Facts, Section } from "../_ui/section.tsx";
+import { StateBadge } from "../_ui/state-badge.tsx";
 import { Time } from "../_ui/time.tsx";
-import { removeGitHubTokenAction, saveGitHubTokenAction } from "./remote-actions.ts";
+import { removeGitHubTokenAction, saveGitHubTokenAction, watchRepoAction } from "./remote-actions.ts";
 
 type Token = Awaited<ReturnType<typeof listGitHubTokens>>[number];
 
@@ -41,10 +46,7 @@ function listed(names: string[]): string {
 }
 
 export async function GitHubSection({ now }: { now: number }) {
-  const [tokens, { agents, checksBehindMs }] = await Promise.all([
-    listGitHubTokens(),
-    currentFleet(),
-  ]);
+  const [tokens, { agents, checksBehindMs }] = [await listGitHubTokens(), await currentFleet()];
   const owners = new Set(tokens.map(({ owner }) => owner));
   const tokenFor = (owner: string) => (owners.has(owner) ? owner : ANY_OWNER);
   const repos = reposOf(agents);
@@ -174,5 +176,84 @@ function Usage({ token, now }: { token: Token; now: number }) {
         </>
       )}
     </p>
+  );
+}
+
+export async function KeySection() {
+  const { agents } = await currentFleet();
+  const states = agents.map(({ evidence }) => evidence.check?.encryption);
+  const count = (state: string) =>
+    plural(states.filter((each) => each === state).length, "encrypted backup");
+  return (
+    <Section
+      id="key"
+      title="Encrypted backups"
+      description="The dashboard confirms the head and privacy of each. Drills, sweep, morning report and search need its key, which you allow for each agent on that agent's machine."
+    >
+      <Card>
+        <div className="space-y-3">
+          <Facts>
+            <Fact name="Public key">
+              <code className="break-all">{await dashboardKey()}</code>
+            </Fact>
+            <Fact name="It opens">{count("opened")}</Fact>
+            <Fact name="It cannot open">{count("locked")}</Fact>
+          </Facts>
+          <Command>memkeep recipients AGENT --dashboard-reads</Command>
+        </div>
+      </Card>
+    </Section>
+  );
+}
+
+const SHOWN = 50;
+
+export async function WatchSection() {
+  const watched = (await currentFleet()).agents.filter(
+    ({ evidence }) => evidence.kind === "watched",
+  );
+  return (
+    <Section
+      id="watch"
+      title="Watched repos"
+      description="A repo that some other job backs up gets the privacy check, the sweep and the morning report. No runner vouches for it, so it is never verified."
+    >
+      <Card flush>
+        {watched.slice(0, SHOWN).map((agent) => (
+          <CardRow key={agent.id} actions={<StateBadge state={agent.verdict.state} />}>
+            <Link href={agentPath(agent)} className="link mr-2 font-medium">
+              {printable(agent.name)}
+            </Link>{" "}
+            <code className="text-muted">{printable(agent.remote ?? "")}</code>
+          </CardRow>
+        ))}
+        {watched.length > SHOWN && (
+          <p className="px-4 py-3 text-muted">
+            The fleet page lists the other {watched.length - SHOWN}.
+          </p>
+        )}
+        <CardRow>
+          <ActionForm
+            action={watchRepoAction}
+            className="grid items-end gap-3 lg:grid-cols-[2fr_1fr_1fr_auto]"
+          >
+            <Field
+              label="Repo URL"
+              name="url"
+              placeholder="https://github.com/OWNER/REPO"
+              required
+            />
+            <Field label="Name" name="name" placeholder="The repo's" />
+            <Field
+              label="Stale after, in hours"
+              name="maxAgeHours"
+              inputMode="decimal"
+              placeholder="No limit"
+            />
+            <SubmitButton className="w-fit">Watch</SubmitButton>
+          </ActionForm>
+        </CardRow>
+      </Card>
+    </Section>
   );
 }
