@@ -1,5 +1,12 @@
 import { printable } from "memkeep/protocol/text";
-import { type FleetAgent, type FleetMachine, nameOf, namesOf, needsAttention, STATES } from "../_features/fleet/index.ts";
+import {
+  type FleetAgent,
+  type FleetMachine,
+  nameOf,
+  namesOf,
+  needsAttention,
+  STATES,
+} from "../_features/fleet/index.ts";
 import { Field, SelectField } from "../_ui/field.tsx";
 import { FilterForm } from "../_ui/filter-form.tsx";
 import { STATE_LOOKS } from "../_ui/state-badge.tsx";

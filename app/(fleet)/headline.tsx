@@ -3,7 +3,13 @@ import { plural } from "memkeep/protocol/text";
 import { spanInWords } from "memkeep/protocol/time";
 import { describeChannels, expiryWarning } from "../_features/alerts/index.ts";
 import { listGitHubTokens } from "../_features/checks/index.ts";
-import { type Fleet, fleetWideTroubles, isTimerSilent, remedyOf, summariseFleet } from "../_features/fleet/index.ts";
+import {
+  type Fleet,
+  fleetWideTroubles,
+  isTimerSilent,
+  remedyOf,
+  summariseFleet,
+} from "../_features/fleet/index.ts";
 import { readRunnerCopy } from "../_features/machines/index.ts";
 import { Remark } from "../_ui/badge.tsx";
 import { Banner } from "../_ui/banner.tsx";

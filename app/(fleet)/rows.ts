@@ -1,5 +1,13 @@
 import { printable, truncate } from "memkeep/protocol/text";
-import { type FleetAgent, isFleetWideCause, namesOf, noticesOf, remedyOf, stripCells, type Trouble } from "../_features/fleet/index.ts";
+import {
+  type FleetAgent,
+  isFleetWideCause,
+  namesOf,
+  noticesOf,
+  remedyOf,
+  stripCells,
+  type Trouble,
+} from "../_features/fleet/index.ts";
 import { readSummaries } from "../_features/morning/index.ts";
 import { readClaimCounts, readPartlySwept } from "../_features/sweep/index.ts";
 import { agentPath } from "../_ui/addresses.ts";

@@ -3,7 +3,16 @@
 import { LoaderCircle } from "lucide-react";
 import { printable } from "memkeep/protocol/text";
 import { unstable_rethrow as rethrowRedirect } from "next/navigation";
-import { type ComponentProps, type ReactNode, startTransition, type SubmitEvent, useActionState, useEffect, useOptimistic, useRef } from "react";
+import {
+  type ComponentProps,
+  type ReactNode,
+  startTransition,
+  type SubmitEvent,
+  useActionState,
+  useEffect,
+  useOptimistic,
+  useRef,
+} from "react";
 import { useFormStatus } from "react-dom";
 import type { ActionResult } from "../_features/access/result.rules.ts";
 import { Remark } from "./badge.tsx";

@@ -1,4 +1,12 @@
-import { CircleCheck, CircleQuestionMark, CircleX, Info, type LucideIcon, ScanSearch, TriangleAlert } from "lucide-react";
+import {
+  CircleCheck,
+  CircleQuestionMark,
+  CircleX,
+  Info,
+  type LucideIcon,
+  ScanSearch,
+  TriangleAlert,
+} from "lucide-react";
 import type { ReactNode } from "react";
 
 /** Set as `data-tone`, it decides the `tone` colours of everything inside: see globals.css. */

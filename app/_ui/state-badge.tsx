@@ -1,4 +1,17 @@
-import { Archive, CircleDashed, CirclePause, CircleQuestionMark, CircleX, ClockAlert, Eye, LockOpen, type LucideIcon, Moon, ShieldCheck, TriangleAlert } from "lucide-react";
+import {
+  Archive,
+  CircleDashed,
+  CirclePause,
+  CircleQuestionMark,
+  CircleX,
+  ClockAlert,
+  Eye,
+  LockOpen,
+  type LucideIcon,
+  Moon,
+  ShieldCheck,
+  TriangleAlert,
+} from "lucide-react";
 import { Badge, type Tone } from "./badge.tsx";
 
 export const STATE_LOOKS = {

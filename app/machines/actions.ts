@@ -4,7 +4,7 @@ import { LIMITS } from "memkeep/protocol/limits";
 import { DAY, MINUTE } from "memkeep/protocol/time";
 import * as z from "zod";
 import { issueToken, viewerAction } from "../_features/access/index.ts";
-import { readFleet, removeMachine } from "../_features/fleet/index.ts";
+import { giveUpUnsaved, readFleet, removeMachine } from "../_features/fleet/index.ts";
 import {
   installLine,
   renameMachine,
@@ -74,3 +74,5 @@ export const renameMachineAction = viewerAction(
 );
 
 export const removeMachineAction = viewerAction(ofMachine, ({ id }, now) => removeMachine(id, now));
+
+export const giveUpUnsavedAction = viewerAction(ofMachine, ({ id }) => giveUpUnsaved(id));

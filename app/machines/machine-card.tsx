@@ -7,6 +7,7 @@ import {
   seemsToSleep,
   type Verdict,
 } from "../_features/fleet/index.ts";
+import { ActionButton } from "../_ui/action-form.tsx";
 import { agentPath } from "../_ui/addresses.ts";
 import { Badge, Remark } from "../_ui/badge.tsx";
 import { InlineCommand } from "../_ui/command.tsx";
@@ -17,6 +18,7 @@ import { RunnerBuild } from "../_ui/runner-build.tsx";
 import { Card, CardRow } from "../_ui/section.tsx";
 import { STATE_LOOKS } from "../_ui/state-badge.tsx";
 import { Time } from "../_ui/time.tsx";
+import { giveUpUnsavedAction } from "./actions.ts";
 import { MachineControls } from "./machine-controls.tsx";
 
 const SHOWN_AGENTS = 12;
@@ -31,6 +33,8 @@ export interface AgentHere extends FleetAgent {
 export interface MachineCardProps {
   machine: FleetMachine;
   agents: AgentHere[];
+  /** The agents that were taken from it, and of which it has notes that no backup has. */
+  unsaved: FleetAgent[];
   currentBuild: string;
   uncovered: number;
   hasNamesake: boolean;
@@ -81,6 +85,7 @@ export async function MachineCard(props: MachineCardProps) {
             )}
           </div>
         </div>
+        {props.unsaved.length > 0 && <Unsaved {...props} />}
         {isConnected && untimed.length > 0 && (
           <CardRow>
             <Remedy
@@ -113,6 +118,27 @@ export async function MachineCard(props: MachineCardProps) {
   );
 }
 
+function Unsaved({ machine, unsaved }: MachineCardProps) {
+  const giveUp = (
+    <ActionButton
+      action={giveUpUnsavedAction}
+      values={{ id: machine.id }}
+      variant="danger"
+      confirm={`Stop warning of the notes that only ${machine.name} has? Nothing is deleted.`}
+    >
+      Give them up
+    </ActionButton>
+  );
+  return (
+    <CardRow actions={giveUp}>
+      <Remark tone="amber">
+        It has notes of {namesOf(unsaved)} that are in no backup. Before you wipe it, run{" "}
+        <InlineCommand>memkeep status</InlineCommand> there, which names them.
+      </Remark>
+    </CardRow>
+  );
+}
+
 function namesOf(agents: FleetAgent[]): string {
   if (agents.length > 3) return plural(agents.length, "agent");
   return new Intl.ListFormat("en").format(agents.map(({ name }) => printable(name)));
@@ -139,7 +165,8 @@ function Timers({ agents, untimed, now }: { agents: AgentHere[]; untimed: number
   );
 }
 
-function Agents({ machine, agents }: MachineCardProps) {
+function Agents({ machine, agents, unsaved }: MachineCardProps) {
+  if (agents.length === 0 && unsaved.length > 0) return null;
   if (agents.length === 0 && machine.isGuest) return <p className="text-muted">No run yet.</p>;
   if (agents.length === 0) {
     return (

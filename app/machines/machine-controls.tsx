@@ -9,7 +9,14 @@ import { ButtonLink } from "../_ui/button.tsx";
 import { Disclosure } from "../_ui/disclosure.tsx";
 import { Field } from "../_ui/field.tsx";
 import { Time, useInBrowser } from "../_ui/time.tsx";
-import { endAwayAction, removeMachineAction, renameMachineAction, revokeMachineAction, setAwayAction, setSleepsAction } from "./actions.ts";
+import {
+  endAwayAction,
+  removeMachineAction,
+  renameMachineAction,
+  revokeMachineAction,
+  setAwayAction,
+  setSleepsAction,
+} from "./actions.ts";
 
 interface ControlsProps {
   machine: FleetMachine;

@@ -1,6 +1,12 @@
 import { printable } from "memkeep/protocol/text";
 import { requireViewer } from "../_features/access/index.ts";
-import { currentFleet, isTimerSilent, needsAttention, stateOn } from "../_features/fleet/index.ts";
+import {
+  currentFleet,
+  isTimerSilent,
+  needsAttention,
+  stateOn,
+  unsavedOn,
+} from "../_features/fleet/index.ts";
 import { countUncoveredFolders, readRunnerCopy } from "../_features/machines/index.ts";
 import { requestTime } from "../_server/request-time.ts";
 import { Link } from "../_ui/link.tsx";
@@ -16,8 +22,8 @@ export const metadata = { title: "Machines" };
 const PAGE_SIZE = 10;
 
 /** Lower comes first. */
-function urgency({ machine, agents, currentBuild }: MachineCardProps): number {
-  if (agents.some(({ state }) => needsAttention(state))) return 0;
+function urgency({ machine, agents, unsaved, currentBuild }: MachineCardProps): number {
+  if (unsaved.length > 0 || agents.some(({ state }) => needsAttention(state))) return 0;
   if (machine.revokedAt !== null) return 4;
   if (agents.some(({ isUntimed }) => isUntimed)) return 1;
   return machine.isGuest || machine.runnerBuild === currentBuild ? 3 : 2;
@@ -38,9 +44,13 @@ export default async function MachinesPage({ searchParams }: { searchParams: Sea
       if (state) agentsOf.get(row.machineId)?.push({ ...agent, ...here, state });
     }
   }
+  const withUnsaved = fleet.agents.filter(({ evidence }) => evidence.unsaved);
   const cards = fleet.machines.map((machine) => ({
     machine,
     agents: agentsOf.get(machine.id) ?? [],
+    unsaved: withUnsaved.filter(({ evidence }) =>
+      unsavedOn(evidence).some(({ machineId }) => machineId === machine.id),
+    ),
     currentBuild: release.build,
     uncovered: uncovered.get(machine.id) ?? 0,
     hasNamesake: names.indexOf(machine.name) !== names.lastIndexOf(machine.name),

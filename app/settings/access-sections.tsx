@@ -7,7 +7,12 @@ import { Disclosure } from "../_ui/disclosure.tsx";
 import { Checkbox, Field } from "../_ui/field.tsx";
 import { Card, CardRow, Section } from "../_ui/section.tsx";
 import { Time } from "../_ui/time.tsx";
-import { changePasswordAction, issueApiTokenAction, issueNotesTokenAction, revokeTokenAction } from "./access-actions.ts";
+import {
+  changePasswordAction,
+  issueApiTokenAction,
+  issueNotesTokenAction,
+  revokeTokenAction,
+} from "./access-actions.ts";
 import { AgentBoxes } from "./agent-boxes.tsx";
 
 export async function TokensSection({ now }: { now: number }) {

@@ -3,7 +3,23 @@
 import { LIMITS } from "memkeep/protocol/limits";
 import * as z from "zod";
 import { type ActionResult, viewerAction } from "../_features/access/index.ts";
-import { addChannel, channelConfigSchema, editChannel, fieldsOf, filledIn, findChannel, type FormValues, httpUrl, newWebhookSecret, removeChannel, sendTest, setHeartbeat, valuesOf, withKeptSecrets, writeDigestSchedule } from "../_features/alerts/index.ts";
+import {
+  addChannel,
+  channelConfigSchema,
+  editChannel,
+  fieldsOf,
+  filledIn,
+  findChannel,
+  type FormValues,
+  httpUrl,
+  newWebhookSecret,
+  removeChannel,
+  sendTest,
+  setHeartbeat,
+  valuesOf,
+  withKeptSecrets,
+  writeDigestSchedule,
+} from "../_features/alerts/index.ts";
 import { sweepScheduleSchema } from "../_features/sweep/index.ts";
 import { Refusal } from "../_server/refusal.ts";
 

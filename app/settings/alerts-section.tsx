@@ -1,5 +1,18 @@
 import { plural, printable } from "memkeep/protocol/text";
-import { type Attempt, CHANNEL_FORMS, channelName, describeChannels, describeHeartbeat, type DigestSchedule, fieldsOf, findChannel, isHalted, readDigestSchedule, valuesOf, withoutSecrets } from "../_features/alerts/index.ts";
+import {
+  type Attempt,
+  CHANNEL_FORMS,
+  channelName,
+  describeChannels,
+  describeHeartbeat,
+  type DigestSchedule,
+  fieldsOf,
+  findChannel,
+  isHalted,
+  readDigestSchedule,
+  valuesOf,
+  withoutSecrets,
+} from "../_features/alerts/index.ts";
 import { requestTime } from "../_server/request-time.ts";
 import { ActionButton, ActionForm, SubmitButton } from "../_ui/action-form.tsx";
 import { Remark } from "../_ui/badge.tsx";
@@ -7,7 +20,13 @@ import { Disclosure } from "../_ui/disclosure.tsx";
 import { Checkbox, Field, SelectField } from "../_ui/field.tsx";
 import { Card, CardRow, Section } from "../_ui/section.tsx";
 import { Time } from "../_ui/time.tsx";
-import { removeChannelAction, removeHeartbeatAction, saveDigestsAction, setHeartbeatAction, testChannelAction } from "./alerts-actions.ts";
+import {
+  removeChannelAction,
+  removeHeartbeatAction,
+  saveDigestsAction,
+  setHeartbeatAction,
+  testChannelAction,
+} from "./alerts-actions.ts";
 import { AddChannel, EditChannel } from "./channel-forms.tsx";
 
 export async function AlertsSection() {

@@ -2,7 +2,12 @@
 import { plural, printable } from "memkeep/protocol/text";
 import { spanInWords } from "memkeep/protocol/time";
 import { expiryWarning } from "../_features/alerts/index.ts";
-import { ANY_OWNER, dashboardKey, listGitHubTokens, locateRemote } from "../_features/checks/index.ts";
+import {
+  ANY_OWNER,
+  dashboardKey,
+  listGitHubTokens,
+  locateRemote,
+} from "../_features/checks/index.ts";
 import { currentFleet, type FleetAgent } from "../_features/fleet/index.ts";
 import { settings } from "../_server/settings.ts";
 import { ActionButton, ActionForm, SubmitButton } from "../_ui/action-form.tsx";
@@ -14,7 +19,11 @@ import { Link } from "../_ui/link.tsx";
 import { Card, CardRow, Fact, Facts, Section } from "../_ui/section.tsx";
 import { StateBadge } from "../_ui/state-badge.tsx";
 import { Time } from "../_ui/time.tsx";
-import { removeGitHubTokenAction, saveGitHubTokenAction, watchRepoAction } from "./remote-actions.ts";
+import {
+  removeGitHubTokenAction,
+  saveGitHubTokenAction,
+  watchRepoAction,
+} from "./remote-actions.ts";
 
 type Token = Awaited<ReturnType<typeof listGitHubTokens>>[number];
 

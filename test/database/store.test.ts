@@ -26,6 +26,7 @@ import {
   setFolderIgnored,
 } from "../../app/_features/machines/store.ts";
 import { db, type Store, transaction } from "../../app/_server/database/db.ts";
+import { watchedAgents } from "../../app/_features/alerts/causes.rules.ts";
 import { swapValue, writeValue } from "../../app/_server/database/key-values.ts";
 import { withLock } from "../../app/_server/database/locks.ts";
 import { describeOnEachDatabase } from "../support/each-database.ts";
@@ -86,6 +87,7 @@ describeOnEachDatabase((dialect) => {
     ["drill", "not\nJSON\x1f at all"],
     ["setAside", dialect === "sqlite" ? "\0\0" : "}"],
     ["strip", "{"],
+    ["unsaved", "{}"],
   ])("vouches for no agent whose stored %s is damaged, and for the others", async (name, json) => {
     await send();
     await check();
@@ -258,6 +260,39 @@ describeOnEachDatabase((dialect) => {
       evidence: { run: { commit: fakeCommit("b") } },
     });
     expect(await db().run.count({ where: { outcome: "failed" } })).toBe(0);
+  });
+
+  it("tells of notes that only a displaced machine has, until they are saved or given up", async () => {
+    const { failure, ...failed } = failedWith("taken-over");
+    const unsaved = { ...failed, failure: { ...failure!, path: "memory/offline.md" } };
+    const troubles = async () => (await atlas()).verdict.troubles;
+    const told = [{ state: "partial", cause: "taken-over", machine: { id: BOX } }];
+    await send();
+    // The old machine may report before the dashboard has seen the take-over.
+    await send(unsaved);
+    await send({ machineId: LAPTOP, commit: fakeCommit("b") }, NOW + 1);
+    await check({ head: fakeCommit("b"), relation: "ahead" }, LAPTOP);
+    await check();
+    expect(await troubles()).toMatchObject(told);
+    const [{ faults }] = watchedAgents([await atlas()], NOW);
+    expect(faults).toMatchObject([
+      { isDoubtful: false, patienceMs: 0, remedy: expect.stringContaining("memkeep join") },
+    ]);
+    await send({ machineId: LAPTOP, commit: fakeCommit("b") }, NOW + 2);
+    await send(failedWith("remote-unreachable"));
+    expect(await troubles()).toMatchObject(told);
+
+    for (const end of [
+      () => agents.giveUpUnsaved(BOX),
+      () => send(failedWith("taken-over")),
+      () => agents.removeMachine(BOX, NOW),
+    ]) {
+      await send(unsaved);
+      await agents.giveUpUnsaved(LAPTOP);
+      expect(await troubles()).toMatchObject(told);
+      await end();
+      expect(await troubles()).toEqual([]);
+    }
   });
 
   it("trusts nothing that it saw of a former remote", async () => {

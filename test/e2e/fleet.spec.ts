@@ -24,9 +24,7 @@ test("the first line says what is wrong, and problems come first with their reme
     glance(rowsOf(page, "atlas")).toContainText("1 new note, 3 changed"),
   );
   // Its pushes fail, so the backup cannot say that nothing has changed.
-  await expect(
-    rowsOf(page, "harbor").getByRole("cell", { name: "nothing", exact: true }),
-  ).toHaveCount(0);
+  await expect(rowsOf(page, "harbor")).toContainText("not known");
   await expect(rowsOf(page, "harbor").getByRole("img")).toHaveAccessibleName(/\d failed/);
   await expect(rowsOf(page, "finch").getByRole("img")).toHaveAccessibleName(/\d missed/);
   await expect(rowsOf(page, "atlas").getByRole("row")).toHaveCount(1);

@@ -2,7 +2,11 @@
 import { excerpt, markWords, type Part } from "memkeep/search/marks";
 import { parseQuery } from "memkeep/search/query";
 import { expect, it } from "vitest";
-import { largestFall, sizeSteps, thinSteps } from "../../app/_features/history/memory-size.rules.ts";
+import {
+  largestFall,
+  sizeSteps,
+  thinSteps,
+} from "../../app/_features/history/memory-size.rules.ts";
 import { markChangedWords, readHunks } from "../../app/_ui/diff-lines.ts";
 
 const bracketed = (parts: Part[]) =>

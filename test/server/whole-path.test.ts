@@ -5,9 +5,9 @@ import { afterAll, beforeAll, expect, it } from "vitest";
 import { MINUTE } from "../../agent-runner/src/protocol/time.ts";
 import { db, type Store } from "../../app/_server/database/db.ts";
 import { requestCheck } from "../../app/_features/fleet/controls.store.ts";
-import { startDashboard, until, type TestDashboard } from "../support/dashboard.ts";
+import { startDashboard, type TestDashboard, until } from "../support/dashboard.ts";
 import { git } from "../support/git.ts";
-import { startGitHub, type GitHubStandIn } from "../support/github/index.ts";
+import { type GitHubStandIn, startGitHub } from "../support/github/index.ts";
 import { TestMachine } from "../support/machine.ts";
 import { openStore } from "../support/store.ts";
 
@@ -196,6 +196,11 @@ it("follows a take-over, and no longer counts the displaced machine", async () =
   expect((await dashboard.agents()).filter(({ name }) => name === "gale").map(isMoved)).toEqual([
     true,
   ]);
+
+  // What is then written there is in no backup, so the agent is not verified.
+  box.write({ "gale/offline.md": "Written while it was away.\n" });
+  await box.backup("gale");
+  expect(await dashboard.agent("gale", "partial")).toMatchObject({ cause: "taken-over" });
 });
 
 it("has logged no error, and never its GitHub token", () => {

@@ -25,7 +25,7 @@ export interface Arrival {
 /** As prisma/schema/fleet.prisma describes it. */
 export interface AgentRow
   extends
-    Record<"remote" | "check" | "drill" | "strip" | "githubCache", string | null>,
+    Record<"remote" | "check" | "drill" | "unsaved" | "strip" | "githubCache", string | null>,
     Record<"retiredAt" | "differsSince" | "nextDrillAt" | "forgetAt", number | null> {
   id: string;
   name: string;
@@ -61,6 +61,18 @@ export function checkSoon(agent: AgentRow, now: number): Changes {
 }
 
 const forgetSoon = (agent: AgentRow, now: number) => ({ forgetAt: now, ...checkSoon(agent, now) });
+
+/** For `Agent.unsaved`. A `taken-over` failure has a path only if the machine has notes that no backup has. */
+export function nextUnsaved(stored: string | null, { report, receivedAt }: Arrival): string | null {
+  const { machineId, machine, failure } = report;
+  // A run that failed for another cause has not looked.
+  if (failure && failure.code !== "taken-over") return stored;
+  const before = parseStored("unsaved", stored) ?? [];
+  const since = before.find((each) => each.machineId === machineId)?.since ?? receivedAt;
+  const after = before.filter((each) => each.machineId !== machineId);
+  if (failure?.path) after.push({ machineId, name: machine.name, since });
+  return after.length > 0 ? JSON.stringify(after) : null;
+}
 
 /** An agent that the owner retired stays so. One that `remove` took off its last member is back when it reports. */
 function retirement(agent: AgentRow, rows: MachineRow[], { report, receivedAt }: Arrival): Changes {

@@ -1,9 +1,16 @@
 /** What the owner does to agents. */
 import { randomUUID } from "node:crypto";
 import type { Prisma } from "../../../prisma/generated/sqlite/client.ts";
-import { db, storable, transaction } from "../../_server/database/db.ts";
+import {
+  db,
+  lockRows,
+  storable,
+  transaction,
+  type Transaction,
+} from "../../_server/database/db.ts";
 import { Refusal } from "../../_server/refusal.ts";
 import { markMachineRemoved } from "../machines/store.ts";
+import { parseStored } from "./evidence.rules.ts";
 import { isBackingUp } from "./machines.rules.ts";
 import { readFleet } from "./store.ts";
 
@@ -40,6 +47,29 @@ export function setHeadAgeLimit(id: string, maxHeadAgeMinutes: number | null): P
   return change(id, { maxHeadAgeMinutes });
 }
 
+async function forgetUnsaved(tx: Transaction, id: string, machineId: string): Promise<void> {
+  await lockRows(tx, "Agent", [id]);
+  const agent = await tx.agent.findUnique({ where: { id }, select: { unsaved: true } });
+  const others = parseStored("unsaved", agent?.unsaved ?? null)?.filter(
+    (each) => each.machineId !== machineId,
+  );
+  const unsaved = others?.length ? JSON.stringify(others) : null;
+  await tx.agent.updateMany({ where: { id }, data: { unsaved } });
+}
+
+/** Ends the trouble about the notes that only this machine has, until it reports such notes again. */
+export function giveUpUnsaved(machineId: string): Promise<void> {
+  return transaction(async (tx) => {
+    const select = { id: true };
+    const agents = await tx.agent.findMany({
+      where: { unsaved: { not: null } },
+      select,
+      orderBy: { id: "asc" },
+    });
+    for (const { id } of agents) await forgetUnsaved(tx, id, machineId);
+  });
+}
+
 /** Agents that no other member backs up are retired as `memkeep remove` would, so that each is back once it is restored. */
 export async function removeMachine(machineId: string, now: number): Promise<void> {
   const ids = (await readFleet(now)).agents
@@ -49,6 +79,7 @@ export async function removeMachine(machineId: string, now: number): Promise<voi
         !rows.some((row) => row.machineId !== machineId && isBackingUp(row)),
     )
     .map(({ id }) => id);
+  await giveUpUnsaved(machineId);
   await transaction(async (tx) => {
     await markMachineRemoved(tx, machineId, now);
     const data = { retiredAt: now, retiredBy: "runner" } as const;

@@ -130,6 +130,9 @@ const drillSchema = z.object({ at: time, passed: z.boolean(), since: time, messa
 /** History that is set aside, until the owner chooses what becomes of it. */
 const setAsideSchema = z.object({ since: time, snapshots: z.number() });
 
+/** The machines that the agent was taken from, and that have since reported notes which no backup has. */
+const unsavedSchema = z.array(z.object({ machineId: z.string(), name: z.string(), since: time }));
+
 /** The last 24 hours, in slots that are numbered from 1970. */
 const stripSchema = z.object({
   /** The newest slot with a run. */
@@ -146,6 +149,7 @@ export type CheckEvidence = z.infer<typeof checkSchema>;
 export type Relation = NonNullable<CheckEvidence["relation"]>;
 export type DrillEvidence = z.infer<typeof drillSchema>;
 export type SetAsideEvidence = z.infer<typeof setAsideSchema>;
+export type UnsavedEvidence = z.infer<typeof unsavedSchema>;
 export type Strip = z.infer<typeof stripSchema>;
 
 /** The columns of Agent and AgentMachine that hold evidence, as JSON. Each view of the fleet reads them all, so they are compiled. */
@@ -154,13 +158,14 @@ const STORED = {
   check: z.compile(checkSchema),
   drill: z.compile(drillSchema),
   setAside: z.compile(setAsideSchema),
+  unsaved: z.compile(unsavedSchema),
   strip: z.compile(stripSchema),
 };
 
 type StoredName = keyof typeof STORED;
 type Stored = { [Name in StoredName]: z.infer<(typeof STORED)[Name]> | null };
 
-const OF_AGENT = ["check", "drill", "setAside", "strip"] as const;
+const OF_AGENT = ["check", "drill", "setAside", "unsaved", "strip"] as const;
 type AgentColumn = (typeof OF_AGENT)[number];
 export type StoredEvidence = Record<AgentColumn, unknown>;
 
@@ -256,6 +261,7 @@ export interface Evidence {
   check: CheckEvidence | null;
   drill: DrillEvidence | null;
   setAside?: SetAsideEvidence | null;
+  unsaved?: UnsavedEvidence | null;
   /** What is stored and cannot be read, and so is null above. */
   damaged?: StoredName[];
   /** When report and head first differed. Null while they agree. */

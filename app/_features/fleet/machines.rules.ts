@@ -21,6 +21,10 @@ export function judgedRows({ rows }: Pick<Evidence, "rows">) {
   return reported.some(isBackingUp) ? reported.filter((row) => !hasLeft(row)) : reported;
 }
 
+/** The former machines that have notes which no backup has. While one still has its row, its failed run says that. */
+export const unsavedOn = ({ rows, unsaved }: Pick<Evidence, "rows" | "unsaved">) =>
+  (unsaved ?? []).filter(({ machineId }) => !rows.some((row) => row.machineId === machineId));
+
 export const nameOf = ({ machine, name }: MachineEvidence) => machine?.name ?? name ?? "";
 
 /** The agent's machines, as a member has just seen them on the remote. Null if the report shows no such thing. */

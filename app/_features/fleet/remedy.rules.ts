@@ -17,6 +17,7 @@ const WITHOUT_RUNNER: Record<string, string> = {
   "history-lost": "Put it back as the agent's page says, or give it up. Then forget it there.",
 };
 
+const IF_UNWANTED = "If you do not want those notes, give them up on the Machines page.";
 const IF_GONE = "If that machine is gone for good, remove it on the Machines page.";
 
 /** For a trouble, or for a verdict's worst. Built from code and quoted values, never a report's words. */
@@ -39,6 +40,8 @@ export function remedyOf(
   // A watched repo has no runner to paste a command into.
   if (kind === "watched")
     return { advice: WITHOUT_RUNNER[cause] ?? remedy.advice, command: null, ...link };
+  if (cause === "taken-over" && state === "partial")
+    return { ...remedy, advice: `${IF_UNWANTED} ${remedy.advice}` };
   if (machine && state === "stale") return { ...remedy, advice: `${remedy.advice} ${IF_GONE}` };
   return remedy;
 }

@@ -12,6 +12,7 @@ import {
   checkSoon,
   type MachineRow,
   newRow,
+  nextUnsaved,
   takeRun,
 } from "./arrival.rules.ts";
 import { parseStored } from "./evidence.rules.ts";
@@ -128,17 +129,20 @@ export async function applyReports(
     }
     const isFirst = rows.length === 0 && agent.kind === "runner";
     const own = listed ?? (isFirst || machineId === named ? newRow(agentId, machineId) : null);
+    const isRepeat = seen.has(runKey(report));
     let changes: Changes | undefined;
     if (!own) {
       await keepWaiting(tx, arrival);
       changes = checkSoon(agent, receivedAt);
-    } else if (!seen.has(runKey(report))) {
+    } else if (!isRepeat) {
       seen.add(runKey(report));
       const taken = takeRun(agent, own, rows, arrival);
       if (taken) runs.push(taken.run);
       rowsOf.set(agentId, taken?.rows ?? rows);
       changes = taken?.changes;
     }
+    const unsaved = isRepeat ? agent.unsaved : nextUnsaved(agent.unsaved, arrival);
+    if (unsaved !== agent.unsaved) changes = { ...changes, unsaved };
     if (changes) updates.set(agentId, { id: agentId, ...updates.get(agentId), ...changes });
     Object.assign(agent, changes);
     const check = own && parseStored("check", agent.check);

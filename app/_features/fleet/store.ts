@@ -71,7 +71,7 @@ export async function readAgents(now: number, condition = "TRUE", ...values: str
         "mirrorHead",
         "nextCheckAt",
       ],
-      json: ["check", "drill", "setAside", "strip"],
+      json: ["check", "drill", "setAside", "unsaved", "strip"],
     },
     condition,
     ...values,

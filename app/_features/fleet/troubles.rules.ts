@@ -1,4 +1,5 @@
 /** All that is wrong with an agent. A trouble is left out only where another one is the same fault. */
+import { HIDDEN_PATH } from "memkeep/protocol/encryption";
 import { isOverdue } from "memkeep/protocol/schedule";
 import { plural, printable } from "memkeep/protocol/text";
 import { MINUTE, spanInWords } from "memkeep/protocol/time";
@@ -11,7 +12,7 @@ import {
   TROUBLE_STATES,
 } from "./evidence.rules.ts";
 import { isBehind, troublesOfRun } from "./intake.rules.ts";
-import { isShared, judgedRows, nameOf } from "./machines.rules.ts";
+import { isShared, judgedRows, nameOf, unsavedOn } from "./machines.rules.ts";
 import { silence } from "./silence.rules.ts";
 
 function exposed({ check, createdAt }: Evidence): Trouble | null {
@@ -111,6 +112,18 @@ function troublesOfMachines(evidence: Evidence, now: number): Trouble[] {
   });
 }
 
+/** The remedy asks only whether there is a path, so none is stored. */
+function unsavedNotes(evidence: Evidence): Trouble[] {
+  return unsavedOn(evidence).map(({ machineId: id, name, since }) => {
+    const reason = `${printable(name)} no longer backs it up, and has notes of it that are in no backup.`;
+    return {
+      ...trouble("partial", "taken-over", since, reason),
+      machine: { id, name },
+      path: HIDDEN_PATH,
+    };
+  });
+}
+
 /** The dashboard tells of a guest's push until a member's next run reports `behind` itself. */
 function guestWaits({ check, run, createdAt }: Evidence): Trouble | null {
   if (check?.signedBy !== "guests" || !run || troublesOfRun(run).some(isBehind)) return null;
@@ -151,6 +164,7 @@ export function openTroubles(evidence: Evidence, now: number): Trouble[] {
   const open = [
     exposed(evidence),
     ...troublesOfMachines(evidence, now),
+    ...unsavedNotes(evidence),
     guestWaits(evidence),
     drillFailed(evidence),
     commitLost(evidence, now),

@@ -4,7 +4,12 @@ import type { Report } from "memkeep/protocol/report";
 import { shortCommit } from "memkeep/protocol/text";
 import { DAY, HOUR, spanInWords } from "memkeep/protocol/time";
 import { hourCells, readRunHours } from "../../_features/fleet/index.ts";
-import { CHARTED_MS, largestFall, readMemorySizes, thinSteps } from "../../_features/history/index.ts";
+import {
+  CHARTED_MS,
+  largestFall,
+  readMemorySizes,
+  thinSteps,
+} from "../../_features/history/index.ts";
 import { snapshotPath } from "../../_ui/addresses.ts";
 import { Remark } from "../../_ui/badge.tsx";
 import { DayGrid } from "../../_ui/day-grid.tsx";

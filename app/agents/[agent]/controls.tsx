@@ -4,7 +4,14 @@ import type { FleetAgent } from "../../_features/fleet/index.ts";
 import { ActionButton, ActionForm, SubmitButton } from "../../_ui/action-form.tsx";
 import { Field, SelectField } from "../../_ui/field.tsx";
 import { Card, CardRow, Section } from "../../_ui/section.tsx";
-import { checkNowAction, pauseAction, reinstateAction, resumeAction, retireAction, setHeadAgeLimitAction } from "./actions.ts";
+import {
+  checkNowAction,
+  pauseAction,
+  reinstateAction,
+  resumeAction,
+  retireAction,
+  setHeadAgeLimitAction,
+} from "./actions.ts";
 import type { AgentProps } from "./find-agent.ts";
 
 const LENGTHS = [

@@ -1,10 +1,15 @@
 import { Download } from "lucide-react";
 import { splitRemote } from "memkeep/protocol/remote-url";
 import { plural, printable, shellCommand, shortCommit } from "memkeep/protocol/text";
-import { hasCopy, listSetAsideHistory, type SetAsideHistory } from "../../_features/checks/index.ts";
+import {
+  hasCopy,
+  listSetAsideHistory,
+  type SetAsideHistory,
+} from "../../_features/checks/index.ts";
 import { type FleetAgent, isRemoteGone } from "../../_features/fleet/index.ts";
 import { ActionButton } from "../../_ui/action-form.tsx";
 import { bundlePath } from "../../_ui/addresses.ts";
+import { Remark } from "../../_ui/badge.tsx";
 import { buttonClass } from "../../_ui/button.tsx";
 import { InlineCommand } from "../../_ui/command.tsx";
 import { Disclosure } from "../../_ui/disclosure.tsx";
@@ -23,6 +28,17 @@ export function DownloadCopy({ agent }: { agent: FleetAgent }) {
     <a href={bundlePath(agent)} className={buttonClass()}>
       <Download /> Download as a git bundle
     </a>
+  );
+}
+
+/** Of an encrypted backup that the dashboard has opened. */
+export function InTheClear({ agent: { evidence } }: { agent: FleetAgent }) {
+  if (evidence.check?.encryption !== "opened" && evidence.run?.encryption !== "readable")
+    return null;
+  return (
+    <Remark tone="amber">
+      A download is not encrypted: anyone who has the file can read every note in it.
+    </Remark>
   );
 }
 
@@ -167,6 +183,7 @@ export async function SecondCopy({ agent, now }: AgentProps) {
     "What the remote lost is set aside here. It is not shown or searched, because it may have gone on purpose.";
   return (
     <Section id="copy" title="The dashboard's copy" description={description}>
+      <InTheClear agent={agent} />
       <Card flush>
         {isOnlyCopy && <WholeCopy agent={agent} />}
         {setAside.map((one) => (

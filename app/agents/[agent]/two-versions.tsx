@@ -4,7 +4,13 @@ import { remedyFor } from "memkeep/protocol/remedies";
 import type { Report } from "memkeep/protocol/report";
 import { plural, printable } from "memkeep/protocol/text";
 import type { FleetAgent } from "../../_features/fleet/index.ts";
-import { type Backup, compareConflicts, compareWaiting, type Comparison, listConflictCopies } from "../../_features/history/index.ts";
+import {
+  type Backup,
+  compareConflicts,
+  compareWaiting,
+  type Comparison,
+  listConflictCopies,
+} from "../../_features/history/index.ts";
 import { agentPath } from "../../_ui/addresses.ts";
 import { SideBySide } from "../../_ui/code-lines.tsx";
 import { pagedList } from "../../_ui/pager.tsx";

@@ -1,6 +1,13 @@
 /** The top of an agent's page: its troubles, its warnings, and the state of each of its machines. */
 import { printable, shortCommit } from "memkeep/protocol/text";
-import { type FleetAgent, type Headline, isTimerSilent, nameOf, remedyOf, stateOn } from "../../_features/fleet/index.ts";
+import {
+  type FleetAgent,
+  type Headline,
+  isTimerSilent,
+  nameOf,
+  remedyOf,
+  stateOn,
+} from "../../_features/fleet/index.ts";
 import { hasSnapshot } from "../../_features/history/index.ts";
 import { agentPath, snapshotPath } from "../../_ui/addresses.ts";
 import { Badge } from "../../_ui/badge.tsx";

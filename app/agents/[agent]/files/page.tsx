@@ -11,7 +11,7 @@ import { Time } from "../../../_ui/time.tsx";
 import { GapRemark } from "../../gaps.tsx";
 import { agentOfPage, type AgentPageProps } from "../find-agent.ts";
 import { FileList, isAgents, Trail } from "../history/parts.tsx";
-import { DownloadCopy } from "../second-copy.tsx";
+import { DownloadCopy, InTheClear } from "../second-copy.tsx";
 
 export const metadata = { title: "Files" };
 
@@ -38,6 +38,7 @@ export default async function FilesPage({ params, searchParams }: AgentPageProps
         actions={head && <DownloadCopy agent={agent} />}
       />
       <GapRemark agent={agent} />
+      {head && <InTheClear agent={agent} />}
       {head && (
         <>
           <form action="/search" role="search" aria-label="This agent">

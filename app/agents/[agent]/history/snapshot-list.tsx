@@ -1,6 +1,11 @@
 import { formatCount, plural, printable, shortCommit } from "memkeep/protocol/text";
 import { type FleetAgent, isShared } from "../../../_features/fleet/index.ts";
-import { describeAuthors, listSnapshotRows, type Snapshot, type SnapshotRow } from "../../../_features/history/index.ts";
+import {
+  describeAuthors,
+  listSnapshotRows,
+  type Snapshot,
+  type SnapshotRow,
+} from "../../../_features/history/index.ts";
 import { historyPath, snapshotPath } from "../../../_ui/addresses.ts";
 import { Link } from "../../../_ui/link.tsx";
 import { Card, Section } from "../../../_ui/section.tsx";

@@ -2,7 +2,14 @@ import { ArrowLeft } from "lucide-react";
 import { plural, printable, shortCommit } from "memkeep/protocol/text";
 import { notFound } from "next/navigation";
 import type { FleetAgent } from "../../../../_features/fleet/index.ts";
-import { describeAuthors, type FileDiff, listSnapshotFiles, readSnapshot, readSnapshotDiff, type Snapshot } from "../../../../_features/history/index.ts";
+import {
+  describeAuthors,
+  type FileDiff,
+  listSnapshotFiles,
+  readSnapshot,
+  readSnapshotDiff,
+  type Snapshot,
+} from "../../../../_features/history/index.ts";
 import { requestTime } from "../../../../_server/request-time.ts";
 import { filePath, snapshotPath } from "../../../../_ui/addresses.ts";
 import { Badge } from "../../../../_ui/badge.tsx";
