@@ -1,7 +1,7 @@
 import { mkdirSync } from "node:fs";
-import { asRawPath } from "./repo-path.ts";
 import { loadManifest, type Manifest } from "../protocol/manifest.ts";
 import { GitError, runGit, startGit, whatGitSaid, type GitOptions } from "./process.ts";
+import { asRawPath } from "./repo-path.ts";
 import type { Tree } from "./tree.ts";
 
 type RunOptions = Parameters<typeof runGit>[1];
