@@ -307,6 +307,27 @@ describe("with a repo of the owner's", () => {
     expect(fresh.agents()).toEqual(["api", "crm"]);
   });
 
+  it.each(["before init", "after init"])(
+    "uploads no project that another machine removed or encrypted, if it is begun %s",
+    async (when) => {
+      const { laptop, remote } = await covered(["api", "hr", "crm"], "--no-schedule", "--no-hook");
+      await laptop.must(["remove", "hr"]);
+      const keys = ["--encrypt", "--recipient", recoveryKey().recipient];
+      await laptop.add("crm", "--remote", new TestRemote().dir, ...keys);
+      const fresh = new Laptop([], "fresh");
+      const begin = () => ["api", "hr", "crm"].forEach((name) => fresh.startProject(name));
+      if (when === "before init") begin();
+      await fresh.must(["init", "--remote", remote.dir, ...QUIETLY]);
+      begin();
+      await backUpAll(fresh);
+      expect(fresh.agents()).toEqual(["api-fresh"]);
+      expect(await fresh.run(["status", "--check"])).toMatchObject({
+        status: 3,
+        stdout: expect.stringContaining("No backup covers the memory of ~/work/crm, ~/work/hr."),
+      });
+    },
+  );
+
   it("goes on in the repo that the machine's agents were restored from", async () => {
     const [remote, fresh] = [new TestRemote({ branch: "main" }), new Laptop([], "fresh")];
     await new Laptop(["api"]).must(["init", "--remote", remote.dir, ...QUIETLY]);

@@ -7,7 +7,7 @@ import {
   readValidConfigs,
   type AgentConfig,
 } from "../config/config.ts";
-import { NEW_ENCRYPTION } from "../config/encryption.ts";
+import { NEW_ENCRYPTION, type Encryption } from "../config/encryption.ts";
 import { attempt } from "../discovery/look.ts";
 import { commonDir, commonRepoOf, type CommonRepo } from "../machine/common-repo.ts";
 import { readCoverageRecord, updateCoverageRecord } from "../machine/coverage-record.ts";
@@ -15,6 +15,7 @@ import { listIfPresent } from "../machine/files.ts";
 import { agentsStateDir, type Home } from "../machine/home.ts";
 import { withLock } from "../machine/lock.ts";
 import { secondsSetting } from "../machine/settings.ts";
+import { freeAgentName } from "../protocol/names.ts";
 import { AGENT_BRANCHES, isSameRepo, onBranch } from "../protocol/remote-url.ts";
 import { hasSetup } from "../protocol/setup.ts";
 import { removalMarks } from "../reporting/uncovered.ts";
@@ -28,7 +29,7 @@ import { planEncryption } from "../setup/encryption.ts";
 import { armTriggers, saveAgent } from "../setup/register.ts";
 import { marksOfProject } from "../setup/removal.ts";
 import { joinWaiting, listAwaited } from "../sharing/join.ts";
-import { listBranches, wayTo } from "./repo.ts";
+import { listBranches, listNeighbours, wayTo, type Neighbour } from "./repo.ts";
 
 /** Stands for the set-up among the known places, which are otherwise paths, and the marks of removed projects. */
 const SETUP = "set-up";
@@ -55,6 +56,20 @@ export function listKnown(home: Home): string[] {
   return [...new Set([...(commonRepoOf(home).read()?.known ?? []), ...ofAgents])];
 }
 
+const marksOf = ({ project, folders, policy }: Candidate) =>
+  policy ? [SETUP] : marksOfProject(project, folders);
+
+const isNamed = ({ suggestedName }: Candidate, name: string) =>
+  freeAgentName(suggestedName, []).toLowerCase() === name.toLowerCase();
+
+/** What the owner removed or encrypted on another machine, or on a lost one, is not uploaded here against that wish. */
+export function isKeptOut(candidate: Candidate, neighbours: Neighbour[], keys?: Encryption) {
+  return neighbours.some(
+    ({ name, isRemoved, isEncrypted, hasMovedToEncrypted }) =>
+      isNamed(candidate, name) && (isRemoved || (!keys && (isEncrypted || hasMovedToEncrypted))),
+  );
+}
+
 /** A project that a shared agent is waiting for is matched first, and never becomes an agent of its own. */
 export async function sortCandidates(home: Home, dirs: string[]) {
   const all = findCandidates(home, dirs);
@@ -63,8 +78,7 @@ export async function sortCandidates(home: Home, dirs: string[]) {
     all.flatMap(({ project }) => project ?? []),
   );
   const known = [...listKnown(home), ...awaited];
-  const isNew = ({ project, folders, policy }: Candidate) =>
-    !(policy ? [SETUP] : marksOfProject(project, folders)).some((mark) => known.includes(mark));
+  const isNew = (candidate: Candidate) => !marksOf(candidate).some((mark) => known.includes(mark));
   return { fresh: all.filter(isNew), leftOut: all.filter((each) => !isNew(each)) };
 }
 
@@ -104,8 +118,22 @@ export async function coverNewProjects(home: Home, dirs: string[] = []): Promise
     commonRepoOf(home).write({ ...common, known: listKnown(home) });
     const { fresh } = await sortCandidates(home, dirs);
     if (fresh.length === 0) return [];
-    const all = nameFresh(home, fresh, await listBranches(wayTo(home, common.remote)));
-    const encryption = await encryptionOfNew(home, common);
+    const way = wayTo(home, common.remote);
+    const [branches, encryption] = [await listBranches(way), await encryptionOfNew(home, common)];
+    const namesakes = branches.filter((branch) =>
+      fresh.some((each) => isNamed(each, branch.slice(AGENT_BRANCHES.length))),
+    );
+    const neighbours = await listNeighbours(home, way, common.remote, namesakes);
+    const keptOut = fresh.filter((each) => isKeptOut(each, neighbours, encryption));
+    commonRepoOf(home).write({
+      ...common,
+      known: [...listKnown(home), ...keptOut.flatMap(marksOf)],
+    });
+    const all = nameFresh(
+      home,
+      fresh.filter((each) => !keptOut.includes(each)),
+      branches,
+    );
     const added: string[] = [];
     for (const named of all) {
       // One that cannot be planned stays uncovered, which `status` and `doctor` tell.

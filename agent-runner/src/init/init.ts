@@ -32,6 +32,7 @@ import { print, printTable, type Span } from "../terminal/output.ts";
 import { canPrompt } from "../terminal/prompts.ts";
 import {
   encryptionOfNew,
+  isKeptOut,
   listKnown,
   nameFresh,
   placeIn,
@@ -110,11 +111,13 @@ async function describeAgent(home: Home, config: AgentConfig): Promise<Span[]> {
 /** Prints the preview. */
 async function plan(
   home: Home,
-  branches: string[],
+  { branches, neighbours }: { branches: string[]; neighbours: Neighbour[] },
   encryption: Encryption | undefined,
   { dryRun }: InitOptions,
 ) {
-  const { fresh, leftOut } = await sortCandidates(home, [process.cwd()]);
+  const sorted = await sortCandidates(home, [process.cwd()]);
+  const fresh = sorted.fresh.filter((each) => !isKeptOut(each, neighbours, encryption));
+  const leftOut = [...sorted.leftOut, ...sorted.fresh.filter((each) => !fresh.includes(each))];
   const rows: Span[][] = [];
   const planned = await eachAgent(nameFresh(home, fresh, branches), async (named) => {
     const config = { ...(await planCandidate(home, named)), encryption };
@@ -153,7 +156,7 @@ export async function init(home: Home, options: InitOptions): Promise<ExitCode> 
   const wanted = await chooseEncryption(home, options, neighbours);
   const place = `${destination.found ? "" : "a new private repo, "}${destination.label}`;
   print(`Each agent gets a branch of ${place}${wanted ? ", encrypted" : ""}:`);
-  const { done: configs, problems } = await plan(home, branches, wanted, options);
+  const { done: configs, problems } = await plan(home, { branches, neighbours }, wanted, options);
   print(
     "Each new project is added by itself from now on, with a notice. One that you remove stays out.",
   );

@@ -89,6 +89,9 @@ export interface Neighbour {
   machine: { id: string; name: string };
   isEncrypted: boolean;
   isSetup: boolean;
+  isRemoved: boolean;
+  /** Its branch has only the mark that says so. */
+  hasMovedToEncrypted: boolean;
 }
 
 /** The agents that other machines have on these branches. Their clones last only while they are read. */
@@ -103,12 +106,15 @@ export async function listNeighbours(home: Home, reader: Remote, url: string, br
     ).catch(() => null);
     if (!found || found.machine.id === readMachine(home).id) continue;
     const { agent, machine, encryption } = found;
+    const inside = "rules" in found ? found : undefined;
     neighbours.push({
       name: agent.name,
       remote: onBranch(url, branch),
       machine,
       isEncrypted: !!encryption,
-      isSetup: "setup" in found && !!found.setup,
+      isSetup: !!inside?.setup,
+      isRemoved: !!inside?.isRemoved,
+      hasMovedToEncrypted: inside?.movedTo !== undefined && !inside.isMovedOut,
     });
   }
   return neighbours;
