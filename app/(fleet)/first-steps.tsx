@@ -3,7 +3,7 @@ import { type Fleet, readRetiredAgents } from "../_features/fleet/index.ts";
 import { Badge } from "../_ui/badge.tsx";
 import { Command, InlineCommand } from "../_ui/command.tsx";
 import { Link } from "../_ui/link.tsx";
-import { Card, Section } from "../_ui/section.tsx";
+import { CardSection, Section } from "../_ui/section.tsx";
 import { AddMachine } from "../machines/add-machine.tsx";
 
 /** Stands where the first agent will appear. */
@@ -25,14 +25,12 @@ export async function FirstSteps({ fleet, now }: { fleet: Fleet; now: number }) 
           and token at the end of that line.
         </p>
       </Section>
-      <Section title="2. Back up its agents">
-        <Card>
-          <p>
-            This finds their memory folders, and ends with the first backup. They then appear here.
-          </p>
-          <Command>memkeep add</Command>
-        </Card>
-      </Section>
+      <CardSection title="2. Back up its agents">
+        <p>
+          This finds their memory folders, and ends with the first backup. They then appear here.
+        </p>
+        <Command>memkeep add</Command>
+      </CardSection>
       <Section title="3. Let the dashboard check for itself">
         <p className="text-muted">
           <Link href="/settings#github" className="link text-ink">

@@ -119,11 +119,11 @@ export function SubmitButton({ children, ...props }: ComponentProps<typeof Butto
 type ActionButtonProps = Pick<ActionFormProps, "action" | "values" | "confirm" | "current"> &
   ComponentProps<typeof Button>;
 
-/** A form that is one button. */
+/** A form that is one button. One that asks first looks dangerous. */
 export function ActionButton({ action, values, confirm, current, ...button }: ActionButtonProps) {
   return (
     <ActionForm action={action} values={values} confirm={confirm} current={current}>
-      <SubmitButton {...button} />
+      <SubmitButton variant={confirm ? "danger" : undefined} {...button} />
     </ActionForm>
   );
 }

@@ -80,6 +80,15 @@ export function Card({ flush, className, children }: CardProps) {
   );
 }
 
+/** A section that is one card. */
+export function CardSection({ flush, children, ...section }: SectionProps & { flush?: boolean }) {
+  return (
+    <Section {...section}>
+      <Card flush={flush}>{children}</Card>
+    </Section>
+  );
+}
+
 export function CardRow({ actions, children }: { actions?: ReactNode; children: ReactNode }) {
   return (
     <div className="flex flex-wrap items-start gap-x-4 gap-y-2 px-4 py-3">

@@ -5,7 +5,7 @@ import type { Snapshot } from "../_features/history/index.ts";
 import { bundlePath } from "../_ui/addresses.ts";
 import { Remedy } from "../_ui/remedy.tsx";
 import { keepDashboardKey, memkeep } from "../_ui/runner-commands.ts";
-import { Card, Section } from "../_ui/section.tsx";
+import { CardSection } from "../_ui/section.tsx";
 import { restoreOffer, type Wanted } from "./restore-offer.ts";
 
 function adviceFor({ path, isLostText }: Wanted, keepsNewer: boolean): string {
@@ -72,17 +72,15 @@ export function RestoreAgent({ agent }: { agent: FleetAgent }) {
         command: memkeep("restore", name, `--remote=${remote}`, ...takeOver),
       };
   return (
-    <Section title="Restore">
-      <Card>
-        {machine && agent.retiredAt === null && (
-          <Remedy
-            advice="Put every file back, and keep a safety copy of what it replaces."
-            command={memkeep("restore", name)}
-            machine={machine.name}
-          />
-        )}
-        <Remedy {...elsewhere} />
-      </Card>
-    </Section>
+    <CardSection title="Restore">
+      {machine && agent.retiredAt === null && (
+        <Remedy
+          advice="Put every file back, and keep a safety copy of what it replaces."
+          command={memkeep("restore", name)}
+          machine={machine.name}
+        />
+      )}
+      <Remedy {...elsewhere} />
+    </CardSection>
   );
 }

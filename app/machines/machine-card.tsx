@@ -123,7 +123,7 @@ function Unsaved({ machine, unsaved }: MachineCardProps) {
     <ActionButton
       action={giveUpUnsavedAction}
       values={{ id: machine.id }}
-      variant="danger"
+
       confirm={`Stop warning of the notes that only ${machine.name} has? Nothing is deleted.`}
     >
       Give them up

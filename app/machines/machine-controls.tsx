@@ -58,7 +58,7 @@ export function MachineControls({ machine, agentCount, now }: ControlsProps) {
           <ActionButton
             action={revokeMachineAction}
             values={values}
-            variant="danger"
+
             confirm={`Revoke ${machine.name}? Its reports will be refused. It can still push to its repos until you remove its keys there.`}
           >
             Revoke
@@ -74,7 +74,7 @@ export function MachineControls({ machine, agentCount, now }: ControlsProps) {
           <ActionButton
             action={removeMachineAction}
             values={values}
-            variant="danger"
+
             confirm={`Remove ${machine.name}? Its reports will be refused.${ofAgents}`}
           >
             Remove

@@ -5,7 +5,7 @@ import { settings } from "../_server/settings.ts";
 import { ActionButton, ActionForm, SubmitButton } from "../_ui/action-form.tsx";
 import { Disclosure } from "../_ui/disclosure.tsx";
 import { Checkbox, Field } from "../_ui/field.tsx";
-import { Card, CardRow, Section } from "../_ui/section.tsx";
+import { CardRow, CardSection } from "../_ui/section.tsx";
 import { Time } from "../_ui/time.tsx";
 import {
   changePasswordAction,
@@ -19,38 +19,37 @@ export async function TokensSection({ now }: { now: number }) {
   const [api, enrolment] = await Promise.all([listTokens("api", now), listTokens("enroll", now)]);
   const { apiToken, enrollToken } = settings();
   return (
-    <Section
+    <CardSection
       id="tokens"
       title="Tokens"
       description="An API token reads agents, sweeps and metrics, and changes nothing. An enrolment token comes with each install line, and connects one machine."
+      flush
     >
-      <Card flush>
-        {apiToken && <FixedToken name="MEMKEEP_API_TOKEN" kind="API token" />}
-        {enrollToken && <FixedToken name="MEMKEEP_ENROLL_TOKEN" kind="Enrolment token" />}
-        {api.map((token) => (
-          <TokenRow key={token.id} kind="API token" token={token} now={now} />
-        ))}
-        {enrolment.map((token) => (
-          <TokenRow key={token.id} kind="Enrolment token" token={token} now={now} />
-        ))}
-        <CardRow>
-          <ActionForm
-            action={issueApiTokenAction}
-            current={api.map(({ id }) => id)}
-            className="flex items-end gap-2"
-          >
-            <Field
-              label="New API token for"
-              name="label"
-              placeholder="Prometheus"
-              required
-              className="w-64"
-            />
-            <SubmitButton>Issue</SubmitButton>
-          </ActionForm>
-        </CardRow>
-      </Card>
-    </Section>
+      {apiToken && <FixedToken name="MEMKEEP_API_TOKEN" kind="API token" />}
+      {enrollToken && <FixedToken name="MEMKEEP_ENROLL_TOKEN" kind="Enrolment token" />}
+      {api.map((token) => (
+        <TokenRow key={token.id} kind="API token" token={token} now={now} />
+      ))}
+      {enrolment.map((token) => (
+        <TokenRow key={token.id} kind="Enrolment token" token={token} now={now} />
+      ))}
+      <CardRow>
+        <ActionForm
+          action={issueApiTokenAction}
+          current={api.map(({ id }) => id)}
+          className="flex items-end gap-2"
+        >
+          <Field
+            label="New API token for"
+            name="label"
+            placeholder="Prometheus"
+            required
+            className="w-64"
+          />
+          <SubmitButton>Issue</SubmitButton>
+        </ActionForm>
+      </CardRow>
+    </CardSection>
   );
 }
 
@@ -75,7 +74,7 @@ function TokenRow({ kind, token, now }: TokenRowProps) {
     <ActionButton
       action={revokeTokenAction}
       values={{ id }}
-      variant="danger"
+
       confirm={`Revoke ${label}? Whatever uses it is refused from now on.`}
       aria-label={`Revoke ${label}`}
     >
@@ -108,31 +107,29 @@ function TokenRow({ kind, token, now }: TokenRowProps) {
 export function PasswordSection() {
   const password = { type: "password", required: true };
   return (
-    <Section id="password" title="Password">
-      <Card>
-        {settings().password ? (
-          <p className="text-muted">{SET_BY_ENVIRONMENT}</p>
-        ) : (
-          <ActionForm action={changePasswordAction} className="grid gap-3 sm:grid-cols-3">
-            <Field
-              label="Current password"
-              name="current"
-              autoComplete="current-password"
-              {...password}
-            />
-            <Field
-              label="New password"
-              name="chosen"
-              autoComplete="new-password"
-              hint="At least 12 characters."
-              {...password}
-            />
-            <Field label="Repeat it" name="repeated" autoComplete="new-password" {...password} />
-            <SubmitButton className="w-fit">Change password</SubmitButton>
-          </ActionForm>
-        )}
-      </Card>
-    </Section>
+    <CardSection id="password" title="Password">
+      {settings().password ? (
+        <p className="text-muted">{SET_BY_ENVIRONMENT}</p>
+      ) : (
+        <ActionForm action={changePasswordAction} className="grid gap-3 sm:grid-cols-3">
+          <Field
+            label="Current password"
+            name="current"
+            autoComplete="current-password"
+            {...password}
+          />
+          <Field
+            label="New password"
+            name="chosen"
+            autoComplete="new-password"
+            hint="At least 12 characters."
+            {...password}
+          />
+          <Field label="Repeat it" name="repeated" autoComplete="new-password" {...password} />
+          <SubmitButton className="w-fit">Change password</SubmitButton>
+        </ActionForm>
+      )}
+    </CardSection>
   );
 }
 
@@ -150,37 +147,36 @@ export async function NotesTokenSection({ now }: { now: number }) {
   });
 
   return (
-    <Section
+    <CardSection
       id="notes"
       title="Search for agents"
       description="With a notes token, an agent can search and read notes and their history over MCP, and see whose backup is failing. It changes nothing."
+      flush
     >
-      <Card flush>
-        {settings().notesToken && <FixedToken name="MEMKEEP_NOTES_TOKEN" kind={kindOf(null)} />}
-        {tokens.map((token) => (
-          <TokenRow key={token.id} kind={kindOf(token.agentIds)} token={token} now={now} />
-        ))}
-        <CardRow>
-          <ActionForm
-            action={issueNotesTokenAction}
-            current={tokens.map(({ id }) => id)}
-            className="space-y-3"
-          >
-            <Field
-              label="New notes token for"
-              name="label"
-              placeholder="The coordinator"
-              required
-              className="w-64"
-            />
-            <Checkbox label="All agents, also those added later" name="all" />
-            <Disclosure summary="Or only some">
-              <AgentBoxes agents={boxes} />
-            </Disclosure>
-            <SubmitButton>Create notes token</SubmitButton>
-          </ActionForm>
-        </CardRow>
-      </Card>
-    </Section>
+      {settings().notesToken && <FixedToken name="MEMKEEP_NOTES_TOKEN" kind={kindOf(null)} />}
+      {tokens.map((token) => (
+        <TokenRow key={token.id} kind={kindOf(token.agentIds)} token={token} now={now} />
+      ))}
+      <CardRow>
+        <ActionForm
+          action={issueNotesTokenAction}
+          current={tokens.map(({ id }) => id)}
+          className="space-y-3"
+        >
+          <Field
+            label="New notes token for"
+            name="label"
+            placeholder="The coordinator"
+            required
+            className="w-64"
+          />
+          <Checkbox label="All agents, also those added later" name="all" />
+          <Disclosure summary="Or only some">
+            <AgentBoxes agents={boxes} />
+          </Disclosure>
+          <SubmitButton>Create notes token</SubmitButton>
+        </ActionForm>
+      </CardRow>
+    </CardSection>
   );
 }

@@ -18,7 +18,7 @@ import { ActionButton, ActionForm, SubmitButton } from "../_ui/action-form.tsx";
 import { Remark } from "../_ui/badge.tsx";
 import { Disclosure } from "../_ui/disclosure.tsx";
 import { Checkbox, Field, SelectField } from "../_ui/field.tsx";
-import { Card, CardRow, Section } from "../_ui/section.tsx";
+import { Card, CardRow, CardSection, Section } from "../_ui/section.tsx";
 import { Time } from "../_ui/time.tsx";
 import {
   removeChannelAction,
@@ -33,28 +33,27 @@ export async function AlertsSection() {
   const channels = await describeChannels();
   return (
     <>
-      <Section
+      <CardSection
         id="alerts"
         title="Alerts"
         description="One alert for each cause, a reminder each day that it lasts, and word when it is over. No alert carries the text of a note."
+        flush
       >
-        <Card flush>
-          {channels.length === 0 && (
-            <CardRow>
-              <Remark tone="amber">
-                No channel yet, so a backup can fail without anyone being told.
-              </Remark>
-            </CardRow>
-          )}
-          {channels.map((channel) => (
-            <ChannelRow key={channel.id} {...channel} />
-          ))}
-          <Disclosure summary="Add a channel" className="px-4 py-3">
-            <AddChannel forms={CHANNEL_FORMS} channelIds={channels.map(({ id }) => id)} />
-          </Disclosure>
-          <Digests {...await readDigestSchedule()} />
-        </Card>
-      </Section>
+        {channels.length === 0 && (
+          <CardRow>
+            <Remark tone="amber">
+              No channel yet, so a backup can fail without anyone being told.
+            </Remark>
+          </CardRow>
+        )}
+        {channels.map((channel) => (
+          <ChannelRow key={channel.id} {...channel} />
+        ))}
+        <Disclosure summary="Add a channel" className="px-4 py-3">
+          <AddChannel forms={CHANNEL_FORMS} channelIds={channels.map(({ id }) => id)} />
+        </Disclosure>
+        <Digests {...await readDigestSchedule()} />
+      </CardSection>
       <Section
         id="heartbeat"
         title="Heartbeat"
@@ -92,7 +91,7 @@ async function ChannelRow(channel: Awaited<ReturnType<typeof describeChannels>>[
         <ActionButton
           action={removeChannelAction}
           values={{ id }}
-          variant="danger"
+
           confirm={`Stop sending alerts to ${name}?${waiting}`}
           aria-label={`Remove ${name}`}
         >
@@ -196,7 +195,7 @@ async function Heartbeat() {
   const remove = !heartbeat.isFromEnvironment && (
     <ActionButton
       action={removeHeartbeatAction}
-      variant="danger"
+
       confirm="Stop the heartbeat? Its monitor will raise an alarm."
     >
       Remove heartbeat

@@ -16,7 +16,7 @@ import { Badge, Remark } from "../_ui/badge.tsx";
 import { Command } from "../_ui/command.tsx";
 import { Field } from "../_ui/field.tsx";
 import { Link } from "../_ui/link.tsx";
-import { Card, CardRow, Fact, Facts, Section } from "../_ui/section.tsx";
+import { CardRow, CardSection, Fact, Facts } from "../_ui/section.tsx";
 import { StateBadge } from "../_ui/state-badge.tsx";
 import { Time } from "../_ui/time.tsx";
 import {
@@ -64,53 +64,52 @@ export async function GitHubSection({ now }: { now: number }) {
   );
   const lacking = [...new Set(untokened.map(({ owner }) => owner))];
   return (
-    <Section
+    <CardSection
       id="github"
       title="GitHub"
       description="The dashboard checks each repo for itself, with a token for the repo's owner. A fine-grained token with read-only access to the contents of the backup repos is enough."
+      flush
     >
-      <Card flush>
-        {lacking.length > 0 && (
-          <CardRow>
-            <Remark tone="amber">
-              No token for {listed(lacking)}, so those backups cannot be verified.
-            </Remark>
-          </CardRow>
-        )}
-        {checksBehindMs !== null && (
-          <CardRow>
-            <Remark tone="amber">
-              Checks are {spanInWords(checksBehindMs)} behind. If that lasts, raise
-              MEMKEEP_CHECK_SECONDS.
-            </Remark>
-          </CardRow>
-        )}
-        {tokens.map((token) => (
-          <TokenRow
-            key={token.owner}
-            token={token}
-            repos={repos.filter(({ owner }) => tokenFor(owner) === token.owner)}
-            now={now}
-          />
-        ))}
+      {lacking.length > 0 && (
         <CardRow>
-          <ActionForm
-            action={saveGitHubTokenAction}
-            className="grid items-end gap-3 sm:grid-cols-[1fr_2fr_auto]"
-          >
-            <Field label="Owner" name="owner" placeholder="User or organisation" required />
-            <Field
-              label="GitHub token"
-              name="token"
-              type="password"
-              placeholder="Adds one, or replaces the owner's"
-              required
-            />
-            <SubmitButton className="w-fit">Save token</SubmitButton>
-          </ActionForm>
+          <Remark tone="amber">
+            No token for {listed(lacking)}, so those backups cannot be verified.
+          </Remark>
         </CardRow>
-      </Card>
-    </Section>
+      )}
+      {checksBehindMs !== null && (
+        <CardRow>
+          <Remark tone="amber">
+            Checks are {spanInWords(checksBehindMs)} behind. If that lasts, raise
+            MEMKEEP_CHECK_SECONDS.
+          </Remark>
+        </CardRow>
+      )}
+      {tokens.map((token) => (
+        <TokenRow
+          key={token.owner}
+          token={token}
+          repos={repos.filter(({ owner }) => tokenFor(owner) === token.owner)}
+          now={now}
+        />
+      ))}
+      <CardRow>
+        <ActionForm
+          action={saveGitHubTokenAction}
+          className="grid items-end gap-3 sm:grid-cols-[1fr_2fr_auto]"
+        >
+          <Field label="Owner" name="owner" placeholder="User or organisation" required />
+          <Field
+            label="GitHub token"
+            name="token"
+            type="password"
+            placeholder="Adds one, or replaces the owner's"
+            required
+          />
+          <SubmitButton className="w-fit">Save token</SubmitButton>
+        </ActionForm>
+      </CardRow>
+    </CardSection>
   );
 }
 
@@ -121,7 +120,7 @@ function TokenRow({ token, repos, now }: TokenProps) {
     <ActionButton
       action={removeGitHubTokenAction}
       values={{ owner }}
-      variant="danger"
+
       confirm={`Remove the token for ${owner}?`}
       aria-label={`Remove the token for ${owner}`}
     >
@@ -194,24 +193,22 @@ export async function KeySection() {
   const count = (state: string) =>
     plural(states.filter((each) => each === state).length, "encrypted backup");
   return (
-    <Section
+    <CardSection
       id="key"
       title="Encrypted backups"
       description="The dashboard confirms the head and privacy of each. Drills, sweep, morning report and search need its key, which you allow for each agent on that agent's machine."
     >
-      <Card>
-        <div className="space-y-3">
-          <Facts>
-            <Fact name="Public key">
-              <code className="break-all">{await dashboardKey()}</code>
-            </Fact>
-            <Fact name="It opens">{count("opened")}</Fact>
-            <Fact name="It cannot open">{count("locked")}</Fact>
-          </Facts>
-          <Command>memkeep recipients AGENT --dashboard-reads</Command>
-        </div>
-      </Card>
-    </Section>
+      <div className="space-y-3">
+        <Facts>
+          <Fact name="Public key">
+            <code className="break-all">{await dashboardKey()}</code>
+          </Fact>
+          <Fact name="It opens">{count("opened")}</Fact>
+          <Fact name="It cannot open">{count("locked")}</Fact>
+        </Facts>
+        <Command>memkeep recipients AGENT --dashboard-reads</Command>
+      </div>
+    </CardSection>
   );
 }
 
@@ -222,47 +219,41 @@ export async function WatchSection() {
     ({ evidence }) => evidence.kind === "watched",
   );
   return (
-    <Section
+    <CardSection
       id="watch"
       title="Watched repos"
       description="A repo that some other job backs up gets the privacy check, the sweep and the morning report. No runner vouches for it, so it is never verified."
+      flush
     >
-      <Card flush>
-        {watched.slice(0, SHOWN).map((agent) => (
-          <CardRow key={agent.id} actions={<StateBadge state={agent.verdict.state} />}>
-            <Link href={agentPath(agent)} className="link mr-2 font-medium">
-              {printable(agent.name)}
-            </Link>{" "}
-            <code className="text-muted">{printable(agent.remote ?? "")}</code>
-          </CardRow>
-        ))}
-        {watched.length > SHOWN && (
-          <p className="px-4 py-3 text-muted">
-            The fleet page lists the other {watched.length - SHOWN}.
-          </p>
-        )}
-        <CardRow>
-          <ActionForm
-            action={watchRepoAction}
-            className="grid items-end gap-3 lg:grid-cols-[2fr_1fr_1fr_auto]"
-          >
-            <Field
-              label="Repo URL"
-              name="url"
-              placeholder="https://github.com/OWNER/REPO"
-              required
-            />
-            <Field label="Name" name="name" placeholder="The repo's" />
-            <Field
-              label="Stale after, in hours"
-              name="maxAgeHours"
-              inputMode="decimal"
-              placeholder="No limit"
-            />
-            <SubmitButton className="w-fit">Watch</SubmitButton>
-          </ActionForm>
+      {watched.slice(0, SHOWN).map((agent) => (
+        <CardRow key={agent.id} actions={<StateBadge state={agent.verdict.state} />}>
+          <Link href={agentPath(agent)} className="link mr-2 font-medium">
+            {printable(agent.name)}
+          </Link>{" "}
+          <code className="text-muted">{printable(agent.remote ?? "")}</code>
         </CardRow>
-      </Card>
-    </Section>
+      ))}
+      {watched.length > SHOWN && (
+        <p className="px-4 py-3 text-muted">
+          The fleet page lists the other {watched.length - SHOWN}.
+        </p>
+      )}
+      <CardRow>
+        <ActionForm
+          action={watchRepoAction}
+          className="grid items-end gap-3 lg:grid-cols-[2fr_1fr_1fr_auto]"
+        >
+          <Field label="Repo URL" name="url" placeholder="https://github.com/OWNER/REPO" required />
+          <Field label="Name" name="name" placeholder="The repo's" />
+          <Field
+            label="Stale after, in hours"
+            name="maxAgeHours"
+            inputMode="decimal"
+            placeholder="No limit"
+          />
+          <SubmitButton className="w-fit">Watch</SubmitButton>
+        </ActionForm>
+      </CardRow>
+    </CardSection>
   );
 }

@@ -2,7 +2,7 @@ import { Box } from "../support/box.ts";
 import { TestRemote } from "../support/git.ts";
 import { AGENTS, filesOn, readBack, settle } from "../support/lost-machine.ts";
 import { TestMachine } from "../support/machine.ts";
-import { enrollMachine, waited } from "../support/reports.ts";
+import { enrollMachine, failedWith, waited } from "../support/reports.ts";
 import { scratchDir } from "../support/scratch.ts";
 import { expectAccessible, signIn, visit } from "./support/browser.ts";
 import { expect, test } from "./support/test.ts";
@@ -80,6 +80,27 @@ test("an outdated runner and a timer that never fires are pointed out", async ({
   await dashboard.agent("atlas", "stale");
   await expect(card.getByRole("link", { name: "atlas" })).toHaveText("atlas stale");
   await expect(card.getByLabel("This machine sleeps")).not.toBeChecked();
+});
+
+test("a machine with notes that no backup has is not offered for removal, until they are given up", async ({
+  page,
+  startDashboard,
+}) => {
+  const dashboard = await startDashboard();
+  await (await enrollMachine(dashboard, "successor")).send();
+  const { failure, ...failed } = failedWith("taken-over");
+  const unsaved = { ...failed, failure: { ...failure!, path: "memory/offline.md" } };
+  await (await enrollMachine(dashboard, "former")).send(unsaved);
+  await signIn(page, dashboard);
+  await expect(page.getByRole("table")).toContainText("former no longer backs it up");
+
+  await visit(page, "/machines");
+  const card = page.getByRole("article", { name: "former" });
+  await expect(card).toContainText("It has notes of atlas that are in no backup");
+  await expect(card).not.toContainText("it is gone, remove it");
+  await expectAccessible(page);
+  await card.getByRole("button", { name: "Give them up" }).click();
+  await expect(card).toContainText("it is gone, remove it");
 });
 
 test("machines with one name are told apart, renamed and removed", async ({

@@ -15,7 +15,7 @@ import { Remark } from "../../_ui/badge.tsx";
 import { DayGrid } from "../../_ui/day-grid.tsx";
 import { Disclosure } from "../../_ui/disclosure.tsx";
 import { Link } from "../../_ui/link.tsx";
-import { Card, Section } from "../../_ui/section.tsx";
+import { CardSection } from "../../_ui/section.tsx";
 import { StepChart } from "../../_ui/step-chart.tsx";
 import { StripLegend } from "../../_ui/strip.tsx";
 import { sizeText } from "../../_ui/text.ts";
@@ -36,14 +36,12 @@ export async function Activity({ agent, now }: AgentProps) {
   const isGreen = cells.every((cell) => cell === "verified" || cell === "idle");
   const summary = `${isGreen ? "Every run verified, and none missed," : "Not every hour is green"} in the last ${spanInWords(now - start)}`;
   return (
-    <Section title="Runs by the hour">
-      <Card>
-        <Disclosure summary={summary} open={!isGreen}>
-          <DayGrid from={from} cells={cells} />
-          <StripLegend />
-        </Disclosure>
-      </Card>
-    </Section>
+    <CardSection title="Runs by the hour">
+      <Disclosure summary={summary} open={!isGreen}>
+        <DayGrid from={from} cells={cells} />
+        <StripLegend />
+      </Disclosure>
+    </CardSection>
   );
 }
 
@@ -69,42 +67,40 @@ export async function MemorySize({ agent, report, now }: AgentProps & { report: 
   const drawn = thinSteps(steps, CHARTED_MS / SLOTS);
 
   return (
-    <Section
+    <CardSection
       title="Size of its memory"
       actions={<span className="text-muted">{sizeText(last.bytes)} in the backup</span>}
     >
-      <Card>
-        <div className="grid grid-cols-[auto_minmax(0,1fr)] gap-x-3 gap-y-1.5 text-xs text-muted">
-          <div aria-hidden className="flex flex-col justify-between text-right leading-none">
-            <span>{sizeText(most)}</span>
-            <span>0</span>
-          </div>
-          <StepChart
-            label={`From ${sizeText(first.bytes)} to ${sizeText(last.bytes)}, and at most ${sizeText(most)}`}
-            steps={drawn.map(({ at, bytes }) => ({ at, value: bytes }))}
-            until={now}
-            departure={loss}
-          />
-          <div className="col-start-2 flex justify-between">
-            <Time at={first.at} now={now} />
-            <span>now</span>
-          </div>
+      <div className="grid grid-cols-[auto_minmax(0,1fr)] gap-x-3 gap-y-1.5 text-xs text-muted">
+        <div aria-hidden className="flex flex-col justify-between text-right leading-none">
+          <span>{sizeText(most)}</span>
+          <span>0</span>
         </div>
-        {loss && (
-          <Remark tone="amber">
-            The dashed line is what its machine has since the loss: {sizeText(loss.value)}.
-          </Remark>
-        )}
-        {fall?.commit && (
-          <p className="text-muted">
-            It shrank by {Math.round(100 * fall.share)}% in{" "}
-            <Link href={snapshotPath(agent, fall.commit)} className="link">
-              snapshot {shortCommit(fall.commit)}
-            </Link>
-            , <Time at={fall.at} now={now} />.
-          </p>
-        )}
-      </Card>
-    </Section>
+        <StepChart
+          label={`From ${sizeText(first.bytes)} to ${sizeText(last.bytes)}, and at most ${sizeText(most)}`}
+          steps={drawn.map(({ at, bytes }) => ({ at, value: bytes }))}
+          until={now}
+          departure={loss}
+        />
+        <div className="col-start-2 flex justify-between">
+          <Time at={first.at} now={now} />
+          <span>now</span>
+        </div>
+      </div>
+      {loss && (
+        <Remark tone="amber">
+          The dashed line is what its machine has since the loss: {sizeText(loss.value)}.
+        </Remark>
+      )}
+      {fall?.commit && (
+        <p className="text-muted">
+          It shrank by {Math.round(100 * fall.share)}% in{" "}
+          <Link href={snapshotPath(agent, fall.commit)} className="link">
+            snapshot {shortCommit(fall.commit)}
+          </Link>
+          , <Time at={fall.at} now={now} />.
+        </p>
+      )}
+    </CardSection>
   );
 }

@@ -3,7 +3,7 @@ import { DAY, HOUR } from "memkeep/protocol/time";
 import type { FleetAgent } from "../../_features/fleet/index.ts";
 import { ActionButton, ActionForm, SubmitButton } from "../../_ui/action-form.tsx";
 import { Field, SelectField } from "../../_ui/field.tsx";
-import { Card, CardRow, Section } from "../../_ui/section.tsx";
+import { CardRow, CardSection } from "../../_ui/section.tsx";
 import {
   checkNowAction,
   pauseAction,
@@ -73,23 +73,21 @@ export function Manage({ agent }: { agent: FleetAgent }) {
     <ActionButton
       action={retireAction}
       values={values}
-      variant="danger"
+
       confirm={`Retire ${agent.name}? Nobody will be told if its backups stop.`}
     >
       Retire
     </ActionButton>
   );
   return (
-    <Section title="Manage">
-      <Card flush>
-        {agent.evidence.kind === "watched" && <WatchControls agent={agent} />}
-        <CardRow actions={retire}>
-          <p className="text-muted">
-            A retired agent leaves the fleet and keeps its history. Its repo is left alone.
-          </p>
-        </CardRow>
-      </Card>
-    </Section>
+    <CardSection title="Manage" flush>
+      {agent.evidence.kind === "watched" && <WatchControls agent={agent} />}
+      <CardRow actions={retire}>
+        <p className="text-muted">
+          A retired agent leaves the fleet and keeps its history. Its repo is left alone.
+        </p>
+      </CardRow>
+    </CardSection>
   );
 }
 

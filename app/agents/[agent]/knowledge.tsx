@@ -8,7 +8,7 @@ import { Badge } from "../../_ui/badge.tsx";
 import { Link } from "../../_ui/link.tsx";
 import { pagedList } from "../../_ui/pager.tsx";
 import type { Query } from "../../_ui/query.ts";
-import { Card, Section } from "../../_ui/section.tsx";
+import { Card, CardSection, Section } from "../../_ui/section.tsx";
 import { cutToFit } from "../../_ui/text.ts";
 import { BoardItems } from "../board-items.tsx";
 import { GapRemark, orUnread } from "../gaps.tsx";
@@ -109,28 +109,26 @@ async function Claims({ agent }: Pick<Props, "agent">) {
     </Link>
   );
   return (
-    <Section title="Status claims in its notes" actions={sweep}>
-      <Card>
-        {claims.length === 0 && (
-          <p className="text-muted">
-            {commit ? "The last sweep has none open." : "Its notes have not been swept."}
-          </p>
-        )}
-        {commit && claims.length > 0 && (
-          <ul className="linked-lines">
-            {shown.map(({ id, file, line, text, proof }) => (
-              <li key={id}>
-                <a href={filePath(agent, commit, file, line)}>{printable(cut(text))}</a>
-                {proof?.outcome === "false" ? (
-                  <Badge tone="red">No longer true</Badge>
-                ) : (
-                  <small>{printable(file)}</small>
-                )}
-              </li>
-            ))}
-          </ul>
-        )}
-      </Card>
-    </Section>
+    <CardSection title="Status claims in its notes" actions={sweep}>
+      {claims.length === 0 && (
+        <p className="text-muted">
+          {commit ? "The last sweep has none open." : "Its notes have not been swept."}
+        </p>
+      )}
+      {commit && claims.length > 0 && (
+        <ul className="linked-lines">
+          {shown.map(({ id, file, line, text, proof }) => (
+            <li key={id}>
+              <a href={filePath(agent, commit, file, line)}>{printable(cut(text))}</a>
+              {proof?.outcome === "false" ? (
+                <Badge tone="red">No longer true</Badge>
+              ) : (
+                <small>{printable(file)}</small>
+              )}
+            </li>
+          ))}
+        </ul>
+      )}
+    </CardSection>
   );
 }

@@ -14,7 +14,7 @@ import { Command, InlineCommand } from "../../_ui/command.tsx";
 import { Disclosure } from "../../_ui/disclosure.tsx";
 import { Link } from "../../_ui/link.tsx";
 import { Remedy } from "../../_ui/remedy.tsx";
-import { Card, CardRow, Section } from "../../_ui/section.tsx";
+import { CardRow, CardSection } from "../../_ui/section.tsx";
 import { Time } from "../../_ui/time.tsx";
 import { orUnread } from "../gaps.tsx";
 
@@ -66,20 +66,19 @@ export async function RecentlyLost({ agent, report, now }: LastRunProps & { now:
   const rest = rows.slice(SHOWN_AT_FIRST);
   const ofLoss = hasOpenLoss(report) ? "The command above brings back all that is lost. " : "";
   return (
-    <Section
+    <CardSection
       title="Recently lost"
       description={`${ofLoss}Dropped text raises no alert, and is listed for 30 days. No command here replaces newer text.`}
+      flush
     >
-      <Card flush>
-        {rows.slice(0, SHOWN_AT_FIRST)}
-        {rest.length > 0 && (
-          <Disclosure summary={plural(rest.length + more, "more file")} className="px-4 py-3">
-            <div className="-mx-4">{rest}</div>
-            {more > 0 && <p className="text-muted">The last {more} are in the history.</p>}
-          </Disclosure>
-        )}
-      </Card>
-    </Section>
+      {rows.slice(0, SHOWN_AT_FIRST)}
+      {rest.length > 0 && (
+        <Disclosure summary={plural(rest.length + more, "more file")} className="px-4 py-3">
+          <div className="-mx-4">{rest}</div>
+          {more > 0 && <p className="text-muted">The last {more} are in the history.</p>}
+        </Disclosure>
+      )}
+    </CardSection>
   );
 }
 
@@ -131,28 +130,27 @@ export function HeldFiles({ agent, report }: LastRunProps) {
   const shown = held.slice(0, SHOWN_WITH_REMEDY);
   const remedies = shown.map(({ path, reason }) => remedyFor(reason, { agent: agent.name, path }));
   return (
-    <Section
+    <CardSection
       title={`${plural(total, "file")} held`}
       description="A guard stopped these. The backup keeps their last good version, where there is one."
+      flush
     >
-      <Card flush>
-        {shown.map(({ path, reason, detail, line }, index) => {
-          const remedy = remedies[index];
-          const isSaidNext = isDeepStrictEqual(remedy, remedies[index + 1]);
-          return (
-            <CardRow key={index}>
-              <p className="space-x-2">
-                <code>{printable(line ? `${path}:${line}` : path)}</code>
-                <Badge tone="amber">{printable(reason)}</Badge>
-                {detail && <span className="text-muted">{printable(detail)}</span>}
-              </p>
-              {remedy && !isSaidNext && <Remedy {...remedy} machine={agent.machine?.name} />}
-            </CardRow>
-          );
-        })}
-        <More count={total - shown.length} />
-      </Card>
-    </Section>
+      {shown.map(({ path, reason, detail, line }, index) => {
+        const remedy = remedies[index];
+        const isSaidNext = isDeepStrictEqual(remedy, remedies[index + 1]);
+        return (
+          <CardRow key={index}>
+            <p className="space-x-2">
+              <code>{printable(line ? `${path}:${line}` : path)}</code>
+              <Badge tone="amber">{printable(reason)}</Badge>
+              {detail && <span className="text-muted">{printable(detail)}</span>}
+            </p>
+            {remedy && !isSaidNext && <Remedy {...remedy} machine={agent.machine?.name} />}
+          </CardRow>
+        );
+      })}
+      <More count={total - shown.length} />
+    </CardSection>
   );
 }
 
@@ -162,22 +160,20 @@ export function Notices({ agent, report }: LastRunProps) {
   if (notices.length === 0) return null;
   const shown = notices.slice(0, SHOWN_WITH_REMEDY);
   return (
-    <Section title="Notices" description="From the last run.">
-      <Card flush>
-        {shown.map(({ code, message, path, commit }, index) => (
-          <CardRow key={index}>
-            <Remark tone={makesRunPartial(code) ? "amber" : "zinc"}>
-              <span className="text-ink">{printable(message)}</span>
-            </Remark>
-            <Remedy
-              {...remedyFor(code, { agent: agent.name, remote: agent.remote, path, commit })}
-              machine={agent.machine?.name}
-            />
-          </CardRow>
-        ))}
-        <More count={notices.length + (omitted?.notices ?? 0) - shown.length} />
-      </Card>
-    </Section>
+    <CardSection title="Notices" description="From the last run." flush>
+      {shown.map(({ code, message, path, commit }, index) => (
+        <CardRow key={index}>
+          <Remark tone={makesRunPartial(code) ? "amber" : "zinc"}>
+            <span className="text-ink">{printable(message)}</span>
+          </Remark>
+          <Remedy
+            {...remedyFor(code, { agent: agent.name, remote: agent.remote, path, commit })}
+            machine={agent.machine?.name}
+          />
+        </CardRow>
+      ))}
+      <More count={notices.length + (omitted?.notices ?? 0) - shown.length} />
+    </CardSection>
   );
 }
 

@@ -8,7 +8,7 @@ import { ButtonLink } from "../../_ui/button.tsx";
 import { EvidenceChain } from "../../_ui/evidence-chain.tsx";
 import { pageOf, Pager } from "../../_ui/pager.tsx";
 import { queryOf } from "../../_ui/query.ts";
-import { Card, PageHeader, Section } from "../../_ui/section.tsx";
+import { Card, CardSection, PageHeader, Section } from "../../_ui/section.tsx";
 import { StateBadge } from "../../_ui/state-badge.tsx";
 import { GapRemark, orUnread, Unread } from "../gaps.tsx";
 import { RestoreAgent } from "../restore-remedy.tsx";
@@ -72,11 +72,9 @@ export default async function AgentPage({ params, searchParams }: AgentPageProps
         <Warnings agent={agent} />
       </div>
       {isShared(evidence) && <Machines agent={shown} now={now} />}
-      <Section title="Chain of evidence">
-        <Card>
-          <EvidenceChain steps={evidenceChain(evidence, report, now, chosen?.run)} now={now} />
-        </Card>
-      </Section>
+      <CardSection title="Chain of evidence">
+        <EvidenceChain steps={evidenceChain(evidence, report, now, chosen?.run)} now={now} />
+      </CardSection>
       {report && <Waiting agent={shown} backup={backup} query={query} report={report} />}
       <Conflicts agent={agent} backup={backup} query={query} />
       <SecondCopy agent={agent} now={now} />

@@ -125,7 +125,7 @@ function ForgetSetAside({ agent }: { agent: FleetAgent }) {
     <ActionButton
       action={forgetSetAsideAction}
       values={{ id: agent.id }}
-      variant="danger"
+
       confirm="Erase the history that is set aside, for good?"
     >
       Forget it
@@ -162,7 +162,7 @@ function WholeCopy({ agent }: { agent: FleetAgent }) {
         <ActionButton
           action={forgetMirrorAction}
           values={{ id: agent.id }}
-          variant="danger"
+
           confirm={`Erase all that the dashboard has of the files of ${agent.name}? It may be the only copy.`}
         >
           Forget all of it

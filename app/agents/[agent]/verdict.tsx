@@ -17,7 +17,7 @@ import { Disclosure } from "../../_ui/disclosure.tsx";
 import { Link } from "../../_ui/link.tsx";
 import { withQuery } from "../../_ui/query.ts";
 import { Remedy } from "../../_ui/remedy.tsx";
-import { Card, Section } from "../../_ui/section.tsx";
+import { CardSection } from "../../_ui/section.tsx";
 import { StateBadge, STATE_LOOKS } from "../../_ui/state-badge.tsx";
 import { splitReason } from "../../_ui/text.ts";
 import { Time } from "../../_ui/time.tsx";
@@ -126,43 +126,38 @@ export function Machines({ agent, now }: AgentProps) {
     (a, b) => b.role.localeCompare(a.role) || nameOf(a).localeCompare(nameOf(b)),
   );
   return (
-    <Section title="Machines" description="Choose one to see its last run below.">
-      <Card flush>
-        {rows.map((row) => {
-          const { machineId, role, run } = row;
-          const [name, state] = [printable(nameOf(row)), stateOn(agent, machineId)];
-          const href = withQuery(agentPath(agent), { machine: machineId });
-          return (
-            <div
-              key={machineId}
-              className="flex flex-wrap items-center gap-x-3 gap-y-1 px-4 py-2.5"
-            >
-              <span className="w-26">{state && <StateBadge state={state} />}</span>
-              <span className="font-medium wrap-anywhere">
-                {run ? (
-                  <Link href={href} className="link">
-                    {name}
-                  </Link>
-                ) : (
-                  name
-                )}
-              </span>
-              {role === "guest" && <Badge tone="zinc">Guest</Badge>}
-              {machineId === agent.machine?.id && <span className="text-muted">shown below</span>}
-              <span className="ml-auto text-muted">
-                {run ? (
-                  <>
-                    {state ? "Last run" : "Has left. Last run"} <Time at={run.at} now={now} />{" "}
-                    {run.commit && <code className="ml-2">{shortCommit(run.commit)}</code>}
-                  </>
-                ) : (
-                  "Has not reported here"
-                )}
-              </span>
-            </div>
-          );
-        })}
-      </Card>
-    </Section>
+    <CardSection title="Machines" description="Choose one to see its last run below." flush>
+      {rows.map((row) => {
+        const { machineId, role, run } = row;
+        const [name, state] = [printable(nameOf(row)), stateOn(agent, machineId)];
+        const href = withQuery(agentPath(agent), { machine: machineId });
+        return (
+          <div key={machineId} className="flex flex-wrap items-center gap-x-3 gap-y-1 px-4 py-2.5">
+            <span className="w-26">{state && <StateBadge state={state} />}</span>
+            <span className="font-medium wrap-anywhere">
+              {run ? (
+                <Link href={href} className="link">
+                  {name}
+                </Link>
+              ) : (
+                name
+              )}
+            </span>
+            {role === "guest" && <Badge tone="zinc">Guest</Badge>}
+            {machineId === agent.machine?.id && <span className="text-muted">shown below</span>}
+            <span className="ml-auto text-muted">
+              {run ? (
+                <>
+                  {state ? "Last run" : "Has left. Last run"} <Time at={run.at} now={now} />{" "}
+                  {run.commit && <code className="ml-2">{shortCommit(run.commit)}</code>}
+                </>
+              ) : (
+                "Has not reported here"
+              )}
+            </span>
+          </div>
+        );
+      })}
+    </CardSection>
   );
 }

@@ -10,7 +10,7 @@ import { Command } from "../../../_ui/command.tsx";
 import { Link } from "../../../_ui/link.tsx";
 import { Remedy } from "../../../_ui/remedy.tsx";
 import { machineRestoreWords, memkeep } from "../../../_ui/runner-commands.ts";
-import { Card, CardRow, PageHeader, Section } from "../../../_ui/section.tsx";
+import { Card, CardRow, CardSection, PageHeader, Section } from "../../../_ui/section.tsx";
 import { replaceMachineAction } from "../../actions.ts";
 import { sharedOn, strandedOn, unreachableOn, withRemoved } from "./stranded.ts";
 
@@ -50,46 +50,43 @@ export default async function RestorePage({ params }: { params: Promise<{ machin
         </Banner>
       )}
       {shared.length > 0 && (
-        <Section
+        <CardSection
           title="Agents that other machines still write"
           description="No restore on this page touches these. If those machines are lost too, remove them on the Machines page first."
+          flush
         >
-          <Card flush>
-            {shared.map(({ id, name: agent, listedAs, inviter }) => (
-              <CardRow key={id}>
-                <Remedy
-                  advice="Take the old machine off the list."
-                  command={memkeep("members", agent, `--remove=${listedAs}`)}
-                  machine={inviter}
-                />
-                <Remedy
-                  advice="Invite the new one, and run `memkeep join` on it."
-                  command={memkeep("invite", agent, `--name=${listedAs}`)}
-                  machine={inviter}
-                />
-              </CardRow>
-            ))}
-          </Card>
-        </Section>
+          {shared.map(({ id, name: agent, listedAs, inviter }) => (
+            <CardRow key={id}>
+              <Remedy
+                advice="Take the old machine off the list."
+                command={memkeep("members", agent, `--remove=${listedAs}`)}
+                machine={inviter}
+              />
+              <Remedy
+                advice="Invite the new one, and run `memkeep join` on it."
+                command={memkeep("invite", agent, `--name=${listedAs}`)}
+                machine={inviter}
+              />
+            </CardRow>
+          ))}
+        </CardSection>
       )}
       {agents.length > 0 && (
         <>
-          <Section title="On a new machine">
-            <Card>
-              <ActionForm
-                action={replaceMachineAction}
-                values={{ id }}
-                className="flex flex-wrap items-center justify-between gap-x-6 gap-y-3"
-              >
-                <p className="grow basis-72">
-                  One line installs the runner, connects it, clones the projects, and brings back{" "}
-                  {plural(agents.length, "agent")}. It shows its plan and asks first. After a
-                  failure, paste it again.
-                </p>
-                <SubmitButton variant="primary">Make the line</SubmitButton>
-              </ActionForm>
-            </Card>
-          </Section>
+          <CardSection title="On a new machine">
+            <ActionForm
+              action={replaceMachineAction}
+              values={{ id }}
+              className="flex flex-wrap items-center justify-between gap-x-6 gap-y-3"
+            >
+              <p className="grow basis-72">
+                One line installs the runner, connects it, clones the projects, and brings back{" "}
+                {plural(agents.length, "agent")}. It shows its plan and asks first. After a failure,
+                paste it again.
+              </p>
+              <SubmitButton variant="primary">Make the line</SubmitButton>
+            </ActionForm>
+          </CardSection>
           <Section title="On a machine that is connected already">
             <Card>
               <Command>{memkeep(...machineRestoreWords(machine.name, agents))}</Command>
