@@ -1,4 +1,4 @@
-import type { Source } from "../config/config.ts";
+import type { AgentConfig, Source } from "../config/config.ts";
 
 /** What the user asked for, with every path absolute. */
 export interface RestoreRequest {
@@ -28,6 +28,8 @@ export interface RestoreRequest {
   clone?: boolean | undefined;
   /** Agents that are restored with this one, and so may share its folders. */
   companions?: string[] | undefined;
+  /** The agent that has these notes here, and is retired next. Its rules and other sources go on in this one. */
+  replaced?: AgentConfig | undefined;
   /** Restore only lost text, and merge it into any newer text. */
   lost?: boolean | undefined;
   /** With `lost`, also the text that the remote no longer has, which the owner may have removed on purpose. */

@@ -40,7 +40,7 @@ import { Access, type Way } from "./access.ts";
 import { cloneFirst, pathsOf, refuseDoubts } from "./move-in.ts";
 import { findMachinesBackups } from "./owner.ts";
 import type { Clone, Restoration } from "./prepare.ts";
-import { retire } from "./registration.ts";
+import { hasFolder, retire } from "./registration.ts";
 import { hasGaps, restoreCommit, withAccessRemedy } from "./restore.ts";
 import { printPlacement, printRestoration } from "./view.ts";
 
@@ -62,8 +62,6 @@ interface Arrival {
   planned: Restoration | null;
   /** Its owner had removed it, so it is not restored. */
   isRemoved: boolean;
-  /** The agent that `init` has given the same notes here. */
-  replaced: AgentConfig | undefined;
 }
 
 export interface MachineRequest
@@ -173,9 +171,9 @@ async function planArrival(
     if (!isLocal) return planArrival(home, { ...wanted, remote: local.remote }, wishes, access);
   }
   const isRemoved = !local && !!manifest?.isRemoved;
-  const replaced =
+  const newer =
     local || isRemoved || !manifest ? undefined : findNewer(home, manifest, way.url, wishes);
-  const companions = [...(wishes.companions ?? []), ...(replaced ? [replaced.name] : [])];
+  const companions = [...(wishes.companions ?? []), ...(newer ? [newer.name] : [])];
   const request = { ...wishes, agent: name, remote: way.url, approved, companions };
   const isHere =
     isLocal &&
@@ -186,7 +184,10 @@ async function planArrival(
     : await restoreCommit(home, { ...request, dryRun: true }, clone, { now: new Date() });
   if (planned && !isRemoved) await requireFeasible(planned, access);
   const backedUpAt = head.commit ? await readCommitTime(repo, head.commit) : 0;
-  return { request, way, clone, planned, isRemoved, replaced, backedUpAt };
+  // An agent of the same project may have quite other notes.
+  const isReplaced = newer && planned?.config?.sources.some((source) => hasFolder(newer, source));
+  const replaced = isReplaced ? newer : undefined;
+  return { request: { ...request, replaced }, way, clone, planned, isRemoved, backedUpAt };
 }
 
 function refuseNamesake({ name, remote }: WantedBackup, arrivals: Arrival[]): void {
@@ -247,7 +248,8 @@ async function listBackups(
 }
 
 function printPlan(arrivals: Arrival[]): void {
-  for (const { request, way, planned, replaced } of arrivals) {
+  for (const { request, way, planned } of arrivals) {
+    const { replaced } = request;
     const remark = planned ? (way.keyFor ? "gets a deploy key" : "") : "is here already";
     print(["bold", request.agent], ` from ${withoutCredentials(way.url)} `, ["dim", remark]);
     if (planned) printPlacement(planned);
@@ -289,13 +291,12 @@ async function bringBack(
   { start, schedule }: MachineRequest,
   access: Access,
 ): Promise<Started> {
-  const { agent } = arrival.request;
+  const { agent, replaced } = arrival.request;
   try {
     await access.grant(agent, arrival.way);
-    // The lost machine may have had two agents on one project, and the first has then retired it.
-    if (arrival.replaced && findConfig(home, arrival.replaced.name))
-      await retire(home, arrival.replaced);
     const done = arrival.planned && (await restoreFiles(home, arrival, access));
+    // Only now does the restored config have its rules. An earlier agent of that project may have retired it already.
+    if (replaced && findConfig(home, replaced.name)) await retire(home, replaced);
     const config = readConfig(home, agent);
     const started = await start(config);
     // The run may have got in through this shell's SSH agent, which a timer does not have.

@@ -7,6 +7,8 @@ import {
   type AgentConfig,
   type Source,
 } from "../config/config.ts";
+import { realPath } from "../discovery/look.ts";
+import { withMemory } from "../discovery/source-names.ts";
 import { dropHooks } from "../hooks/hooks.ts";
 import { resolveRemote } from "../hosts/resolve-remote.ts";
 import type { Home } from "../machine/home.ts";
@@ -101,6 +103,22 @@ function sourcesAfter(situation: Situation, targets: Target[]): Source[] {
   return withoutRepeats(all);
 }
 
+export const hasFolder = ({ sources }: AgentConfig, { path }: Source) =>
+  sources.some((own) => realPath(own.path) === realPath(path));
+
+/** What the owner left out of the replaced agent stays out, and what it covered stays covered. */
+function withReplaced(config: AgentConfig, replaced: AgentConfig): AgentConfig {
+  let { sources } = config;
+  for (const source of replaced.sources.filter((each) => !hasFolder(config, each))) {
+    const isNameTaken =
+      source.kind === "memory" &&
+      sources.some(({ kind, name }) => kind === "memory" && name === source.name);
+    if (!isNameTaken) sources = [...sources, source];
+    else if (!source.policy) sources = withMemory(sources, [source.path]);
+  }
+  return { ...config, sources, rules: replaced.rules };
+}
+
 function withoutRepeats<Item>(items: Item[]): Item[] {
   return items.filter(
     (item, index) => items.findIndex((other) => isDeepStrictEqual(other, item)) === index,
@@ -167,6 +185,8 @@ export function configAfter(
     return withManifest({ ...moved, rules: { ...moved.rules, exclude } }, manifest);
   }
   if (!request.takeOver) return moved;
+  if (request.replaced && manifest)
+    return withManifest(withReplaced(moved, request.replaced), manifest);
   // The writer's own config is newer than the manifest that was made from it.
   const machine = local && readMachine(home);
   const isWriter =
