@@ -132,6 +132,14 @@ describe("remove", () => {
   });
 });
 
+it("uninstall stops no agent that is only ever backed up by hand", async () => {
+  const box = new Box();
+  await box.register("atlas", "--no-schedule", "--no-hook");
+  await box.must(["uninstall"]);
+  await box.backup("atlas");
+  expect((await box.run(["status", "atlas"])).stdout).toMatch(/atlas\s+verified/);
+});
+
 it("uninstall takes away schedules, hooks and the runner, and install brings them back", async () => {
   const box = new Box();
   box.write({ ".claude/settings.json": '{ "theme": "dark" }\n' });

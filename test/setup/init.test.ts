@@ -359,6 +359,23 @@ describe("with a repo of the owner's", () => {
     expect([index.includes("0.md"), index.includes("1.md")]).toEqual([true, true]);
   });
 
+  it("gives the restored agent the rules and sources of the one that it replaces, and spares another of that project", async () => {
+    const { remote } = await covered(["api"], "--no-schedule", "--no-hook");
+    const fresh = new Laptop(["api"], "fresh");
+    fresh.write({ "work/api/TODO.md": "- [ ] Ship it\n", "research/r.md": "A finding.\n" });
+    const { stdout } = await fresh.must(["init", "--remote", remote.dir, ...QUIETLY]);
+    await fresh.add("api-fresh", "--exclude", "memory/customers.md");
+    const research = ["--project", "work/api", "--memory", "research", "--remote", remote.dir];
+    await fresh.add("research", ...research, "--branch", "agents/research");
+    fresh.write({ [`${fresh.memoryOf("api")}/customers.md`]: "Who owes what.\n" });
+    const restore = /memkeep (restore .*)/.exec(stdout)![1]!.replaceAll("'", "").split(" ");
+    await fresh.must([...restore, ...QUIETLY]);
+    expect(fresh.agents()).toEqual(["api", "research"]);
+    const stored = git(remote.dir, "ls-tree", "-r", "--name-only", "agents/api").split("\n");
+    expect(stored).toContain("TODO.md");
+    expect(git(remote.dir, "log", "--all", "--name-only")).not.toContain("customers.md");
+  });
+
   it("shares every agent but the set-up, and joins by a late origin or by name", async () => {
     const { laptop } = await covered(["api", "docs", "web"], "--no-schedule", "--no-hook");
     const desk = new Laptop([], "desk");
@@ -378,6 +395,17 @@ describe("with a repo of the owner's", () => {
     laptop.startProject("shop");
     await laptop.must(["backup", "--all"]);
     await laptop.must(["invite", "shop", "--name", "desk"]);
+  });
+
+  it("records a late origin once, so that the owner can take it out", async () => {
+    const { laptop } = await covered(["api"], "--no-schedule", "--no-hook");
+    const read = () => fs.readFileSync(laptop.configPath("api"), "utf8");
+    checkOut(laptop, "api");
+    await laptop.backup("api");
+    expect(read()).toContain("code_repo");
+    fs.writeFileSync(laptop.configPath("api"), read().replace(/^code_repo.*\n/m, ""));
+    await laptop.backup("api");
+    expect(read()).not.toContain("code_repo");
   });
 
   it("names the agents that stay plain when it is run again to encrypt", async () => {

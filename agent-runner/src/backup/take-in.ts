@@ -108,7 +108,7 @@ function findCodeRepo({ project }: AgentConfig): string | undefined {
   return (parseRemote(url)?.protocol ?? "file") === "file" ? undefined : resolveRemote(url);
 }
 
-/** Adds new sources to the config. Each is added only once, so one that the owner then takes out stays out. */
+/** Adds new sources and the origin to the config. Each is added only once, so one that the owner then takes out stays out. */
 export async function takeIn(
   home: Home,
   before: AgentConfig,
@@ -121,12 +121,15 @@ export async function takeIn(
       !withholder(home, before)(toRawPath(realPath(source.path))),
   );
   const added = sources.filter((source) => !before.sources.includes(source));
-  const config = { ...before, sources, codeRepo: before.codeRepo ?? findCodeRepo(before) };
+  const origin = before.codeRepo ?? findCodeRepo(before);
+  const { hadOrigin } = readCoverageRecord(home, before.name);
+  const config = { ...before, sources, codeRepo: hadOrigin ? before.codeRepo : origin };
   const hasNewOrigin = config.codeRepo !== before.codeRepo;
   if (added.length > 0 || sources.length < before.sources.length || hasNewOrigin)
     await writeConfig(home, config);
   updateCoverageRecord(home, config.name, {
     known: [...new Set([...known, ...pathsOf(sources)])],
+    hadOrigin: hadOrigin ?? (origin === undefined ? undefined : true),
     ...describeProject(config),
   });
   const notices = added.map(({ path }) =>

@@ -8,6 +8,8 @@ const recordSchema = z.object({
   known: z.optional(z.array(z.string())),
   /** Its project's folder, and what tells that folder under a new name. */
   project: z.optional(z.object({ path: z.string(), identity: z.string() })),
+  /** Its config has had a `code_repo`. */
+  hadOrigin: z.optional(z.boolean()),
   /** It was made for a new project, by a run or a hook. */
   isUnasked: z.optional(z.boolean()),
   /** Memory folders that it has moved out of, each as it was then. */

@@ -98,7 +98,8 @@ function checkCoverage(home: Home): Check[] {
   const flagged = folders.flatMap(({ path, flags, agent }) => {
     // An agent's own checks tell that its project is gone, and where to.
     const isTold = flags.includes("orphaned") && agent && readConfig(home, agent).project;
-    return isTold ? [] : warnOfFlags("coverage", abbreviatePath(path, home.userDir), flags);
+    const untold = flags.filter((flag) => !isTold || flag !== "orphaned");
+    return warnOfFlags("coverage", abbreviatePath(path, home.userDir), untold);
   });
   const gaps = listUncovered(home, folders).map(({ message, remedy }) =>
     remedy ? warning("coverage", message, remedy) : fine("coverage", message),

@@ -13,6 +13,7 @@ import { hooksOf } from "../hooks/hook-record.ts";
 import { addHooks, dropHooks, refreshHooks } from "../hooks/hooks.ts";
 import { checking, type Check } from "../machine/check.ts";
 import type { Home } from "../machine/home.ts";
+import { attempt } from "../machine/paths.ts";
 import { branchOf, isSameRepo } from "../protocol/remote-url.ts";
 import { DEFAULT_INTERVAL_MINUTES } from "../protocol/schedule.ts";
 import { hasSetup } from "../protocol/setup.ts";
@@ -92,9 +93,13 @@ export async function armTriggers(
 
 /** Takes away an agent's schedule and hooks, and remembers them for `install`. */
 export async function disarmTriggers(home: Home, agent: string): Promise<Check[]> {
-  triggersOf(home, agent).write({ ...chosenTriggers(home, agent), isStopped: true });
+  const had = attempt(() => chosenTriggers(home, agent)) ?? ALL_TRIGGERS;
   await unschedule(home, agent);
-  return checking("hook", agent, () => (dropHooks(home, agent), []));
+  return checking("hook", agent, () => {
+    dropHooks(home, agent);
+    triggersOf(home, agent).write({ ...had, isStopped: had.schedule || had.hook });
+    return [];
+  });
 }
 
 export async function saveAgent(home: Home, config: AgentConfig): Promise<AgentConfig> {
