@@ -73,7 +73,10 @@ export function takeInvitation(): string | undefined {
 }
 
 export async function askForInvitation(): Promise<string> {
-  if (canPrompt()) return askSecret("Paste the invitation that memkeep invite printed");
+  if (canPrompt())
+    return askSecret("Paste the invitation that memkeep invite printed. It is not shown", {
+      isLong: true,
+    });
   throw new Failure("usage", {
     message: `This needs an invitation, and ${VARIABLE} is not set.`,
     remedy: `Make one with memkeep invite on a machine that has the agent, and put it in ${VARIABLE}.`,

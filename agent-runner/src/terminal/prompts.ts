@@ -72,7 +72,9 @@ export async function askText(
   return (await answerTo((clack) => clack.text(question))).trim();
 }
 
-export async function askSecret(message: string): Promise<string> {
+/** The library redraws its whole mask at each character, so a long paste gets none. */
+export async function askSecret(message: string, { isLong = false } = {}): Promise<string> {
   const validate = (typed = "") => (typed.trim() === "" ? "Paste it, or press Ctrl-C." : undefined);
-  return (await answerTo((clack) => clack.password({ message, validate }))).trim();
+  const question = { message, validate, ...(isLong && { mask: "" }) };
+  return (await answerTo((clack) => clack.password(question))).trim();
 }
