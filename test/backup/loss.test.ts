@@ -89,6 +89,7 @@ describe("a loss", () => {
         ? { code: "behind", message: expect.stringContaining("and 5 more") }
         : { code: "loss" },
     ]);
+    expect(notices[0]!.files?.length).toBe(isDeleted ? 10 : undefined);
   });
 
   it("that a state of format 1 was holding stays open", async () => {

@@ -76,7 +76,8 @@ export async function findTracked(paths: RawPath[], listings: SourceListing[]): 
   return found;
 }
 
-const MOST_NAMED = 5;
+/** The dashboard compares each of them with the backup. A report must stay small. */
+const MOST_LISTED = 50;
 
 export async function describeWaiting(
   waiting: RawPath[],
@@ -87,9 +88,9 @@ export async function describeWaiting(
   for (const path of await findTracked(waiting, listings)) paths.delete(path);
   if (paths.size === 0) return [];
   const sorted = [...paths].sort();
-  const names = listSome(sorted.map(toTextPath), MOST_NAMED);
+  const names = listSome(sorted.map(toTextPath));
   const files = sorted
-    .slice(0, MOST_NAMED)
+    .slice(0, MOST_LISTED)
     .map((path) => ({ path: toTextPath(path), onDisk: disk.get(path)?.id ?? null }));
   return [notice("behind", `The backup has changes that this machine lacks: ${names}.`, { files })];
 }

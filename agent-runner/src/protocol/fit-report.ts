@@ -17,7 +17,9 @@ export function fitToReport<Subject extends Run & { folders?: Folder[] | undefin
       ...run,
       held: run.held.slice(0, keep),
       skipped: run.skipped.slice(0, keep),
-      notices: run.notices.slice(0, keep),
+      notices: run.notices
+        .slice(0, keep)
+        .map((notice) => ({ ...notice, files: notice.files?.slice(0, keep) })),
       gone: run.gone && {
         files: run.gone.files.slice(0, keep),
         more: run.gone.more + cut(run.gone.files),
