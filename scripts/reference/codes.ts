@@ -74,6 +74,8 @@ const MEANINGS: Record<CauseCode, string> = {
   "purge-undone": "The remote has text again that was [purged](secrets.md#purging).",
   behind: "The backup has [changes that this machine lacks](merges.md).",
   "file-shrank": "The run [dropped text](loss.md#dropped-text), short of a loss.",
+  "purge-unknown":
+    "This machine met a [purge](secrets.md#purging) in the last week, and could not work out its text.",
   conflict: "A file has a [conflict copy](merges.md#merges).",
   "taken-in": "The run wrote what a [shared](sharing.md) agent's other machines changed.",
   "source-elsewhere": "Another machine of a shared agent has a source that this one lacks.",

@@ -4,7 +4,7 @@ import { parseIdentities } from "../../agent-runner/src/setup/keys.ts";
 import { makeKey } from "../support/age.ts";
 import { TestAgent } from "../support/agent.ts";
 import { madeUpToken } from "../support/credentials.ts";
-import { TestRemote } from "../support/git.ts";
+import { git, TestRemote } from "../support/git.ts";
 import { TestMachine } from "../support/machine.ts";
 import { readFiles, scratchDir, writeFiles } from "../support/scratch.ts";
 import { KEYS, runInTerminal } from "../support/terminal.ts";
@@ -197,6 +197,27 @@ describe("recipients", () => {
     await machine.must(["backup", "scout"]);
     expect(userFilesOf(restoreByReadme(remote, key.file))["memory/new.md"]).toBe("New.\n");
     expect((await agent.backup()).failure?.code).toBe("taken-over");
+  });
+
+  it("are asked for after a rewind to before a take-over, which is no take-over by the old machine", async () => {
+    const { key, remote } = await encryptedAgent();
+    const before = remote.head();
+    const { machine } = await restoreElsewhere(remote, key.file, "--take-over", ...NO_TRIGGERS);
+    machine.write({ "memory/new.md": "First.\n" });
+    await machine.must(["backup", "scout"]);
+    machine.write({ "memory/new.md": "Second.\n" });
+    remote.git("update-ref", "HEAD", before);
+    for (const run of [await machine.backup("scout"), await machine.backup("scout")])
+      expect(run.failure).toMatchObject({
+        code: "key-wrong",
+        message: expect.stringContaining("has lost history"),
+        remedy: expect.stringContaining("--identity RECOVERY_KEY_FILE --take-over"),
+      });
+    await machine.must(["restore", "scout", "--identity", key.file, "--take-over", ...NO_TRIGGERS]);
+    await machine.must(["put-back", "scout", "--yes"]);
+    const notes = restoreByReadme(remote, key.file);
+    expect(userFilesOf(notes)["memory/new.md"]).toBe("Second.\n");
+    expect(git(notes, "log", "-p", "--first-parent")).toContain("+First.");
   });
 
   it("do not return with an old disk image once they are withdrawn", async () => {

@@ -12,7 +12,7 @@ const FILLER = "- Gave the exporter a pool of its own.\n".repeat(1000);
 export const logOf = (version: number) =>
   `${FILLER}- Entry number ${version} opens with ${version === 5 ? SECRET : "a knock"} today.\n`;
 
-function addVersions(remote: TestRemote): void {
+export function addVersions(remote: TestRemote): void {
   const commits = Array.from({ length: VERSIONS }, (_, version) => {
     const from = version === 0 ? `from ${remote.head()}\n` : "";
     const file = `M 100644 inline log.md\ndata ${logOf(version).length}\n${logOf(version)}\n`;

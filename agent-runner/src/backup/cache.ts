@@ -8,7 +8,7 @@ import { listIfPresent, makePrivateDir } from "../machine/files.ts";
 import { agentStateDir, knownFindingsPath, type Home } from "../machine/home.ts";
 import { takeInBundle, writeBundle } from "../repository/bundle.ts";
 import { Repository } from "../repository/repository.ts";
-import { rewriteHistory } from "../repository/rewrite.ts";
+import { fillGaps } from "../repository/rewrite.ts";
 import { removeLeftovers } from "../repository/upkeep.ts";
 import { basesDir } from "./ledger.ts";
 
@@ -53,16 +53,21 @@ export async function repairCache(home: Home, agent: string): Promise<boolean> {
   return true;
 }
 
-/** Keeps history that the remote has lost, as a bundle beside the cache. False if the cache lacks it too. */
-export async function setAside(home: Home, agent: string, repo: Repository, commit: string) {
-  if (!(await repo.has(commit))) return false;
-  const gone = await repo.findGone(commit);
-  const whole = gone.length > 0 && (await rewriteHistory(repo, [commit], [], () => null, gone));
-  const bundle = path.join(setAsideDir(home, agent), `${commit}.bundle`);
+/**
+ * Keeps history that the remote has lost, as a bundle beside the cache. Returns how many versions of files
+ * it lacks, or null if the cache lacks the commit too.
+ */
+export async function setAside(home: Home, agent: string, repo: Repository, original: string) {
+  if (!(await repo.has(original))) return null;
+  const { commit, gaps } = await fillGaps(repo, original);
+  const bundle = path.join(setAsideDir(home, agent), `${original}.bundle`);
   makePrivateDir(path.dirname(bundle));
-  await writeBundle(repo, (whole && whole.ids.get(commit)) || commit, bundle);
-  return true;
+  await writeBundle(repo, { commit, original }, bundle);
+  return { gaps };
 }
+
+/** The tip that a set-aside history had on the remote. With stand-ins, the bundle's own tip is another. */
+export const originalTipOf = (bundle: string) => path.basename(bundle, ".bundle");
 
 export function listSetAside(home: Home, agent: string): string[] {
   const dir = setAsideDir(home, agent);

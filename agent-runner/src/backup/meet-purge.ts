@@ -18,7 +18,7 @@ import type { Repository } from "../repository/repository.ts";
 import { rewriteHistory, type Rewrite } from "../repository/rewrite.ts";
 import { eraseUnreachable } from "../repository/upkeep.ts";
 import { readSourceFile } from "../sources/read-file.ts";
-import { deletionsFile, listSetAside, setAside } from "./cache.ts";
+import { deletionsFile, listSetAside, originalTipOf, setAside } from "./cache.ts";
 import { basesDir } from "./ledger.ts";
 import { listAgentFiles } from "./read.ts";
 import type { LocalAgent, RunRequest } from "./request.ts";
@@ -43,8 +43,10 @@ export async function cleanMachine(request: RunRequest, repo: Repository, purge:
   const [{ home, config }, { ids, texts, bundles, record }] = [request, purge];
   request.onProgress("Cleaning this machine's copies");
   for (const [file, commit] of bundles) {
-    const marked = commit && ids.get(commit);
-    if (marked && (await setAside(home, config.name, repo, marked))) fs.rmSync(file);
+    // One with stand-ins is written anew too, or put-back could fetch a version with the text by its id.
+    const marked = commit && (ids.get(commit) ?? commit);
+    if (!marked || marked === originalTipOf(file)) continue;
+    if (await setAside(home, config.name, repo, marked)) fs.rmSync(file);
   }
   const [stateDir, bases] = [agentStateDir(home, config.name), basesDir(home, config.name)];
   fs.rmSync(knownFindingsPath(home, config.name), { force: true });
@@ -106,7 +108,10 @@ async function* readMarkable(
   const skipped = new Set((known ? await list(known) : []).map(({ id }) => id));
   for (const tip of tips) {
     if (known && (await repo.descendsFrom(known, tip))) continue;
-    yield* repo.readBlobs((await list(tip)).filter(({ id }) => !skipped.has(id)));
+    const versions = (await list(tip)).filter(({ id }) => !skipped.has(id));
+    // A new machine lacks the old versions of large files, and the purge may have taken them from the remote.
+    const sizes = await repo.readSizes(versions.map(({ id }) => id));
+    yield* repo.readBlobs(versions.filter((_, index) => !Number.isNaN(sizes[index])));
     const args = ["log", "--reverse", "--name-only", "--no-renames", "--format=%B", tip, "--"];
     const outline = await repo.output(args, { config: { "core.quotePath": "false" } });
     yield [{ path: "" }, outline] as [{ path: string }, Buffer];
@@ -143,19 +148,21 @@ export async function meetPurge(
   const { seen, base, intent, purges = 0 } = loadState(request);
   const bundles = await openSetAside(request, repo);
   const pushed = intent && "push" in intent ? intent.push : null;
-  const olds: string[] = [];
+  const [olds, whole]: [string[], string[]] = [[], []];
   for (const commit of new Set([seen?.commit, base?.commit, pushed?.commit, ...bundles.values()]))
-    if (commit && (await repo.has(commit)) && (await repo.findGone(commit)).length === 0)
-      olds.push(commit);
+    if (commit && (await repo.has(commit))) olds.push(commit);
+  for (const commit of olds) if ((await repo.findGone(commit)).length === 0) whole.push(commit);
 
   request.onProgress("Catching up with a purge");
   const infer = (originals: Versions) =>
     inferPurged(() => readMarkable(repo, [tip], record), originals);
   const texts = await infer(readMarkable(repo, olds, record, tip));
   // The disk is only the second choice, because it may have new, innocent words in a mark's place.
-  if (texts.length < (record.purges ?? 0) - purges)
-    texts.push(...(await infer(readUnsaved(request, repo, tip))));
+  const lacksSome = () => texts.length < (record.purges ?? 0) - purges;
+  if (lacksSome()) texts.push(...(await infer(readUnsaved(request, repo, tip))));
+  // A machine that came after the purge has had nothing to do with the text.
+  if (seen && lacksSome()) updateState(request, { unknownPurgeAtMs: request.now().getTime() });
   rememberTraces(request.home, request.config, tracesOf(texts));
-  const { ids } = await rewriteHistory(repo, texts[0] ? olds : [], texts, request.onProgress);
+  const { ids } = await rewriteHistory(repo, texts[0] ? whole : [], texts, request.onProgress);
   await cleanMachine(request, repo, { ids, texts, bundles, record });
 }

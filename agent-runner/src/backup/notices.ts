@@ -31,6 +31,10 @@ export function notice(
   return { code, message, ...about };
 }
 
+/** Of a set-aside history with stand-ins. */
+export const describeGaps = (count: number) =>
+  `It lacks ${plural(count, "old version")} of large files, which this machine had not fetched yet. Another machine of the agent, the dashboard's download or the host's own backup may have them.`;
+
 /** The project's folder, if the agent has one and it is gone. */
 export function findGoneProject(home: Home, config: AgentConfig): GoneProject | null {
   const { project } = config;

@@ -25,7 +25,7 @@ import { followMembers } from "./members.ts";
 import { describeStrays, notice } from "./notices.ts";
 import { authorshipOf } from "./own-push.ts";
 import { planCommit, type Plan } from "./plan.ts";
-import { findUndonePurge } from "./purge-undone.ts";
+import { describeUnknownPurge, findUndonePurge } from "./purge-undone.ts";
 import { listAgentFiles, readSources } from "./read.ts";
 import { fetchTip, pushCommit, startProbe } from "./remote.ts";
 import type { RunRequest } from "./request.ts";
@@ -245,6 +245,7 @@ async function sendAndProve(publisher: Publisher, repo: Repository): Promise<Ver
     await followMembers(request, repo, seen.commit, { isOwn: true });
   publisher.notices.push(...describeHead(head, seen.commit), ...describeStrays(head));
   publisher.notices.push(...(await findUndonePurge(request, repo, seen.commit)));
+  publisher.notices.push(...describeUnknownPurge(request));
   return { ...seen, outer: head.outer };
 }
 

@@ -7,11 +7,21 @@ import { MODE } from "../git/tree.ts";
 import { readTraces } from "../machine/purged.ts";
 import type { Notice } from "../protocol/report.ts";
 import { shortCommit } from "../protocol/text.ts";
+import { DAY } from "../protocol/time.ts";
 import { CHANGES, listLog, rangeOf } from "../repository/history.ts";
 import type { Repository } from "../repository/repository.ts";
 import { notice } from "./notices.ts";
-import type { LocalAgent } from "./request.ts";
+import type { LocalAgent, RunRequest } from "./request.ts";
 import { loadState, updateState } from "./state.ts";
+
+/** For a week, because nobody reads most runs, and the owner may no longer have the text to end it with. */
+export function describeUnknownPurge(request: RunRequest): Notice[] {
+  const { unknownPurgeAtMs = -Infinity } = loadState(request);
+  if (request.now().getTime() - unknownPurgeAtMs > 7 * DAY) return [];
+  const message =
+    "A text was purged on another machine, and this one cannot work out which. If a note here gets that text, it is pushed again.";
+  return [notice("purge-unknown", message)];
+}
 
 export async function findUndonePurge(
   agent: LocalAgent,

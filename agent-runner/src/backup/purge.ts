@@ -22,7 +22,7 @@ import { cleanMachine, openSetAside } from "./meet-purge.ts";
 import { commitTree } from "./own-push.ts";
 import { openCommit } from "./put-back.ts";
 import { carryAlone, fetchOtherRefs, pushCommit } from "./remote.ts";
-import type { RunRequest } from "./request.ts";
+import type { LocalAgent, RunRequest } from "./request.ts";
 import { loadState, requireSeen, updateState } from "./state.ts";
 import { signerOf } from "./vouch.ts";
 
@@ -84,6 +84,14 @@ export async function planPurge(request: RunRequest, text: string) {
   const purgedPaths = [...rewrite.paths].map(toTextPath).map(redact);
   const refs = await planRefs(request, repo, texts, rewrite);
   return { ...rewrite, ...refs, tip, texts, purgedPaths, bundles };
+}
+
+/** Takes the text for that of a purge which this machine could not work out. False if there was none. */
+export function learnPurged(agent: LocalAgent, text: string): boolean {
+  if (loadState(agent).unknownPurgeAtMs === undefined) return false;
+  rememberTraces(agent.home, agent.config, tracesOf([text]));
+  updateState(agent, { unknownPurgeAtMs: undefined });
+  return true;
 }
 
 /** The machine's other agents whose history has the text, or cannot be read. One secret is often in several. */

@@ -12,7 +12,8 @@ import { chooseKeys } from "../repository/encrypted/transfer.ts";
 import { readCommitTime } from "../repository/history.ts";
 import { countLost, findUnseen, rejoin } from "../repository/rejoin.ts";
 import type { Repository } from "../repository/repository.ts";
-import { listSetAside, openCache } from "./cache.ts";
+import { fillGaps } from "../repository/rewrite.ts";
+import { listSetAside, openCache, originalTipOf } from "./cache.ts";
 import { ledgerOf } from "./ledger.ts";
 import { purgeLike } from "./meet-purge.ts";
 import { authorshipOf, commitTree } from "./own-push.ts";
@@ -27,6 +28,8 @@ export interface SetAsideHistory {
   at: number;
   /** How many of them the remote lacks. */
   snapshots: number;
+  /** How many versions of files it has only stand-ins for. */
+  gaps: number;
 }
 
 /** The inner commit of an encrypted one, and any other as it is. Null where no key at hand opens it. */
@@ -35,6 +38,13 @@ export async function openCommit({ home, config }: LocalAgent, repo: Repository,
   if (!outer) return commit;
   const openers = await chooseKeys(repo, outer, keyringOf(home, config.name, true));
   return openers.length > 0 ? innerTipOf({ parts: await openParts(repo, outer, openers) }) : null;
+}
+
+/** Its gaps are looked at anew, because the remote may have some of those versions again. */
+async function refill(repo: Repository, bundle: string, taken: string) {
+  const original = originalTipOf(bundle);
+  const hasGaps = original !== taken && (await repo.has(original));
+  return hasGaps ? fillGaps(repo, original) : { commit: taken, gaps: 0 };
 }
 
 async function takeInHistory(request: RunRequest, repo: Repository, bundle: string) {
@@ -51,15 +61,16 @@ async function takeInHistory(request: RunRequest, repo: Repository, bundle: stri
     });
   }
   // What is set aside here has the marks of each purge already, and a download may not.
-  if (listSetAside(request.home, request.config.name).includes(bundle)) return commit;
-  return purgeLike(request, repo, requireSeen(request).commit, commit);
+  if (listSetAside(request.home, request.config.name).includes(bundle))
+    return refill(repo, bundle, commit);
+  return { commit: await purgeLike(request, repo, requireSeen(request).commit, commit), gaps: 0 };
 }
 
 async function openBundle(agent: RunRequest, repo: Repository, bundle: string) {
   const { config, machine } = agent;
-  const commit = await takeInHistory(agent, repo, bundle);
-  const owner = (await repo.readManifest(commit))?.agent;
-  if (!owner || owner.id === agentIdOf(config, machine)) return commit;
+  const history = await takeInHistory(agent, repo, bundle);
+  const owner = (await repo.readManifest(history.commit))?.agent;
+  if (!owner || owner.id === agentIdOf(config, machine)) return history;
   throw new Failure("restore-refused", {
     message: `${bundle} is the history of another agent, "${owner.name}". Nothing was put back.`,
     remedy: "Name the bundle from this agent's page.",
@@ -71,9 +82,9 @@ export async function findSetAsideHistory(agent: RunRequest, bundles: string[]) 
   const { repo } = await openCache(agent.home, agent.config.name);
   const found: SetAsideHistory[] = [];
   for (const bundle of bundles) {
-    const commit = await openBundle(agent, repo, bundle);
+    const { commit, gaps } = await openBundle(agent, repo, bundle);
     const snapshots = await countLost(repo, commit, requireSeen(agent).commit);
-    found.push({ bundle, commit, snapshots, at: await readCommitTime(repo, commit) });
+    found.push({ bundle, commit, snapshots, gaps, at: await readCommitTime(repo, commit) });
   }
   return found.filter(({ snapshots }) => snapshots > 0).sort((a, b) => b.at - a.at);
 }
@@ -91,7 +102,7 @@ export async function putBack(request: RunRequest, histories: SetAsideHistory[])
   let commit = tip.commit;
   for (const { bundle } of histories) {
     // A run since they were listed may have packed the cache, which drops what no ref names.
-    const lost = await takeInHistory(request, repo, bundle);
+    const { commit: lost } = await takeInHistory(request, repo, bundle);
     if (await repo.descendsFrom(commit, lost)) continue;
     if (!own.includes(bundle)) {
       const unseen = await findUnseen(repo, lost, commit);
@@ -119,7 +130,8 @@ export async function dropReturned(agent: LocalAgent): Promise<void> {
   const { home, config } = agent;
   const { repo } = await openCache(home, config.name);
   for (const bundle of listSetAside(home, config.name)) {
-    const commit = await takeInBundle(repo, bundle).catch(() => null);
+    const taken = await takeInBundle(repo, bundle).catch(() => null);
+    const commit = taken && (await refill(repo, bundle, taken)).commit;
     if (commit && (await repo.descendsFrom(requireSeen(agent).commit, commit))) fs.rmSync(bundle);
   }
 }

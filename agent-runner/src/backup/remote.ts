@@ -18,6 +18,7 @@ import { SECOND } from "../protocol/time.ts";
 import { exposureOf } from "../reporting/outbox.ts";
 import { isRecipient } from "../repository/encrypted/age.ts";
 import { writeOuterCommit } from "../repository/encrypted/outer-commit.ts";
+import { readOpened } from "../repository/encrypted/record.ts";
 import { NOTHING, wrongKey } from "../repository/encrypted/transfer.ts";
 import type { Repository } from "../repository/repository.ts";
 import {
@@ -82,9 +83,18 @@ function remoteFor({ home, config, onProgress, transport }: RunRequest): BackupR
   };
 }
 
-/** A take-over drops this machine's key, and the clear manifest says who has the agent now. */
-function unlessLocked(request: RunRequest, head: BackupHead): BackupHead {
+/**
+ * A take-over drops this machine's key, and the clear manifest says who has the agent now. A head
+ * below the one that this machine last opened is no take-over, but a rewind.
+ */
+async function unlessLocked(request: RunRequest, repo: Repository, head: BackupHead) {
   if (!head.locked) return head;
+  const opened = readOpened(repo)?.outer;
+  if (opened && head.outer && (await repo.descendsFrom(opened, head.outer))) {
+    throw new Failure("key-wrong", {
+      message: `${withoutCredentials(request.config.remote)} has lost history, and is back at a snapshot from before this machine had its key. Nothing was pushed. This machine still has what was lost, for put-back.`,
+    });
+  }
   const refusal = refuseLocked(request, head.locked, loadState(request).seen !== null);
   if (refusal.code === "taken-over" && membershipOf(request) && !request.takeOver) {
     const message =
@@ -128,7 +138,7 @@ export async function fetchTip(
   const remote = remoteFor(request);
   const listed = await request.look?.(remote);
   const fetch = () => fetchBackup(repo, { ...remote, listed }, knownBranch);
-  return unlessLocked(request, await (request.isInHaste ? fetch() : retrying(fetch)));
+  return unlessLocked(request, repo, await (request.isInHaste ? fetch() : retrying(fetch)));
 }
 
 /** Other agents' refs are sorted out in a scratch clone, so that their notes never reach this one's cache. */
@@ -175,7 +185,7 @@ export async function pushCommit(
   const remote = { ...remoteFor(request), writer: await writerOf(request) };
   const proof = await retrying(() => pushAndProve(repo, remote, verdict.cleared, tip, options));
   probe.afterPush();
-  return { ...proof, head: unlessLocked(request, proof.head) };
+  return { ...proof, head: await unlessLocked(request, repo, proof.head) };
 }
 
 /** What is known against the repo's privacy. No answer is no obstacle, and clears nothing either. */

@@ -11,6 +11,7 @@ import { toTextPath } from "../git/repo-path.ts";
 import type { Home } from "../machine/home.ts";
 import { readMachine } from "../machine/identity.ts";
 import { withAgentLock } from "../machine/lock.ts";
+import { membershipOf, selfIn } from "../machine/membership.ts";
 import { EXIT, worstExit, type ExitCode } from "../protocol/codes.ts";
 import { asFailure, type Failure } from "../protocol/failure.ts";
 import { hasOpenLoss } from "../protocol/gone.ts";
@@ -184,12 +185,17 @@ const standDown = (home: Home, agent: string) =>
 
 /**
  * The cache is the second copy of the history, so it is made whole by the first run that nobody waits for,
- * or else after a day. That holds no lock, and the next run tries again if it fails.
+ * or else after a day. An adoption does not wait, since the repo was the only copy until then. A guest
+ * is soon gone. That holds no lock, and the next run tries again if it fails.
  */
 async function completeCache(home: Home, agent: string, { trigger }: BackupOptions) {
   const leftOut = findCache(home, agent)?.leftOut;
-  const isDue = trigger === "timer" || Date.now() - (leftOut?.sinceMs ?? Infinity) > DAY;
-  if (isDue) await leftOut?.fetchAll().catch(() => undefined);
+  if (leftOut?.sinceMs === undefined) return;
+  const config = readConfig(home, agent);
+  const membership = membershipOf({ home, config, machine: readMachine(home) });
+  const isGuest = !!membership && selfIn(membership)?.role === "guest";
+  const isDue = trigger === "timer" || (trigger !== "manual" && !isGuest);
+  if (isDue || config.adopt || Date.now() - leftOut.sinceMs > DAY) await leftOut.fetchAll();
 }
 
 /** Throws only for a name that no agent can have. */
@@ -205,7 +211,7 @@ export async function runBackup(
   // The reply to this very run may be the one that clears the repo.
   if (isExposed && delivery.reply && exposureOf(home, agent).read() === null)
     return runBackup(home, agent, options);
-  if (run.outcome !== "failed") await completeCache(home, agent, options);
+  if (run.outcome !== "failed") await completeCache(home, agent, options).catch(() => undefined);
   const leftOver = run.failure?.code === "taken-over" ? await standDown(home, agent) : null;
   return {
     run,

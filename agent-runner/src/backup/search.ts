@@ -4,9 +4,10 @@ import { readIfPresent } from "../machine/files.ts";
 import type { Home } from "../machine/home.ts";
 import { messageOf } from "../protocol/failure.ts";
 import { redact } from "../protocol/redact.ts";
-import { parseJson } from "../protocol/text.ts";
+import { listSome, parseJson } from "../protocol/text.ts";
 import { listCommitsAfter } from "../repository/changes.ts";
 import type { Repository } from "../repository/repository.ts";
+import { listStandIns } from "../repository/stand-ins.ts";
 import { listTextFiles, readDeletions, readPassages } from "../repository/text.ts";
 import { findMatches, foldPassage, hasAll, type MaybeMatch } from "../search/match.ts";
 import { byCode, byPlace, KINDS, type Passage } from "../search/passages.ts";
@@ -70,7 +71,8 @@ async function readCandidates(repo: Repository, head: string, request: SearchReq
   for await (const { passages } of readPassages(repo, files)) keep(passages);
   if (history) keep(await listDeletions(repo, head, onProgress));
   const placed = found.map((passage) => ({ ...passage, deletedAt: passage.deletion?.at ?? null }));
-  return { head, oversized, passages: placed.sort(byPlace) };
+  const withGaps = history ? await listStandIns(repo, head) : [];
+  return { head, oversized, withGaps, passages: placed.sort(byPlace) };
 }
 
 export async function searchBackups(home: Home, request: SearchRequest) {
@@ -79,14 +81,17 @@ export async function searchBackups(home: Home, request: SearchRequest) {
   for (const name of request.agents.toSorted(byCode)) {
     const onProgress = (text: string) => request.onProgress(`${name}: ${text}`);
     try {
-      const { head, oversized, passages } = await withLastBackup(
+      const { head, oversized, withGaps, passages } = await withLastBackup(
         readAgent(home, name),
         (repo, tip) => readCandidates(repo, tip, { ...request, onProgress }),
       );
       const agent = { name };
       for (const passage of passages) candidates.push({ agent, head, passage });
       const setAside = listSetAside(home, name).length > 0 && SET_ASIDE;
-      const reason = [describeOversized(oversized), setAside].filter(Boolean).join(" ");
+      const gaps =
+        withGaps.length > 0 &&
+        `Old versions of ${redact(listSome(withGaps))} were lost by its remote, and are not searched.`;
+      const reason = [describeOversized(oversized), setAside, gaps].filter(Boolean).join(" ");
       if (reason) unsearched.push({ agent: name, reason });
     } catch (error) {
       unsearched.push({ agent: name, reason: redact(messageOf(error)) });

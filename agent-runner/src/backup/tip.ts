@@ -18,7 +18,7 @@ import { findCache, setAside } from "./cache.ts";
 import { fitToHistory } from "./loss/judge.ts";
 import { hasShrunk } from "./loss/shared.ts";
 import { followMembers, startAnew } from "./members.ts";
-import { describeStrays, notice } from "./notices.ts";
+import { describeGaps, describeStrays, notice } from "./notices.ts";
 import { findRefusal, traceProvenance, type Provenance } from "./ownership.ts";
 import { fetchTip, type Tip } from "./remote.ts";
 import type { RunRequest } from "./request.ts";
@@ -29,8 +29,8 @@ async function setAsideRewound(
   repo: Repository,
   commit: string,
 ): Promise<Notice[]> {
-  const isKept = await setAside(request.home, request.config.name, repo, commit);
-  const fate = isKept
+  const kept = await setAside(request.home, request.config.name, repo, commit);
+  const fate = kept
     ? "That history is set aside on this machine"
     : "This machine has no copy of it";
   const message = `The remote's history no longer holds ${shortCommit(commit)}. ${fate}, and it will not be pushed again.`;
@@ -40,7 +40,8 @@ async function setAsideRewound(
     waiting.length > 0
       ? ` It has changes that this machine had not pulled, to ${listSome(waiting.sort())}.`
       : "";
-  return [notice("history-rewound", message + unpulled, { commit })];
+  const gaps = kept?.gaps ? ` ${describeGaps(kept.gaps)}` : "";
+  return [notice("history-rewound", message + gaps + unpulled, { commit })];
 }
 
 async function findCommitsElsewhere(

@@ -1,6 +1,12 @@
 import { buffer } from "node:stream/consumers";
 import type { Command } from "commander";
-import { listOtherHolders, planPurge, purge, type PurgePlan } from "../backup/purge.ts";
+import {
+  learnPurged,
+  listOtherHolders,
+  planPurge,
+  purge,
+  type PurgePlan,
+} from "../backup/purge.ts";
 import { ordinaryRequest, readAgent } from "../backup/request.ts";
 import { exitCodeOf, mayForget } from "../backup/run.ts";
 import { readConfig } from "../config/config.ts";
@@ -86,6 +92,11 @@ async function run(name: string, flags: { yes?: boolean }): Promise<void> {
       ` The backup of ${other} may have it${isEmpty(plan) ? "" : " too"}. ${remedy}`,
     );
   }
+  const isAbsent = isEmpty(plan) && !describeRest(plan);
+  if (isAbsent && (await withAgentLock(home, name, async () => learnPurged(request, text))))
+    return print(
+      "The history does not have that text. This machine now holds each note that has it.",
+    );
   if (isEmpty(plan)) throw new Failure("purge-refused", describeRest(plan) ?? NOT_FOUND);
   const damaged = [...plan.bundles].flatMap(([file, commit]) => (commit ? [] : file));
   for (const file of damaged)

@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import { requireBundle } from "../backup/bundle-file.ts";
 import { listSetAside } from "../backup/cache.ts";
+import { describeGaps } from "../backup/notices.ts";
 import {
   dropReturned,
   findSetAsideHistory,
@@ -23,9 +24,12 @@ import { backUpAndPrint } from "./backup.ts";
 
 const RISK = "If it was removed by hand for a secret, that is pushed again.";
 
-function printHistory({ snapshots, commit, at }: SetAsideHistory): void {
+function printHistory({ snapshots, commit, at, gaps }: SetAsideHistory): void {
   const newest = `${shortCommit(commit)} of ${new Date(at).toISOString().slice(0, 10)}`;
   print(`The remote lacks ${plural(snapshots, "snapshot")}, up to ${newest}.`);
+  if (gaps === 0) return;
+  const advice = "Put back such a copy first, or a line that says so stands in for each version.";
+  print(["yellow", "warning"], ` ${describeGaps(gaps)} ${advice}`);
 }
 
 async function askFirst(): Promise<void> {
@@ -66,7 +70,8 @@ async function run(
     histories.forEach(printHistory);
     if (!flags.yes) await askFirst();
     const contested = await underLock(() => putBack(request, histories));
-    print(["green", "That history is back on the remote."], " Today's files are unchanged.");
+    const but = histories.some(({ gaps }) => gaps > 0) ? ", without those old versions" : "";
+    print(["green", `That history is back on the remote${but}.`], " Today's files are unchanged.");
     for (const { commit, paths } of contested) {
       const look = shellCommand(
         "memkeep",

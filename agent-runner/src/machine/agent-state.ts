@@ -112,6 +112,8 @@ export const stateSchema = z.object({
   /** The newest record of purges that this machine has met, which a rewind does not take away. */
   purges: z.optional(z.int()),
   purgedPaths: z.optional(z.array(z.string())),
+  /** When it met a purge whose text it could not work out. */
+  unknownPurgeAtMs: z.optional(z.number()),
   /** The newest commit whose history is known to have no purged text. Null if not even the first is. */
   cleanUpTo: z.optional(z.nullable(commitSchema)),
   /** The number of this machine's own purge, until a report has asked the dashboard to erase. */

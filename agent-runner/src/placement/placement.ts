@@ -14,6 +14,7 @@ import {
 } from "../git/repo-path.ts";
 import { blobId, MODE } from "../git/tree.ts";
 import { LIMITS } from "../protocol/limits.ts";
+import { STAND_IN_ID } from "../repository/stand-ins.ts";
 import { aimLinks } from "./links.ts";
 import type { LeftOut, SourceEntry } from "./stored-sources.ts";
 import type { Target } from "./targets.ts";
@@ -61,13 +62,14 @@ const isCopyOfLoneFile = ({ target: { source } }: Site, path: RawPath) =>
   !!source.file && path !== toRawPath(posix.basename(source.path ?? ""));
 
 function findFlaw(placed: Placed, guarded: RawPath[]): LeftOut["reason"] | null {
-  const { path, location, site, mode, size } = placed;
+  const { path, location, site, mode, size, id } = placed;
   const isUnsafeName = (name: RawPath) =>
     ["", ".", "..", STAGING_NAME].includes(name) || isGitFolderName(name);
   const reaches = (folder: RawPath) =>
     isWithin(twinKey(location), twinKey(folder)) && !isWithin(site.root, folder);
   if (namesOf(path).some(isUnsafeName) || guarded.some(reaches)) return "unsafe-path";
   if (mode === MODE.submodule) return "submodule";
+  if (id === STAND_IN_ID) return "stand-in";
   return size > LIMITS.fileBytes ? "too-large" : null;
 }
 

@@ -27,6 +27,7 @@ export const LEFT_OUT_REASONS = {
   "outside-link": "it is a link that leaves its source",
   submodule: "it is a submodule, whose files the backup never had",
   "too-large": `it is over the limit of ${LIMITS.fileBytes / 2 ** 20} MiB`,
+  "stand-in": "the remote once lost this version, and has only a line that says so",
   duplicate: "another entry of the backup has its place",
   "not-setup": "a set-up never takes it",
   "no-source": "it belongs to none of the agent's sources",

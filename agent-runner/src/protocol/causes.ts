@@ -476,6 +476,12 @@ export const PLAIN_NOTICES = {
     command: forAgent("log"),
   },
   "history-rewound": rewound,
+  "purge-unknown": {
+    ...own,
+    advice:
+      "Give the same text to `memkeep purge` on this machine, which then holds each note that has it.",
+    command: null,
+  },
   "name-twins": {
     ...own,
     advice: "Rename one of them, so that a Mac can hold both.",

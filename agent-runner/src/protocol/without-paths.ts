@@ -11,6 +11,7 @@ const NOTICES_IN_WORDS = new Map([
   ["project-gone", "Its project's folder is gone."],
   ["history-rewound", "The remote has lost some of its history."],
   ["purge-undone", "Text that was purged is on the remote again."],
+  ["purge-unknown", "A text was purged, and this machine cannot work out which."],
   ["commits-elsewhere", "Something else has pushed to the remote."],
   ["agent-added", "It was added to the backups."],
   ["source-added", "A source was added to the backup."],

@@ -1,8 +1,10 @@
 /** A history as one file, which `git clone` and `git fetch` take in place of a remote. */
 import fs from "node:fs";
+import { pipeline } from "node:stream/promises";
 import type { Repository } from "./repository.ts";
 
 const SIGNATURE = "# v2 git bundle\n";
+const WHOLE_PACK = ["--revs", "--stdout", "--delta-base-offset"];
 
 export function isBundle(file: string): boolean {
   const start = Buffer.alloc(SIGNATURE.length);
@@ -32,17 +34,26 @@ export function bundleHeader(refs: Record<string, string>, needs?: string | null
 export async function* streamBundle(repo: Repository, commit: string): AsyncGenerator<Buffer> {
   await repo.leftOut?.fetchAll();
   yield bundleHeader({ HEAD: commit, "refs/heads/main": commit });
-  const flags = ["--quiet", "--revs", "--stdout", "--delta-base-offset"];
-  yield* repo.chunks(["pack-objects", ...flags], `${commit}\n`);
+  yield* repo.chunks(["pack-objects", "--quiet", ...WHOLE_PACK], `${commit}\n`);
 }
 
-/** Writes a commit and its history to a file, as the branch set-aside. */
-export async function writeBundle(repo: Repository, commit: string, file: string): Promise<void> {
-  const ref = "refs/heads/set-aside";
-  fs.rmSync(`${file}.lock`, { force: true });
-  await repo.setRefs({ [ref]: commit });
-  await repo.output(["bundle", "create", "--progress", file, ref]);
-  await repo.setRefs({ [ref]: null });
+/**
+ * Writes a commit and its history to a file, as the branch set-aside. What the repo has of `original` goes in
+ * too, under no ref, so the ids that a history had before it got stand-ins can still be read.
+ */
+export async function writeBundle(
+  repo: Repository,
+  { commit, original }: { commit: string; original: string },
+  file: string,
+): Promise<void> {
+  // Staged in the repo, whose housekeeping removes what a crash leaves.
+  const staged = `${repo.dir}/set-aside.tmp`;
+  const header = bundleHeader({ "refs/heads/set-aside": commit });
+  fs.writeFileSync(staged, header, { mode: 0o600 });
+  const args = ["pack-objects", "--progress", ...WHOLE_PACK, "--missing=allow-any"];
+  const pack = repo.chunks(args, `${commit}\n${original}\n`);
+  await pipeline(pack, fs.createWriteStream(staged, { flags: "a", flush: true }));
+  fs.renameSync(staged, file);
 }
 
 /** Takes in a bundle's objects and no ref, and returns its tip. Throws if it is damaged. */

@@ -116,6 +116,21 @@ export async function listVersions(repo: BareRepo, tip: string, paths: RawPath[]
   return new Map(Array.from(versions, ([path, own]) => [path, [...own.values()]]));
 }
 
+/** For each of these versions, the newest snapshot that has it at its path. */
+export async function findHolders<Version extends { path: RawPath; id: string }>(
+  repo: BareRepo,
+  tip: string,
+  versions: Version[],
+) {
+  const keyOf = (path: RawPath, entry?: { id: string } | null) => `${entry?.id} ${path}`;
+  const found = new Map<string, string>();
+  for (const [path, entry] of await repo.readTree(tip)) found.set(keyOf(path, entry), tip);
+  for await (const { parent, changes } of walkLog(repo, [tip], SNAPSHOTS))
+    for (const { path, before } of changes)
+      if (parent && !found.has(keyOf(path, before))) found.set(keyOf(path, before), parent);
+  return new Map(versions.map((version) => [version, found.get(keyOf(version.path, version))]));
+}
+
 /** When each of these paths last changed. */
 export async function readChangeTimes(repo: BareRepo, commit: string, paths: RawPath[]) {
   const [times, wanted] = [new Map<RawPath, number>(), new Set(paths)];

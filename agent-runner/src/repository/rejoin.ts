@@ -5,6 +5,7 @@ import { isUserFile } from "../protocol/layout.ts";
 import { formatCommitter, type Authorship } from "./commit.ts";
 import { BY_MEMKEEP, listLog, rangeOf, SNAPSHOTS } from "./history.ts";
 import type { Repository } from "./repository.ts";
+import { listStandIns } from "./stand-ins.ts";
 
 /** The snapshots that `tip` has and `since` lacks, oldest first. */
 export async function listOwn(repo: Repository, tip: string, since: string | null) {
@@ -32,18 +33,32 @@ export async function replay(repo: Repository, commit: string, parents: string[]
 
 /**
  * Returns a commit with the files of `tip`. Along its first parents lie the snapshots since the
- * loss, and then the lost ones. Its other parent is `tip`, so pushing it rewrites nothing.
+ * loss, and then the lost ones. Its second parent is `tip`, so pushing it rewrites nothing.
+ * Where the host has brought back older snapshots, copies of the lost ones go on top of those, and
+ * `lost` is a third parent.
  */
 export async function rejoin(
   repo: Repository,
   joint: Authorship & { lost: string; tip: string },
 ): Promise<string> {
   const { lost, tip, message } = joint;
-  let parent = lost;
-  for (const commit of (await listOwn(repo, tip, lost)).slice(0, -1))
+  const list = (from: string, since: string) =>
+    listLog(repo, rangeOf({ tip: from, since }), ["--first-parent", "--reverse"], {
+      details: "%ct %ce %B",
+    });
+  const [gone, kept] = [await list(lost, tip), await list(tip, lost)];
+  const firstNewer = kept.findIndex(({ at }) => at >= (gone[0]?.at ?? 0));
+  const older = firstNewer < 0 ? kept : kept.slice(0, firstNewer);
+  // The copy of a snapshot that has stand-ins must not hide the real one.
+  const hasStandIns = (await listStandIns(repo, tip)).length > 0;
+  const real = new Set(hasStandIns ? gone.map(({ details }) => details) : []);
+  const newer = kept.slice(older.length, -1).filter(({ details }) => !real.has(details));
+  let parent = older.at(-1)?.commit ?? lost;
+  for (const { commit } of older.length > 0 ? [...gone, ...newer] : newer)
     parent = await replay(repo, commit, [parent]);
   const who = formatCommitter(joint);
   const header = [`tree ${await repo.treeIdOf(tip)}`, `parent ${parent}`, `parent ${tip}`];
+  if (older.length > 0) header.push(`parent ${lost}`);
   header.push(`author ${who}`, `committer ${who}`);
   return writeCommit(repo, `${header.join("\n")}\n\n${message}`);
 }
@@ -77,7 +92,7 @@ export async function findUnseen(repo: Repository, lost: string, tip: string) {
 export async function readBeforeRewind(repo: Repository, tip: string, commit: string) {
   const flags = ["--merges", "--parents", ...BY_MEMKEEP];
   const joints = await repo.text(["rev-list", ...flags, tip, "--not", commit]);
-  for (const [, lost, kept] of joints.split("\n").map((line) => line.split(" "))) {
+  for (const [, first, kept, lost = first] of joints.split("\n").map((line) => line.split(" "))) {
     if (!lost || !kept || (await repo.descendsFrom(kept, commit))) continue;
     if (!(await repo.descendsFrom(lost, commit))) continue;
     if (!(await repo.shareHistory(kept, commit))) return new Map() as Tree;

@@ -9,6 +9,7 @@ import { CANDIDATE_REF, PendingCommit, quotePath } from "./commit.ts";
 import { CHANGES, listLog } from "./history.ts";
 import { markOf } from "./message.ts";
 import type { Repository } from "./repository.ts";
+import { STAND_IN, STAND_IN_ID } from "./stand-ins.ts";
 
 export interface Rewrite {
   /** The new id of each commit and file version that changed. */
@@ -22,9 +23,7 @@ export interface Rewrite {
 const PARENTS_FIRST = ["--reverse", "--topo-order", "--raw", "--date=raw", ...CHANGES];
 const DETAILS = "%P%nauthor %an <%ae> %ad%ncommitter %cn <%ce> %cd%n%B";
 
-const GONE = Buffer.from("[The remote lost this version before memkeep had fetched it.]\n");
-
-/** The versions that are `gone` become a line that says so, because git cannot bundle or push a history with gaps. */
+/** The versions that are `gone` become stand-ins. */
 export async function rewriteHistory(
   repo: Repository,
   tips: string[],
@@ -32,7 +31,7 @@ export async function rewriteHistory(
   onProgress: (text: string) => void,
   gone: string[] = [],
 ): Promise<Rewrite> {
-  const [ids, paths] = [new Map(gone.map((id) => [id, blobId(GONE)])), new Set<RawPath>()];
+  const [ids, paths] = [new Map(gone.map((id) => [id, STAND_IN_ID])), new Set<RawPath>()];
   onProgress("Listing snapshots");
   const commits = await listLog(repo, tips, PARENTS_FIRST, { details: DETAILS });
   const files = commits
@@ -47,7 +46,7 @@ export async function rewriteHistory(
   }
   const writer = new PendingCommit(repo);
   try {
-    if (gone.length > 0) await writer.addContent(GONE);
+    if (gone.length > 0) await writer.addContent(STAND_IN);
     // Path by path, because git stores each version as a change to the one before.
     const versions = [...new Map(files.map((file) => [file.id, file])).values()]
       .filter(({ mode, id }) => mode !== MODE.submodule && !ids.has(id))
@@ -96,6 +95,13 @@ export async function rewriteHistory(
   } finally {
     await writer.flush();
   }
+}
+
+/** A history that the remote has lost, with stand-ins for the `gaps` versions that are not to be had. */
+export async function fillGaps(repo: Repository, commit: string) {
+  const gone = await repo.findGone(commit);
+  const filled = gone.length > 0 ? await rewriteHistory(repo, [commit], [], () => 0, gone) : null;
+  return { commit: filled?.ids.get(commit) ?? commit, gaps: gone.length };
 }
 
 /** What a ref must name once its commit has a new id. An annotated tag that changes loses its signature. */

@@ -7,6 +7,7 @@ import { SEARCH_LIMITS } from "../search/query.ts";
 import { salvageNote } from "../sweep/decode.ts";
 import { listSnapshots, readBlobSizes, type FileChange, type Snapshot } from "./changes.ts";
 import type { Repository } from "./repository.ts";
+import { STAND_IN_ID } from "./stand-ins.ts";
 
 export interface TextFile {
   path: string;
@@ -82,7 +83,7 @@ function deletionsOf({ parent, at }: Snapshot, edits: Edit[]): Passage[] {
   return losing.flatMap(({ path, before }) => deletedPassages(path, textOf(before), kept, when));
 }
 
-/** Leaves out the snapshots that only add files, and the changes to files that are too large to search. */
+/** Leaves out the snapshots that only add files, and the changes to stand-ins or to files that are too large to search. */
 async function withReadableFiles(repo: Repository, snapshots: Snapshot[]): Promise<Snapshot[]> {
   const changing = snapshots.filter(({ files }) => files.some(({ before }) => before !== null));
   const sizeOf = await readBlobSizes(
@@ -90,7 +91,7 @@ async function withReadableFiles(repo: Repository, snapshots: Snapshot[]): Promi
     changing.flatMap(({ files }) => files),
   );
   const fits = ({ before, after }: FileChange) =>
-    Math.max(sizeOf(before), sizeOf(after)) <= SEARCH_LIMITS.fileBytes;
+    before !== STAND_IN_ID && Math.max(sizeOf(before), sizeOf(after)) <= SEARCH_LIMITS.fileBytes;
   return changing.map((snapshot) => ({ ...snapshot, files: snapshot.files.filter(fits) }));
 }
 

@@ -16,6 +16,7 @@ import { Failure } from "../protocol/failure.ts";
 import { shellCommand, shortCommit } from "../protocol/text.ts";
 import { walkSnapshots } from "../repository/changes.ts";
 import type { Repository } from "../repository/repository.ts";
+import { STAND_IN_ID } from "../repository/stand-ins.ts";
 import { findCommit } from "./moment.ts";
 
 /** What would be written, and the way to write it. */
@@ -83,6 +84,13 @@ export async function prepareUndo(
 ): Promise<Change> {
   const { config } = agent;
   const { commit, parent, files } = await findSnapshot(repo, newest, typed);
+  const gap = files.find(({ before, after }) => [before, after].includes(STAND_IN_ID));
+  if (gap) {
+    throw new Failure("restore-refused", {
+      message: `The remote once lost a version of ${gap.path} that is needed to undo ${shortCommit(commit)}. Nothing was changed.`,
+      remedy: "Bring back its other files with restore --only PATH --at COMMIT.",
+    });
+  }
   const sides = await readSides(agent, { repo, commit: newest });
   const { scan, history, agreement, tip, readers, options } = sides;
   const waiting = (await planPull(history, agreement, scan, tip)).writes;

@@ -4,7 +4,7 @@ import { treeId, type Tree } from "../../git/tree.ts";
 import type { LossRecord, LostFile } from "../../machine/agent-state.ts";
 import type { AskedEdit } from "../../machine/asked-edits.ts";
 import { DROPPED_LISTED_MS } from "../../protocol/gone.ts";
-import { isStarter } from "../../repository/history.ts";
+import { findHolders, isStarter } from "../../repository/history.ts";
 import type { Repository } from "../../repository/repository.ts";
 import type { Comparison } from "../comparison.ts";
 import type { Reading } from "../read.ts";
@@ -104,14 +104,12 @@ export async function fitToHistory(
   for (const commit of new Set(all.map((each) => each.commit)))
     if (tip !== null && (await repo.descendsFrom(tip, commit))) kept.add(commit);
   const isAnyCutOff = tip !== null && lost.some(({ commit }) => !kept.has(commit));
-  const atTip = isAnyCutOff ? await repo.readTree(tip) : null;
+  const holders = isAnyCutOff ? await findHolders(repo, tip, lost) : null;
   const fit = (file: LostFile): LostFile => {
     if (kept.has(file.commit)) return { ...file, isSetAside: undefined };
     // A rewritten history can have the very file under another commit.
-    const isAtTip = tip !== null && atTip?.get(file.path)?.id === file.id;
-    return isAtTip
-      ? { ...file, commit: tip, isSetAside: undefined }
-      : { ...file, isSetAside: true };
+    const commit = holders?.get(file);
+    return commit ? { ...file, commit, isSetAside: undefined } : { ...file, isSetAside: true };
   };
   return {
     lost: lost.map(fit),
