@@ -37,6 +37,31 @@ it("leaves a held log, an edited note and a renamed one as they are", async () =
   expect(await agent.backup()).toMatchObject({ held: [{ reason: "secret" }], notices: [] });
 });
 
+it("brings back a note that was held for a secret, and then overwritten with the rest", async () => {
+  const agent = await withLessons();
+  const name = "memory/lesson-0.md";
+  agent.write({ [name]: `${prose(name)}${madeUpToken()}\n` });
+  await agent.backup();
+  agent.write(Object.fromEntries(Object.keys(lessons(8)).map((path) => [path, "Nothing.\n"])));
+  paste(agent.machine, (await agent.run("backup")).stdout);
+  expect(agent.sources()[name]).toContain(prose(name));
+  expect((await agent.backup()).outcome).toBe("verified");
+});
+
+it("brings back what another source dropped in the same run, and not what went before", async () => {
+  const briefs = lessons(8, { folder: "tracker/briefs", lines: 30 });
+  const [earlier, along] = Object.keys(briefs);
+  const agent = await withLessons(briefs);
+  agent.write({ [earlier!]: null });
+  await agent.backup();
+  agent.write({ ...deleted(lessons(8)), [along!]: null });
+  await agent.backup();
+  await agent.machine.must(["restore", agent.name, "--lost"]);
+  const sources = agent.sources();
+  const has = (path: string) => path.replace("tracker/", "") in sources;
+  expect([has(earlier!), has(along!)]).toEqual([false, true]);
+});
+
 it("fills what was blanked or cut short, and puts the rest back among the newer text", async () => {
   const agent = await withLessons();
   const newer = { "memory/lesson-3.md": "A new index.\n" };

@@ -82,7 +82,9 @@ it("finds a backup on any branch, and among many branches once its repo is named
   const branch = (name: string) => git(remote.dir, "branch", name, "HEAD");
   branch("notes/atlas");
   branch("notes/copy");
-  craft([["README.md", "Code.\n"]], remote);
+  // With plain git, since `craft` would make an encrypted backup of it in the encrypted run.
+  const empty = git(remote.dir, "hash-object", "-w", "-t", "tree", "/dev/null");
+  git(remote.dir, "update-ref", "HEAD", git(remote.dir, "commit-tree", "-m", "Code", empty));
   const fresh = new TestMachine();
   const found = /1 backup\n +atlas +odd\/code#branch=notes\/atlas/;
   expect((await withToken(fresh, "--owner=odd")).stdout).toMatch(found);

@@ -19,7 +19,7 @@ export interface LostText {
   setAside: RawPath[];
 }
 
-/** Judges the sources as a run would, since the last run may have failed first. With `only`, dropped text counts too. */
+/** Judges the sources as a run would, since the last run may have failed first. Dropped text counts if it went along with the loss, or `only` names it. */
 export async function findLost(
   agent: LocalAgent,
   { repo, remote, tip }: { repo: Repository; remote: string; tip: string | null },
@@ -33,7 +33,7 @@ export async function findLost(
   const { lost, dropped } = (await planCommit(agent, reading, { past, now })).loss;
   const files: LostFile[] =
     only === undefined
-      ? lost
+      ? [...lost, ...dropped.filter(({ atMs }) => lost.some((file) => file.atMs === atMs))]
       : [...lost, ...dropped].filter(({ path }) => isWithin(toTextPath(path), tidyPath(only)));
   // Where the restore reads another repo, text still counts as set aside if the agent's own remote lacks it.
   const known = remote === agent.config.remote ? past.lost : state.lost;

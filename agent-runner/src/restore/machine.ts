@@ -120,8 +120,13 @@ const commandFor = (name: string, remote: string, ...flags: string[]) =>
   );
 
 /** It is only named, since the agent may have gone on to another machine after it moved. */
-function movedAway(name: string, { movedTo = "", isMovedOut }: Manifest): Failure {
-  const key = isMovedOut ? [] : ["--identity", "RECOVERY_KEY_FILE"];
+function movedAway(
+  name: string,
+  { movedTo = "", isMovedOut }: Manifest,
+  identity?: string,
+): Failure {
+  const file = identity ?? (isMovedOut ? undefined : "RECOVERY_KEY_FILE");
+  const key = file === undefined ? [] : ["--identity", file];
   return new Failure(isMovedOut ? "agent-moved-out" : "agent-moved", {
     message: `It has moved to ${isMovedOut ? "" : "the encrypted repo "}${withoutCredentials(movedTo)}, and is not restored yet.`,
     remedy: `Before you work in its project, run: ${commandFor(name, movedTo, ...key)}`,
@@ -167,7 +172,8 @@ async function planArrival(
   const clone = { repo, remote: way.url, tip: head.commit, openers: head.openers };
   const manifest = head.commit ? await repo.readManifest(head.commit) : null;
   if (manifest?.movedTo !== undefined) {
-    if (!local || !isSamePlace(local.remote, manifest.movedTo)) throw movedAway(name, manifest);
+    if (!local || !isSamePlace(local.remote, manifest.movedTo))
+      throw movedAway(name, manifest, wishes.identity);
     if (!isLocal) return planArrival(home, { ...wanted, remote: local.remote }, wishes, access);
   }
   const isRemoved = !local && !!manifest?.isRemoved;

@@ -98,8 +98,9 @@ function keepNewer(situation: Situation, { behind }: Backup, steps: Step[]): Ste
     contents: { manifest },
   } = situation;
   if (request.overwrite || (request.at ?? request.only) !== undefined) return steps;
-  // On the machine that holds a file back, that file is the newer one.
-  const isHolder = local && !behind && manifest?.machine.id === readMachine(home).id;
+  // On the machine that holds a file back, that file is the newer one. `--lost` only inserts, so it may go on.
+  const isHolder =
+    local && !behind && !request.lost && manifest?.machine.id === readMachine(home).id;
   const held = new Set(isHolder ? manifest.held?.files.map(({ path }) => path) : []);
   const isNewer = ({ action, site, stored }: Step) =>
     action === "replace" && (site.target.isInUse || held.has(toTextPath(stored)));
