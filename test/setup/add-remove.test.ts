@@ -1,5 +1,6 @@
 import fs from "node:fs";
 import { describe, expect, it } from "vitest";
+import { encodeProject } from "../../agent-runner/src/discovery/encoded-names.ts";
 import { git, TestRemote } from "../support/git.ts";
 import { readFiles } from "../support/scratch.ts";
 import { Box } from "../support/box.ts";
@@ -46,6 +47,21 @@ describe("add", () => {
     box.write({ ".claude": null });
     const added = await box.add("atlas", "--project", "app", "--remote", new TestRemote().dir);
     expect(added.stdout).toContain("until the agent has written a note");
+  });
+
+  it("offers the move for a project that was renamed together with its memory", async () => {
+    const box = new Box();
+    await box.register();
+    await box.backup("atlas");
+    const memory = `.claude/projects/${encodeProject(box.path("new"))}`;
+    fs.renameSync(box.project, box.path("new"));
+    fs.renameSync(box.path(box.memory, ".."), box.path(memory));
+    expect((await box.backup("atlas")).failure).toMatchObject({
+      code: "project-gone",
+      remedy: expect.stringContaining(`memkeep restore atlas --project ${box.path("new")}`),
+    });
+    await box.must(["restore", "atlas", "--project", "new"]);
+    expect((await box.backup("atlas")).outcome).toBe("verified");
   });
 
   it("does not point a moved project's agent away from its notes", async () => {

@@ -177,6 +177,8 @@ describe("on GitHub", () => {
     expect([own.keys.length, common().keys.length]).toEqual([2, 1]);
     expect(own.remote.commits()).toContain(before);
     expect(git(common().remote.dir, "rev-list", "--count", "agents/api")).toBe("1");
+    await laptop.must(["invite", "web", "--name", "ci", "--guest", "--yes"]);
+    expect(host.github.findRepo("acme/memkeep-web")!.keys).toHaveLength(2);
     expect((await backUpAll(laptop)).map(({ outcome }) => outcome)).toEqual([
       "verified",
       "verified",

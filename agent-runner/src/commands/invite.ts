@@ -28,6 +28,7 @@ interface Flags {
   all?: boolean;
   name: string;
   guest?: boolean;
+  yes?: boolean;
 }
 
 function printAdvice({ name, guestId, tickets }: Invitation): void {
@@ -58,13 +59,13 @@ async function invite(
   home: Home,
   names: string[],
   invitee: Invitee,
-  { all }: Flags,
+  { all, yes }: Flags,
 ): Promise<Invitation | null> {
   const agents = names.map((name) => localAgent(home, name));
   // What can be refused without a token is refused before anyone fetches one.
   if (agents.length === 1) agents.forEach((agent) => checkInvitee(agent, invitee));
   const open = openGitHubOnce();
-  await moveOutFor(invitee, agents, open, { isAll: !!all });
+  await moveOutFor(invitee, agents, open, { isAll: !!all, yes });
   const github = names.some((name) => keyedRepoOf(localAgent(home, name))) ? await open() : null;
   const issued: IssuedKeys = new Map();
   const [tickets, checks]: [Ticket[], Check[]] = [[], []];
@@ -99,6 +100,7 @@ export function define(command: Command): void {
     .option("--all", "every agent on this machine, except its set-up")
     .requiredOption("--name <name>", "what to call the other machine")
     .option("--guest", "for containers and CI jobs: what they write waits for a member's pull")
+    .option("--yes", "move agents out of a common repo without asking, where that is needed")
     .action(async (agents: string[], flags: Flags) => {
       if (flags.all && agents.length > 0)
         throw usage("--all does not go with an agent's name.", "Leave out one of the two.");

@@ -27,7 +27,7 @@ export async function moveOutFor(
   invitee: Invitee,
   agents: LocalAgent[],
   open: () => Promise<GitHub>,
-  { isAll }: { isAll: boolean },
+  { isAll, yes }: { isAll: boolean; yes?: boolean | undefined },
 ) {
   const isMember = (mate: LocalAgent) => findNamed(mate, invitee.name)?.role === "member";
   const isInvited = (mate: LocalAgent) =>
@@ -42,7 +42,7 @@ export async function moveOutFor(
   if (moves.length === 0) return;
   const names = listSome(moves.map(({ config }) => config.name));
   const reason = `The repo of ${names} is for several agents, and ${invitee.name} could read and write them all.`;
-  if (!canPrompt() || moves.some(({ owner }) => !owner)) {
+  if ((!yes && !canPrompt()) || moves.some(({ owner }) => !owner)) {
     const commands = moves.map(({ config, owner }) =>
       shellCommand(
         "memkeep",
@@ -56,7 +56,11 @@ export async function moveOutFor(
       `Move out first, which takes the history along. Run: ${commands.join(" && ")}`,
     );
   }
-  await requireConsent(`${reason} Move out to a new private repo first?`, "Yes, with the history");
+  if (!yes)
+    await requireConsent(
+      `${reason} Move out to a new private repo first?`,
+      "Yes, with the history",
+    );
   for (const { home, config, owner = "" } of moves) {
     await moveAgent(home, config, { ...config, remote: null }, async () => {
       const name = chooseRepoName(owner, config.name);

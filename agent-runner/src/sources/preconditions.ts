@@ -105,7 +105,7 @@ export function refuseLackingSources(
   );
   if (!lacking) return;
   // Restoring the source alone would bring back a dead project, which every later run would verify.
-  if (goneProject !== null && isWithin(lacking.source.path, goneProject.path)) {
+  if (goneProject && (goneProject.movedTo || isWithin(lacking.source.path, goneProject.path))) {
     throw new Failure("project-gone", {
       message: `${describeLack(lacking)}, because the ${describeGone(goneProject)}. The backup is untouched.`,
       path: goneProject.movedTo,
