@@ -528,15 +528,75 @@ describe("when a machine is lost", () => {
     expect(await successor.members()).toEqual(["laptop: member", "self: member"]);
   });
 
-  it("with no member left, a take-over names what is unsigned and starts a new list", async () => {
+  const TAKE_OVER = ["--take-over", "--no-schedule", "--no-hook"];
+  const takeOver = (heir: Peer, remote: TestRemote, ...flags: string[]) =>
+    heir.run(["restore", "scout", "--remote", remote.dir, ...TARGETS, ...TAKE_OVER, ...flags]);
+  const restoreMachine = (heir: Peer, name: string, remote: TestRemote) =>
+    heir.run(["restore", "--machine", name, `--backup=scout=${remote.dir}`, ...TAKE_OVER, "--yes"]);
+  const otherOn = async (peer: Peer) =>
+    (await peer.members()).find((each) => !each.startsWith("self"))!.replace(/: .*/, "");
+
+  it.each(["a member has built on them", "they are the tip"])(
+    "a take-over starts a new list, and unsigned changes go on waiting, where %s",
+    async (where) => {
+      const { desk, remote } = await shared();
+      const script = "cd ~/memory; echo Skip. > ci.md; echo Push. >> rules.md; rm lesson-0.md";
+      await asGuest(await desk.invite("ci", "--guest"), script).finished;
+      remote.commit({ "memory/web.md": "Web.\n" });
+      if (where !== "they are the tip") await desk.sync();
+      const [heir, newest] = [new Peer(), remote.files()];
+      const { status, stdout } = await takeOver(heir, remote);
+      expect([status, heir.sources()]).toEqual([3, desk.sources()]);
+      const plan = stdout.slice(0, stdout.indexOf("scout restored"));
+      expect(plan).toMatch(/drops .*: \S+ \(member\), laptop \(member\), ci \(guest\)\./);
+      expect(plan).toContain("drops nobody. There, run: memkeep invite scout");
+      expect(plan).toContain("memory/ci.md, memory/lesson-0.md, memory/rules.md, memory/web.md.");
+      expect(stdout).not.toContain("script");
+      expect(codesOf(await heir.sync())).toEqual(["behind"]);
+      expect(await heir.members()).toEqual(["self: member"]);
+      expect((await desk.sync()).failure?.code).toBe("taken-over");
+      const second = new Peer();
+      await second.join(await heir.invite("second"));
+      expect([heir.sources(), second.sources()]).toEqual([desk.sources(), desk.sources()]);
+      expect((await heir.pull()).status).toBe(0);
+      expect([heir.sources(), remote.files()]).toEqual([newest, newest]);
+    },
+  );
+
+  it("a take-over names the unsigned files first, where the list cannot be verified", async () => {
+    const { remote } = await shared();
+    remote.commit({ ".memkeep/members.json": '{"chain":[],"waiting":[]}' });
+    const heir = new Peer();
+    const { status, stdout } = await takeOver(heir, remote);
+    expect(stdout).toMatch(/restored unsigned.*memory\/rules\.md[^]*scout restored/);
+    expect([status, heir.sources()]).toEqual([0, remote.files()]);
+  });
+
+  it("a restore that takes nothing over writes only accepted versions too", async () => {
     const { desk, remote } = await shared();
     remote.commit({ "memory/web.md": "Web.\n" });
-    const heir = new Peer();
-    const flags = ["--remote", remote.dir, ...TARGETS, "--take-over", "--no-schedule", "--no-hook"];
-    const { stdout } = await heir.must(["restore", "scout", ...flags]);
-    expect(stdout).toContain("No member had signed the newest version of: memory/web.md.");
-    expect(await heir.members()).toEqual(["self: member"]);
-    expect((await desk.sync()).failure?.code).toBe("taken-over");
-    expect((await joined(heir, "laptop")).sources()).toEqual(remote.files());
+    const other = new Peer();
+    const { stdout } = await other.must(["restore", "scout", "--remote", remote.dir, ...TARGETS]);
+    expect(stdout).toContain("memory/web.md. Only a restore with --at HEAD writes");
+    expect(other.sources()).toEqual(desk.sources());
+  });
+
+  it("restore --machine leaves out an agent until the lost machine is its only member", async () => {
+    const { desk, laptop, remote } = await shared();
+    const [heir, lost] = [new Peer(), await otherOn(laptop)];
+    await desk.invite("ci", "--guest");
+    const tip = remote.head();
+    const refused = await restoreMachine(heir, lost, remote);
+    expect([refused.status, remote.head()]).toEqual([1, tip]);
+    expect(fs.existsSync(heir.path("memory"))).toBe(false);
+    expect(refused.output).toContain(
+      `On laptop, run memkeep members scout --remove ${lost}, then memkeep invite scout`,
+    );
+    expect(refused.output).toContain(`run: memkeep restore scout --remote ${remote.dir}`);
+
+    await desk.must(["members", "scout", "--remove", "laptop"]);
+    const { status, stdout } = await restoreMachine(heir, lost, remote);
+    expect(stdout).toMatch(/drops .*: \S+ \(member\), ci \(guest\)\.[^]*scout restored/);
+    expect([status, heir.sources()]).toEqual([0, desk.sources()]);
   });
 });

@@ -21,11 +21,9 @@ import {
   type Chain,
   type Member,
 } from "../protocol/members.ts";
-import { listSome } from "../protocol/text.ts";
 import type { Repository } from "../repository/repository.ts";
 import { readMembersFile, signedHistoryOf } from "../repository/signed.ts";
 import { isTrackerFolder, trackerFinder } from "../sources/tracker-shares.ts";
-import { notice } from "./notices.ts";
 import type { LocalAgent } from "./request.ts";
 import { withOthersFinds } from "./take-in.ts";
 
@@ -157,15 +155,43 @@ export function startList(agent: LocalAgent, { deployKey }: Pick<Member, "deploy
   return membership;
 }
 
-/** Starts a new list at the take-over of a shared agent, and names the files that no member of the tip's list had signed. */
-export async function startAnew(agent: LocalAgent, repo: Repository, tip: string) {
-  const { agentId } = startList(agent);
-  const chain = (await readMembersFile(repo, tip))?.chain ?? [];
+/** A machine that has pinned nothing goes by the tip's own list. `accepted` is null if none of it can be verified. */
+async function examineUnpinned(agentId: string, repo: Repository, tip: string, chain: Chain) {
   const [history, tree] = [signedHistoryOf(repo), await repo.readTree(tip)];
-  const found =
-    isValidChain(agentId, chain) && (await examine(history, pinning(agentId, chain), tip));
-  const accepted = found && (await readAccepted(history, found, { commit: tip, tree }));
-  const paths = listUnaccepted(tree, accepted || new Map<never, never>()).sort();
-  const message = `No member had signed the newest version of: ${listSome(paths.map(toTextPath), 20)}.`;
-  return paths.length > 0 ? [notice("commits-elsewhere", message, { commit: tip })] : [];
+  const start = pinning(agentId, chain);
+  const pinned = isValidChain(agentId, chain) ? await examine(history, start, tip) : start;
+  const accepted = await readAccepted(history, pinned, { commit: tip, tree });
+  const unsigned = listUnaccepted(tree, accepted ?? new Map<never, never>()).sort();
+  const members = listMembers(pinned.chain).filter(({ role }) => role !== "expired");
+  return { pinned, accepted, unsigned, members };
+}
+
+export type OutsideView = Awaited<ReturnType<typeof examineUnpinned>>;
+
+/** Who shares the backup, and what they have signed. Null if it is not shared, or this machine is on its list. It writes nothing. */
+export async function viewFromOutside(
+  agent: LocalAgent | null,
+  repo: Repository,
+  tip: string,
+  agentId: string,
+): Promise<OutsideView | null> {
+  const shown = (await readMembersFile(repo, tip))?.chain;
+  if (!shown) return null;
+  const own = agent && membershipOf(agent);
+  const isListed =
+    own && isSameList(shown, own.chain) && selfIn((await examineTip(own, repo, tip)).after);
+  return isListed ? null : examineUnpinned(agentId, repo, tip, shown);
+}
+
+/** Starts a new list at a take-over. It goes on from what the old list had vouched for, so that all else still waits. */
+export async function startAnew(agent: LocalAgent, repo: Repository, tip: string): Promise<void> {
+  const chain = (await readMembersFile(repo, tip))?.chain ?? [];
+  const agentId = agentIdOf(agent.config, agent.machine);
+  const { vouched, serial, examined } = (await examineUnpinned(agentId, repo, tip, chain)).pinned;
+  writeMembership(agent.home, agent.config.name, {
+    ...startList(agent),
+    vouched,
+    serial,
+    examined,
+  });
 }

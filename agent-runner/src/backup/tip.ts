@@ -147,7 +147,7 @@ export async function acceptTip(
   // Members agree on the keys by their signatures.
   const isMember = standing === "member" && !refusal;
   if (commit !== null && !isMember) await refuseWithdrawnKeys(agent, repo, commit);
-  const unsigned = refusal && standing ? await startAnew(agent, repo, provenance.commit) : [];
+  if (refusal && standing) await startAnew(agent, repo, provenance.commit);
 
   // A tip of its own may have another machine's commits below it: those that put-back returned.
   const isOwn = !!state.intent && "push" in state.intent && state.intent.push.commit === commit;
@@ -164,5 +164,5 @@ export async function acceptTip(
     ...(await fitToHistory(state, repo, commit)),
     ...(isTidied && { peaks: [], shrinking: [] }),
   });
-  return { config, notices: [...notices, ...unsigned, ...describeStrays(tip)] };
+  return { config, notices: [...notices, ...describeStrays(tip)] };
 }

@@ -1,5 +1,6 @@
 import { Option, type Command } from "commander";
 import { requireBundle } from "../backup/bundle-file.ts";
+import type { OutsideView } from "../backup/members.ts";
 import { exitCodeOf } from "../backup/run.ts";
 import { readStoredState } from "../backup/state.ts";
 import {
@@ -11,6 +12,7 @@ import {
 import { inspectHooks } from "../hooks/hooks.ts";
 import { hasProblem, type Check } from "../machine/check.ts";
 import { findHome, resolvePath, type Home } from "../machine/home.ts";
+import { readMembership } from "../machine/membership.ts";
 import type { RestoreRequest } from "../placement/request.ts";
 import { EXIT, type ExitCode } from "../protocol/codes.ts";
 import { Failure, usage } from "../protocol/failure.ts";
@@ -27,7 +29,7 @@ import type { MoveIn } from "../restore/move-in.ts";
 import type { Restoration } from "../restore/prepare.ts";
 import { chooseRemote } from "../restore/registration.ts";
 import { hasGaps, restore } from "../restore/restore.ts";
-import { printMoveIn, printRestoration, refuseUnwritten } from "../restore/view.ts";
+import { printMoveIn, printRestoration, printShared, refuseUnwritten } from "../restore/view.ts";
 import { refusePublicRepo } from "../setup/backup-repo.ts";
 import { lendKeys } from "../setup/keys.ts";
 import { armTriggers, type Triggers } from "../setup/register.ts";
@@ -160,11 +162,13 @@ const isBehind = ({ notices }: Run) => notices.some(({ code }) => code === "behi
 async function takeOver(home: Home, config: AgentConfig, triggers: Triggers, show = printRun) {
   const agent = config.name;
   const options = { trigger: "manual", takeOver: true } as const;
-  const run = await backUpAndPrint(home, agent, options, (each) => isBehind(each) || show(each));
+  // A restore deletes nothing, so what the other machine has deleted is still waiting. A shared
+  // agent's run takes in what members have signed, and the rest is for the owner to look at.
+  const mustPull = (each: Run) => isBehind(each) && !readMembership(home, agent);
+  const run = await backUpAndPrint(home, agent, options, (each) => mustPull(each) || show(each));
   if (run.outcome === "failed") return { agent, run, checks: [] };
-  // A restore deletes nothing, so what the other machine has deleted is still waiting.
-  if (isBehind(run)) await pull(home, agent, { yes: true, acceptLoss: true });
-  const [last = run] = isBehind(run) ? readRuns(home, agent, 1) : [];
+  if (mustPull(run)) await pull(home, agent, { yes: true, acceptLoss: true });
+  const [last = run] = mustPull(run) ? readRuns(home, agent, 1) : [];
   return { agent, run: last, checks: await armTriggers(home, config, triggers) };
 }
 
@@ -182,7 +186,11 @@ async function restoreAndPrint(home: Home, request: RestoreRequest, triggers: Tr
   if (request.takeOver) {
     printChecks(await refusePublicRepo(chooseRemote(request, findConfig(home, request.agent))));
   }
-  const circumstances = { now: new Date(), confirm: canPrompt() ? confirm : undefined };
+  const circumstances = {
+    now: new Date(),
+    confirm: canPrompt() ? confirm : undefined,
+    onShared: (outside: OutsideView) => printShared(request, outside),
+  };
   const { restorations, setAside } = await restore(home, request, circumstances);
   restorations.forEach(printRestoration);
   printSetAside(request.agent, setAside, request.setAside ?? false);

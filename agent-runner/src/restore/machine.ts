@@ -24,6 +24,7 @@ import type { RestoreRequest } from "../placement/request.ts";
 import type { ExitCode } from "../protocol/codes.ts";
 import { asFailure, Failure } from "../protocol/failure.ts";
 import type { Manifest } from "../protocol/manifest.ts";
+import type { Member } from "../protocol/members.ts";
 import { isSamePlace, withoutCredentials } from "../protocol/remote-url.ts";
 import type { Run } from "../protocol/report.ts";
 import { hasSetup } from "../protocol/setup.ts";
@@ -196,6 +197,28 @@ async function planArrival(
   return { request: { ...request, replaced }, way, clone, planned, isRemoved, backedUpAt };
 }
 
+/** A take-over drops every member, so it needs a command of its own while another may still work. */
+function refuseOtherMembers(machine: string, { planned, request, way, clone }: Arrival): void {
+  const writer = planned?.contents.manifest?.machine;
+  const isLost = ({ name, machineId }: Member) =>
+    name === machine ||
+    (machine.length >= 8 && machineId?.startsWith(machine)) ||
+    (writer?.name === machine && writer.id === machineId);
+  const members = planned?.outside?.members.filter(({ role }) => role === "member") ?? [];
+  const others = members.filter((each) => !isLost(each)).map(({ name }) => name);
+  if (others.length === 0) return;
+  const { agent, identity = "RECOVERY_KEY_FILE" } = request;
+  const steps = [
+    ...members.filter(isLost).map(({ name }) => ["members", agent, "--remove", name]),
+    ["invite", agent, "--name", "NAME"],
+  ].map((words) => shellCommand("memkeep", ...words));
+  const takeOver = commandFor(agent, way.url, ...(clone.openers ? ["--identity", identity] : []));
+  throw new Failure("restore-refused", {
+    message: `${agent} is shared with ${others.join(", ")}, which a take-over would drop.`,
+    remedy: `On ${others.join(" or ")}, run ${steps.join(", then ")}, and then memkeep join here. If no member is left, run: ${takeOver}`,
+  });
+}
+
 function refuseNamesake({ name, remote }: WantedBackup, arrivals: Arrival[]): void {
   if (!arrivals.some(({ request }) => request.agent === name)) return;
   throw new Failure("restore-refused", {
@@ -208,7 +231,7 @@ function refuseNamesake({ name, remote }: WantedBackup, arrivals: Arrival[]): vo
 async function planMachine(
   home: Home,
   backups: WantedBackup[],
-  { clone, overwrite, identity, recipient, dashboardReads }: MachineRequest,
+  { machine, clone, overwrite, identity, recipient, dashboardReads }: MachineRequest,
   access: Access,
 ) {
   const companions = backups.map(({ name }) => name);
@@ -219,7 +242,9 @@ async function planMachine(
   for (const wanted of backups) {
     try {
       refuseNamesake(wanted, arrivals);
-      arrivals.push(await planArrival(home, wanted, wishes, access));
+      const arrival = await planArrival(home, wanted, wishes, access);
+      refuseOtherMembers(machine, arrival);
+      arrivals.push(arrival);
     } catch (error) {
       if (asFailure(error).code === "cancelled") throw error;
       problems.push(asProblem(wanted.name, wanted.name, error));

@@ -1,4 +1,5 @@
 /** Plans the restore of one commit against this machine's targets. It writes no file. */
+import type { OutsideView } from "../backup/members.ts";
 import type { LocalAgent } from "../backup/request.ts";
 import type { AgentConfig } from "../config/config.ts";
 import type { Receipt } from "../core/receive.ts";
@@ -70,6 +71,8 @@ export interface Restoration extends Situation, RestorePlan {
   hasKept?: boolean;
   /** How its paths and its code were settled, where they had to be. */
   moveIn?: MoveIn | null;
+  /** Set for a backup that other machines share. */
+  outside?: OutsideView | null;
 }
 
 /** Files of sources that the config no longer names, which the backup lacks or has otherwise. */

@@ -4,7 +4,7 @@ import { planAdoption } from "../backup/adopt.ts";
 import { keepAsCache } from "../backup/cache.ts";
 import { withFreshClone } from "../backup/fresh-clone.ts";
 import { ledgerOf } from "../backup/ledger.ts";
-import { findAccepted } from "../backup/members.ts";
+import { findAccepted, viewFromOutside, type OutsideView } from "../backup/members.ts";
 import { ordinaryRequest, type LocalAgent } from "../backup/request.ts";
 import { loadState, readStoredState, writeStoredState } from "../backup/state.ts";
 import { noteWhatIsLeftOut } from "../backup/take-in.ts";
@@ -71,6 +71,8 @@ export function withAccessRemedy(error: unknown): never {
 
 interface Circumstances extends MoveInMeans {
   now: Date;
+  /** Is told of a backup that other machines share, before any question and any write. */
+  onShared?: (outside: OutsideView) => void;
 }
 
 /** Whether this request covers all of an earlier restore that was cut short. */
@@ -182,8 +184,12 @@ export async function restoreCommit(
     isBehind: !!behind || (!!agent && !!request.takeOver && (!isWriter || !agreed)),
   });
   // What no member has signed waits for a pull, unless the owner names its snapshot.
-  const accepted = agent && at === undefined ? await findAccepted(agent, repo, tip) : null;
-  const contents = await readContents(repo, commit, accepted);
+  const isNewest = at === undefined;
+  const outside =
+    isNewest && manifest ? await viewFromOutside(agent, repo, tip, manifest.agent.id) : null;
+  if (outside) circumstances.onShared?.(outside);
+  const accepted = agent && isNewest ? await findAccepted(agent, repo, tip) : null;
+  const contents = await readContents(repo, commit, accepted ?? outside?.accepted);
   const settled = await moveIn(situate(home, request, local, contents), circumstances);
   const situation = situate(home, settled?.request ?? request, local, contents);
   const planned = await prepare(situation, { ...clone, behind, encryption });
@@ -191,7 +197,7 @@ export async function restoreCommit(
   if (!dryRun && done.unwritten.length === 0) leaveWordForAgent(done);
   if (request.takeOver && !dryRun && !request.bundle && done.config?.remote === remote)
     keepAsCache(home, request.agent, repo);
-  return { ...done, moveIn: settled };
+  return { ...done, moveIn: settled, outside };
 }
 
 interface Restored extends Pick<LostText, "setAside"> {

@@ -1,8 +1,10 @@
+import type { OutsideView } from "../backup/members.ts";
 import { attempt, isGone, realPath } from "../discovery/look.ts";
 import { recognise } from "../discovery/project-memory.ts";
 import { isWithin, toTextPath, type RawPath } from "../git/repo-path.ts";
 import { configPath } from "../machine/home.ts";
 import { isWrite, type Action, type Step } from "../placement/plan.ts";
+import type { RestoreRequest } from "../placement/request.ts";
 import { isScriptsOwn, LEFT_OUT_REASONS } from "../placement/stored-sources.ts";
 import type { Unwritten } from "../placement/survey.ts";
 import { isLeftAlone, labelOf, type Target } from "../placement/targets.ts";
@@ -222,6 +224,28 @@ function printKeys({ home, request, config, contents: { manifest } }: Restoratio
   }
 }
 
+/** Whom a take-over of a shared agent drops, and what becomes of the files that no member has signed. */
+export function printShared(request: RestoreRequest, { members, accepted, unsigned }: OutsideView) {
+  const { agent, takeOver, bundle } = request;
+  if (takeOver) {
+    const names = members.map(({ name, role }) => `${name} (${role})`).join(", ");
+    const invite = shellCommand("memkeep", "invite", agent, "--name", "NAME");
+    printNote(`${agent} is shared. A take-over drops each of these from it: ${names}.`);
+    printNote(`If a member still works, an invitation drops nobody. There, run: ${invite}`);
+  }
+  if (unsigned.length === 0) return;
+  const files = listSome(unsigned.map(toTextPath), 20);
+  if (!accepted)
+    return printNote(
+      `No member's signature can be verified, so these are restored unsigned. Read them before the agent does: ${files}.`,
+    );
+  const fate =
+    takeOver && !bundle
+      ? `Those changes wait for: ${shellCommand("memkeep", "pull", agent)}`
+      : "Only a restore with --at HEAD writes those changes.";
+  printNote(`No member has accepted the newest changes to: ${files}. ${fate}`);
+}
+
 function printDoubts(moveIn: MoveIn | null | undefined): void {
   for (const { path, reason } of moveIn?.doubts ?? [])
     print("  ", ["yellow", "check"], ` ${path}: ${reason}`);
@@ -242,6 +266,7 @@ export function printPlacement(planned: Restoration): void {
   if (planned.config?.encryption) printNote("It is encrypted, and stays so.");
   else if (planned.home.lent?.identities.length) printNote("It is not encrypted.");
   printKeys(planned);
+  if (planned.outside) printShared(planned.request, planned.outside);
   if (hasSetup(planned))
     printNote(
       "A set-up has instructions, skills and commands, which the agent tools will follow and run.",
