@@ -1,6 +1,6 @@
 /**
  * Records what today's build stores, as a sample for test/formats. Run it when a format changes.
- * Usage: npx tsx scripts/record-formats.ts NAME [--encrypted | --shared]
+ * Usage: npx tsx scripts/record-formats.ts NAME [--encrypted | --shared | --purged]
  */
 import assert from "node:assert/strict";
 import fs from "node:fs";
@@ -8,7 +8,14 @@ import path from "node:path";
 import { addChannel } from "../app/_features/alerts/channel-list.ts";
 import { readMigrations } from "../app/_server/database/migrations.ts";
 import { issueToken } from "../app/_features/access/tokens.store.ts";
-import { CHANNEL_URL, FILES, packSample, PASSWORD, SAMPLES_DIR } from "../test/formats/sample.ts";
+import {
+  CHANNEL_URL,
+  FILES,
+  GONE,
+  packSample,
+  PASSWORD,
+  SAMPLES_DIR,
+} from "../test/formats/sample.ts";
 import { makeKey } from "../test/support/age.ts";
 import { startDashboard, until } from "../test/support/dashboard.ts";
 import { TestRemote } from "../test/support/git.ts";
@@ -31,7 +38,7 @@ const dashboard = await startDashboard({
 machine.write({
   ...FILES,
   "app/memory/lesson.md": "Quote every path.\r\n",
-  "app/memory/gone.md": "Deleted later.\n",
+  "app/memory/gone.md": GONE,
 });
 await machine.must([
   "connect",
@@ -64,6 +71,7 @@ await machine.must(["backup", "scout"]);
 if (kind === "--shared") await machine.must(["invite", "scout", "--name", "ci", "--guest"]);
 machine.write({ ...FILES, "app/memory/gone.md": null });
 await machine.must(["backup", "scout"]);
+if (kind === "--purged") await machine.must(["purge", "scout", "--yes"], { input: GONE });
 await dashboard.agent("scout", ({ remoteHead }) => remoteHead === remote.head());
 await until(async () =>
   (await (await dashboard.call("/api/v1/sweeps/latest", dashboard.apiToken)).text()).includes(

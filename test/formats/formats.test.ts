@@ -13,7 +13,7 @@ import { git } from "../support/git.ts";
 import { TestMachine } from "../support/machine.ts";
 import { readFiles } from "../support/scratch.ts";
 import { MIGRATIONS_DIR, openStore } from "../support/store.ts";
-import { CHANNEL_URL, FILES, PASSWORD, SAMPLES_DIR, unpackSample } from "./sample.ts";
+import { CHANNEL_URL, FILES, GONE, PASSWORD, SAMPLES_DIR, unpackSample } from "./sample.ts";
 
 describe.each(fs.readdirSync(SAMPLES_DIR))("the sample of %s", (name) => {
   it("restores from its backup repo on a new machine, which goes on with its history and rules", async () => {
@@ -117,6 +117,14 @@ describe.each(fs.readdirSync(SAMPLES_DIR))("the sample of %s", (name) => {
     const known = readMigrations(MIGRATIONS_DIR, "postgresql");
     expect(pendingMigrations(known, applied)).toHaveLength(known.length - applied.length);
   });
+});
+
+it("still holds the text that a sample's machine has purged", async () => {
+  const machine = new TestMachine(unpackSample("0.2.0-purged").home);
+  machine.write({ ...FILES, "app/memory/again.md": GONE });
+  fs.rmSync(machine.statePath("dashboard.json"));
+  const { held } = await machine.backup("scout");
+  expect(held).toMatchObject([{ path: "memory/again.md", reason: "purged" }]);
 });
 
 it.each([

@@ -18,6 +18,9 @@ export const FILES = {
   "app/reviewer/style.md": "Prefer small functions.\n",
 };
 
+/** The text of a note that was deleted, and in one sample purged. */
+export const GONE = "Deleted later.\n";
+
 /** Stands for the home folder in a sample, which must open anywhere. */
 const HOME = "/home/sample";
 const SIDE_FILES = /cache\.git|lock\//;
@@ -62,10 +65,10 @@ export function packSample(
     ...Object.entries(extras),
   ] as [string, string][];
   const dir = path.join(SAMPLES_DIR, name);
-  writeFiles(
-    dir,
-    Object.fromEntries(texts.map(([file, text]) => [file, text.replaceAll(home, HOME)])),
-  );
+  // A repo's key is in small letters.
+  const anywhere = (text: string) =>
+    text.replaceAll(home, HOME).replaceAll(home.toLowerCase(), HOME);
+  writeFiles(dir, Object.fromEntries(texts.map(([file, text]) => [file, anywhere(text)])));
   git(
     path.join(home, "backup.git"),
     "bundle",
