@@ -69,7 +69,7 @@ class World {
       return { path, id, bytes, claims, isMemory: true, isRegular: true };
     });
     const repo = {
-      git: { run: async () => ({ status: 1 }) },
+      run: async () => ({ status: 1 }),
       readSizes: async (ids: string[]) => ids.map(() => 1),
       readBlobs: (some: typeof files) => some.map((file) => [file, file.bytes]),
     };
