@@ -1,4 +1,5 @@
 /** Plans the restore of one commit against this machine's targets. It writes no file. */
+import { join } from "node:path";
 import type { OutsideView } from "../backup/members.ts";
 import type { LocalAgent } from "../backup/request.ts";
 import type { AgentConfig } from "../config/config.ts";
@@ -28,6 +29,7 @@ import type { Manifest } from "../protocol/manifest.ts";
 import { withoutCredentials } from "../protocol/remote-url.ts";
 import { hasSetup } from "../protocol/setup.ts";
 import { shortCommit } from "../protocol/text.ts";
+import { listVersions } from "../repository/history.ts";
 import type { Repository } from "../repository/repository.ts";
 import { listSources } from "../sources/listing.ts";
 import { readSourceFile } from "../sources/read-file.ts";
@@ -62,6 +64,8 @@ export interface Restoration extends Situation, RestorePlan {
   /** The agent's new config, if it changes. */
   config: AgentConfig | null;
   leftBehind: RawPath[];
+  /** What a rule skips in those former sources, and so no backup has. */
+  skippedBehind: string[];
   /** The folder that `--project` or the config names did not exist. */
   isProjectMissing: boolean;
   /** Set where it moves an agent's base. */
@@ -75,21 +79,28 @@ export interface Restoration extends Situation, RestorePlan {
   outside?: OutsideView | null;
 }
 
-/** Files of sources that the config no longer names, which the backup lacks or has otherwise. */
-async function findLeftBehind({ home, local, contents }: Situation, after: AgentConfig | null) {
-  if (!local || !after) return [];
+/** The files of sources that the config no longer names, whose text is in no snapshot. */
+async function findLeftBehind(situation: Situation, repo: Repository, after: AgentConfig | null) {
+  const { home, local, contents } = situation;
+  if (!local || !after) return { leftBehind: [], skippedBehind: [] };
   const kept = after.sources.map(({ path }) => realPath(path));
   const sources = local.sources.filter(({ path }) => !kept.includes(realPath(path)));
   const listings = listSources(home, { ...local, sources }, skipRulesOf(local));
-  const ids = new Map(contents.entries.map(({ stored, id }) => [stored, id]));
+  const files = listings.flatMap((listing) => listing.files);
+  const paths = files.map(({ path }) => path);
+  const versions = paths.length > 0 ? await listVersions(repo, contents.commit, paths) : null;
   const leftBehind: RawPath[] = [];
-  for (const file of listings.flatMap(({ files }) => files)) {
+  for (const file of files) {
     const content = await readSourceFile(file);
-    const isBackedUp =
-      content && "bytes" in content && blobId(content.bytes) === ids.get(file.path);
-    if (!isBackedUp) leftBehind.push(file.location);
+    const id = content && "bytes" in content && blobId(content.bytes);
+    if (!versions?.get(file.path)?.some((each) => each.id === id)) leftBehind.push(file.location);
   }
-  return leftBehind;
+  const skippedBehind = listings.flatMap(({ source, folder, skipped }) =>
+    skipped
+      .filter(({ reason }) => reason !== "litter")
+      .map(({ path }) => join(source.path, toTextPath(path).slice(toTextPath(folder).length))),
+  );
+  return { leftBehind, skippedBehind };
 }
 
 /** A file that is known to be newer than the backup's stays, unless the owner asks for the backup's. */
@@ -152,7 +163,7 @@ export async function prepare(situation: Situation, backup: Backup): Promise<Res
     steps: withDatabasesWhole(hasSetup(situation) ? withLinksAgain(steps, known) : steps),
     unwritten: plan.unwritten.filter((each) => !isInDotfiles(each)),
     heldBack: held.filter(({ path }) => isSelected(toRawPath(path))),
-    leftBehind: await findLeftBehind(situation, config),
+    ...(await findLeftBehind(situation, repo, config)),
     isProjectMissing,
   };
 }

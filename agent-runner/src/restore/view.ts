@@ -285,7 +285,12 @@ export function printRestoration(restoration: Restoration): void {
   printDoubts(restoration.moveIn);
   printOmissions(restoration);
   printCapped(restoration.leftBehind, (location) =>
-    printNote(`${toTextPath(location)} is not in the backup as it is now. Copy it over yourself.`),
+    printNote(
+      `${toTextPath(location)} is not in the backup as it is now. Copy what you need from it.`,
+    ),
+  );
+  printCapped(restoration.skippedBehind, (path) =>
+    printNote(`${path} is skipped by a rule, so it stays there. Move it yourself.`),
   );
   printHeldBack(restoration);
   printNotes(restoration);
