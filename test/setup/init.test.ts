@@ -399,6 +399,66 @@ describe("with a repo of the owner's", () => {
     await laptop.must(["invite", "shop", "--name", "desk"]);
   });
 
+  it("keeps what was excluded out of a second checkout, and of an agent that is added again", async () => {
+    const { laptop, remote } = await covered(["web"], "--no-schedule", "--no-hook");
+    checkOut(laptop, "web");
+    await laptop.add("web", "--exclude", "private.md");
+    await laptop.backup("web");
+    laptop.startProject("copy");
+    fs.cpSync(laptop.path("work/web/.git"), laptop.path("work/copy/.git"), { recursive: true });
+    for (const name of ["web", "copy"])
+      laptop.write({ [`${laptop.memoryOf(name)}/private.md`]: "Who owes what.\n" });
+    await backUpAll(laptop);
+    await laptop.must(["remove", "web"]);
+    const place = `127.0.0.1:${remote.dir}#branch=agents/web`;
+    await laptop.add("web", "--project", "work/web", "--remote", place);
+    expect(await backUpAll(laptop)).toMatchObject([
+      { outcome: "verified" },
+      { outcome: "verified" },
+    ]);
+    expect(git(remote.dir, "log", "--all", "--name-only")).not.toContain("private.md");
+  });
+
+  it("joins a project that was removed here only once it is named, and invites to new agents later", async () => {
+    const { laptop, remote } = await covered(["api", "web"], "--no-schedule", "--no-hook");
+    const { laptop: desk } = await covered(["api", "web"], "--no-schedule", "--no-hook");
+    for (const machine of [laptop, desk]) {
+      checkOut(machine, "api", "web");
+      await machine.must(["backup", "--all"]);
+    }
+    await desk.must(["remove", "web"]);
+    desk.write({ [`${desk.memoryOf("web")}/private.md`]: "Who owes what.\n" });
+    const { stdout } = await laptop.must(["invite", "--all", "--name", "desk"]);
+    const joined = await desk.run(["join", ...QUIETLY], { env: { MEMKEEP_INVITE: stdout } });
+    expect(joined.stdout).toContain("web waits, because its project is one that you removed");
+    await backUpAll(desk);
+    expect(git(remote.dir, "log", "--all", "--name-only")).not.toContain("private.md");
+    await desk.must(["join", "web", "--project", "work/web", ...QUIETLY]);
+    expect(desk.agents()).toEqual(["api", "web"]);
+
+    laptop.startProject("shop");
+    await backUpAll(laptop);
+    const later = await laptop.must(["invite", "--all", "--name", "desk"]);
+    expect(later.stderr).toContain("This invites desk to shop.");
+  });
+
+  it("names, when a project moves, only the files that no snapshot has", async () => {
+    const { laptop, remote } = await covered(["api"], "--no-schedule", "--no-hook");
+    const old = laptop.memoryOf("api");
+    await laptop.add("api", "--exclude", "private.md");
+    laptop.write({ [`${old}/private.md`]: "Who owes what.\n" });
+    await laptop.backup("api");
+    const clone = laptop.path("clone");
+    git(laptop.home, "clone", "--quiet", "--branch", "agents/api", remote.dir, clone);
+    fs.appendFileSync(`${clone}/memory/note-0.md`, "Learned elsewhere.\n");
+    git(clone, "commit", "--quiet", "--all", "--message", "Edit");
+    git(clone, "push", "--quiet");
+    fs.renameSync(laptop.path("work/api"), laptop.path("work/core"));
+    const { stdout } = await laptop.must(["restore", "api", "--project", "work/core"]);
+    expect(stdout).toContain(`${old}/private.md is skipped by a rule`);
+    expect(stdout).not.toContain("is not in the backup");
+  });
+
   it("records a late origin once, so that the owner can take it out", async () => {
     const { laptop } = await covered(["api"], "--no-schedule", "--no-hook");
     const read = () => fs.readFileSync(laptop.configPath("api"), "utf8");

@@ -13,6 +13,7 @@ import { fetchEnrolment } from "../reporting/check-in.ts";
 import { formatInvitation, VARIABLE, type Invitation, type Ticket } from "../sharing/invitation.ts";
 import {
   checkInvitee,
+  findNamed,
   issueTicket,
   keyedRepoOf,
   type Invitee,
@@ -53,6 +54,15 @@ function withoutSetups(home: Home, names: string[]): string[] {
   for (const name of names.filter((each) => setups.includes(each)))
     printError(`${name} is this machine's set-up, and is shared only if you name it.`);
   return others;
+}
+
+/** A later `--all` invites a machine to the agents that are new since. */
+function withoutShared(home: Home, names: string[], { name, guest }: Flags): string[] {
+  const isShared = (agent: string) => {
+    const namesake = findNamed(localAgent(home, agent), name);
+    return !guest && namesake?.role === "member" && !namesake.isSelf;
+  };
+  return names.every(isShared) ? names : names.filter((agent) => !isShared(agent));
 }
 
 async function invite(
@@ -108,7 +118,7 @@ export function define(command: Command): void {
       const names =
         agents.length > 0
           ? [...new Set(agents)]
-          : withoutSetups(home, chooseAgents(home, undefined, flags));
+          : withoutShared(home, withoutSetups(home, chooseAgents(home, undefined, flags)), flags);
       const terms = flags.guest
         ? { guestId: crypto.randomUUID() }
         : { expiresAtMs: Date.now() + LIMITS.invitationHours * HOUR };

@@ -61,11 +61,12 @@ async function connect(home: Home, { dashboard, guestId }: Invitation): Promise<
 
 function printJoining(joining: Joining): void {
   if (joining.is === "waiting") {
-    const { name, matches } = joining;
-    const why =
+    const { name, matches, isRemoved } = joining;
+    const unclear =
       matches.length > 0
         ? `could be any of ${matches.join(", ")}`
         : "was not found on this machine";
+    const why = isRemoved ? "is one that you removed from this machine's backups" : unclear;
     const advice = `To name it, run: ${shellCommand("memkeep", "join", name, "--project", "DIR")}`;
     return print(["bold", name], ` waits, because its project ${why}. ${advice}`);
   }

@@ -332,7 +332,8 @@ export const RUN_FAILURES = {
   },
   "agent-moved": {
     ...own,
-    advice: "Go on from the encrypted repo, which a recovery key opens.",
+    advice:
+      "If the agent is shared, have the machine that moved it invite this one again, and join. Otherwise go on from the encrypted repo, which a recovery key opens.",
     command: ({ agent, path }) => openWithRecoveryKey.command({ agent, remote: path }),
   },
   "agent-moved-out": {

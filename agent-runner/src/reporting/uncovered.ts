@@ -22,7 +22,7 @@ export function marksOf(folder: string): string[] {
 }
 
 /** An agent whose config is only lost still has its runs, and was not removed. */
-function listRemoved(home: Home): string[] {
+export function listRemoved(home: Home): string[] {
   return listIfPresent(agentsStateDir(home))
     .filter((name) => !listAgents(home).includes(name) && readRuns(home, name, 1).length === 0)
     .flatMap((name) => [

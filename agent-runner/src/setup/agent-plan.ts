@@ -174,10 +174,28 @@ function findFormerConfig(home: Home, name: string, wishes: Wishes): AgentConfig
     : null;
 }
 
+/** What the owner excluded stays out of an agent that is added again, and of another checkout's. */
+function withEarlierExcludes(home: Home, config: AgentConfig): AgentConfig {
+  const { name, project, codeRepo, rules } = config;
+  const isOtherCheckout = (other: AgentConfig) =>
+    other.project !== project && !!codeRepo && isSameRepo(other.codeRepo ?? "", codeRepo);
+  const earlier = [
+    findLastConfig(home, name) ?? [],
+    readValidConfigs(home).filter(isOtherCheckout),
+  ];
+  const exclude = [...earlier.flat().flatMap((each) => each.rules.exclude), ...rules.exclude];
+  return { ...config, rules: { ...rules, exclude: [...new Set(exclude)] } };
+}
+
 /** The remote is empty for a new agent that was given none. */
 export async function planAgent(home: Home, name: string, wishes: Wishes): Promise<AgentConfig> {
-  const base =
-    findConfig(home, name) ?? findFormerConfig(home, name, wishes) ?? newAgentConfig(name, "");
+  const known = findConfig(home, name) ?? findFormerConfig(home, name, wishes);
+  const config = await planFrom(home, known ?? newAgentConfig(name, ""), wishes);
+  return known ? config : withEarlierExcludes(home, config);
+}
+
+async function planFrom(home: Home, base: AgentConfig, wishes: Wishes): Promise<AgentConfig> {
+  const { name } = base;
   if (wishes.setup || hasSetup(base)) return withWishes(home, planSetup(base, wishes), wishes);
   const named = wishes.project === undefined ? undefined : requireProject(home, wishes.project);
   const memories = chooseMemory(home, base, wishes, named);
