@@ -191,6 +191,17 @@ it("brings back dropped text by the command that status lists, whatever the file
   expect((await agent.run("status")).stdout).not.toContain("dropped");
 });
 
+it("is needed on a new machine, where the notes were wiped on the web after the last run", async () => {
+  const agent = await withLessons();
+  agent.remote.commit(deleted(lessons(6)));
+  const fresh = new TestMachine();
+  const restored = await restoreFrom(agent.remote, fresh, ...TARGETS, ...TAKE_OVER);
+  expect(restored.status, restored.output).toBe(3);
+  paste(fresh, (await fresh.run(["backup", agent.name])).stdout);
+  expect(filesIn(fresh, "memory")).toEqual(filesIn(agent.machine, "memory"));
+  expect((await fresh.backup(agent.name)).outcome).toBe("verified");
+});
+
 it("follows the agent to a new machine", async () => {
   const agent = await withLessons();
   agent.write(Object.fromEntries(Object.keys(lessons(8)).map((name) => [name, "Nothing here."])));

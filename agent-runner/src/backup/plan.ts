@@ -57,6 +57,7 @@ interface PlanOptions {
   hadUnreadable?: boolean | undefined;
   /** All that the commit changes is the rejection of what waits. */
   rejects?: boolean;
+  judgedUpTo?: Evidence["judgedUpTo"];
   now: number;
 }
 
@@ -129,7 +130,14 @@ function decideAsNextRun(agent: LocalAgent, { base }: Reading): Decide {
 export async function planCommit(
   agent: LocalAgent,
   reading: Reading,
-  { past, decide = decideAsNextRun(agent, reading), hadUnreadable, rejects, now }: PlanOptions,
+  {
+    past,
+    decide = decideAsNextRun(agent, reading),
+    hadUnreadable,
+    rejects,
+    judgedUpTo,
+    now,
+  }: PlanOptions,
 ): Promise<Plan> {
   const { listings, snapshot, manifest, base, tip, membership } = reading;
   const scan = scanOf(agent, reading);
@@ -142,7 +150,11 @@ export async function planCommit(
   const first = await compare(scan);
   if (past) await bringBackSetAside(agent.home, agent.config.name, past.repo, past.lost);
   const { record: loss, blank } = past
-    ? await judgeLoss(evidenceOf(agent, past.repo, reading, scan, first.comparison), past, now)
+    ? await judgeLoss(
+        { ...evidenceOf(agent, past.repo, reading, scan, first.comparison), judgedUpTo },
+        past,
+        now,
+      )
     : { record: NO_LOSS, blank: [] };
   // On a shared agent every file of a loss is held, and not only those that are gone.
   const held = membership ? loss.lost.map(({ path }) => path).filter((path) => tip.has(path)) : [];

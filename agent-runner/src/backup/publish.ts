@@ -13,6 +13,7 @@ import { branchOf, withoutCredentials } from "../protocol/remote-url.ts";
 import type { Notice } from "../protocol/report.ts";
 import { PendingCommit } from "../repository/commit.ts";
 import { withSmallRoot } from "../repository/encrypted/bundles.ts";
+import { findLastRun } from "../repository/history.ts";
 import type { Repository } from "../repository/repository.ts";
 import type { BackupHead } from "../repository/transfer.ts";
 import { rememberPlaces } from "../sources/encrypted-places.ts";
@@ -92,8 +93,11 @@ async function prepareCandidate(
       reading.manifest.isRemoved = true;
     const readAt = request.now();
     const past = request.acceptLoss || request.reject ? null : { ...state, repo };
+    // The machine that is gone never saw what was committed after its last run, such as a wipe on the web.
+    const isUnjudged = request.takeOver && parent !== null && !reading.membership;
     const plan = await planCommit(request, reading, {
       past,
+      judgedUpTo: isUnjudged ? (await findLastRun(repo, parent))?.commit : undefined,
       decide,
       hadUnreadable,
       rejects: request.reject,

@@ -268,7 +268,8 @@ export const RUN_FAILURES = {
   },
   "remote-damaged": {
     ...own,
-    advice: "Create a new, empty repo and back up into it.",
+    advice:
+      "If someone's commit did this, undo that with git revert. Otherwise back up into a new, empty repo, where the history starts anew.",
     command: addNewRepo,
   },
   "remote-plain": {

@@ -24,6 +24,8 @@ export interface Evidence
   readPresent(path: RawPath): Promise<Buffer>;
   isDatabaseAt(location: RawPath): boolean;
   readAskedEdits(): AskedEdit[];
+  /** A commit below the tip, after which no machine has judged what changed. */
+  judgedUpTo?: string | undefined;
 }
 
 export interface Judgement {
@@ -33,8 +35,8 @@ export interface Judgement {
 }
 
 /** It stands in for a state that was lost, or that stayed on another machine. */
-async function findLastGood({ repo, commit, earlier }: Evidence): Promise<string[]> {
-  const found: string[] = [];
+async function findLastGood({ repo, commit, earlier, judgedUpTo }: Evidence): Promise<string[]> {
+  const found = judgedUpTo === undefined || judgedUpTo === commit ? [] : [judgedUpTo];
   for (const each of earlier?.lastGood ?? [])
     if (commit !== null && (await repo.descendsFrom(commit, each))) found.push(each);
   return found;
