@@ -38,30 +38,32 @@ function placeAt(agent: string, typed: string, more?: Pick<Place, "setup" | "exc
   return { agent, path: realPath(typed), identity, ...more };
 }
 
+/** A project, and the folders in which plain set-ups keep the texts of all projects. */
+function placesOfProject({ name: agent, project }: AgentConfig, valid: AgentConfig[]): Place[] {
+  if (!project) return [];
+  const plain = valid.flatMap(({ encryption, sources }) => (encryption ? [] : sources));
+  const mixed = plain.flatMap(({ path: folder, name, policy }) => {
+    const inner = policy && setupOf(name)?.ofProjects;
+    return inner ? placeAt(agent, path.join(folder, inner)) : [];
+  });
+  const except = plain.flatMap((each) => (each.policy ? [] : realPath(each.path)));
+  return [...mixed, placeAt(agent, project, { except })];
+}
+
 /** What the configs say today, and what they last said. That is all that earlier releases kept. */
 function listConfigured(home: Home, valid: AgentConfig[]): Place[] {
   const names = listIfPresent(path.join(home.stateDir, "agents"));
   const configs = [...valid, ...names.flatMap((name) => findLastConfig(home, name) ?? [])];
-  const plain = valid.flatMap(({ encryption, sources }) => (encryption ? [] : sources));
-  const mixed = plain.flatMap(({ path: folder, name, policy }) => {
-    const inner = policy && setupOf(name)?.ofProjects;
-    return inner ? path.join(folder, inner) : [];
-  });
   return configs
     .filter(({ encryption }) => encryption)
-    .flatMap(({ name: agent, project, sources }) => [
-      ...sources.map(({ path, name, policy }) => placeAt(agent, path, { setup: policy && name })),
-      ...(attempt(() => readCoverageRecord(home, agent).former) ?? []).map(({ path }) =>
-        placeAt(agent, path),
+    .flatMap((config) => [
+      ...config.sources.map(({ path, name, policy }) =>
+        placeAt(config.name, path, { setup: policy && name }),
       ),
-      ...(project
-        ? [
-            ...mixed.map((folder) => placeAt(agent, folder)),
-            placeAt(agent, project, {
-              except: plain.flatMap((each) => (each.policy ? [] : realPath(each.path))),
-            }),
-          ]
-        : []),
+      ...(attempt(() => readCoverageRecord(home, config.name).former) ?? []).map(({ path }) =>
+        placeAt(config.name, path),
+      ),
+      ...placesOfProject(config, valid),
     ]);
 }
 
@@ -82,6 +84,12 @@ export function rememberPlaces(home: Home, links?: { agent: string; targets: str
     ...listConfigured(home, readValidConfigs(home)),
     ...(links?.targets.map((target) => placeAt(links.agent, target)) ?? []),
   ];
+  if (found.length > 0) recordOf(home).update((stored) => joined(stored, found));
+}
+
+/** For an agent that another machine has encrypted. Its config here is plain until it follows. */
+export function rememberProject(home: Home, config: AgentConfig): void {
+  const found = placesOfProject(config, readValidConfigs(home));
   if (found.length > 0) recordOf(home).update((stored) => joined(stored, found));
 }
 
