@@ -459,6 +459,39 @@ describe("with a repo of the owner's", () => {
     expect(stdout).not.toContain("is not in the backup");
   });
 
+  it("takes in a board that a project gets later, once", async () => {
+    const { laptop, remote } = await covered(["api"], "--no-schedule", "--no-hook");
+    laptop.write({ "work/api/TODO.md": "- [ ] Ship it\n" });
+    expect(await laptop.backup("api")).toMatchObject({
+      outcome: "verified",
+      notices: [{ code: "source-added", path: laptop.path("work/api/TODO.md") }],
+    });
+    expect(git(remote.dir, "show", "agents/api:TODO.md")).toContain("Ship it");
+    const read = () => fs.readFileSync(laptop.configPath("api"), "utf8");
+    fs.writeFileSync(laptop.configPath("api"), read().replace(/^tracker.*\n/m, ""));
+    await laptop.backup("api");
+    expect(read()).not.toContain("TODO.md");
+  });
+
+  it("keeps plans out of a plain set-up once another machine has encrypted their project", async () => {
+    const { laptop, remote } = await covered(["api"], "--no-schedule", "--no-hook");
+    const desk = new Laptop(["api"], "desk");
+    desk.write({ ...SLOW_SSH, ".claude/CLAUDE.md": "Be brief.\n" });
+    const { stdout } = await laptop.must(["invite", "--all", "--name", "desk"]);
+    const join = ["join", "--project", "work/api", ...QUIETLY];
+    await desk.must(join, { env: { MEMKEEP_INVITE: stdout } });
+    await desk.must(["init", "--remote", remote.dir, ...QUIETLY]);
+    const keys = ["--encrypt", "--recipient", recoveryKey().recipient];
+    await laptop.add("api", "--remote", new TestRemote().dir, ...keys);
+    expect((await desk.backup("api")).failure?.code).toBe("agent-moved");
+    desk.write({ ".claude/plans/refund.md": "Whom to refund.\n" });
+    expect(await backUpAll(desk)).toMatchObject([
+      { failure: { code: "agent-moved" } },
+      { outcome: "verified" },
+    ]);
+    expect(git(remote.dir, "log", "--all", "--name-only")).not.toContain("refund.md");
+  });
+
   it("records a late origin once, so that the owner can take it out", async () => {
     const { laptop } = await covered(["api"], "--no-schedule", "--no-hook");
     const read = () => fs.readFileSync(laptop.configPath("api"), "utf8");

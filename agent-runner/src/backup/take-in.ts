@@ -8,6 +8,7 @@ import {
   type AgentConfig,
   type Source,
 } from "../config/config.ts";
+import { covererFinder } from "../discovery/discover.ts";
 import { attempt, isGone, realPath } from "../discovery/look.ts";
 import { recognise, relocateMemory } from "../discovery/project-memory.ts";
 import {
@@ -18,16 +19,18 @@ import {
 } from "../discovery/project-parts.ts";
 import { findSetupSources } from "../discovery/setup-folders.ts";
 import { withFound } from "../discovery/source-names.ts";
+import { findTrackers } from "../discovery/trackers.ts";
 import { toRawPath } from "../git/repo-path.ts";
 import { resolveRemote } from "../hosts/resolve-remote.ts";
 import { readCoverageRecord, updateCoverageRecord } from "../machine/coverage-record.ts";
 import { configPath, resolvePath, type Home } from "../machine/home.ts";
 import { identityOf } from "../machine/paths.ts";
 import type { Manifest } from "../protocol/manifest.ts";
-import { parseRemote } from "../protocol/remote-url.ts";
+import { AGENT_BRANCHES, branchOf, parseRemote } from "../protocol/remote-url.ts";
 import type { Notice } from "../protocol/report.ts";
 import { hasSetup } from "../protocol/setup.ts";
 import { readRuns } from "../reporting/run-log.ts";
+import { holdsNotes } from "../sources/holds-notes.ts";
 import { withholder } from "../sources/listing.ts";
 import { notice } from "./notices.ts";
 import type { LocalAgent } from "./request.ts";
@@ -40,12 +43,15 @@ function describeProject({ project }: AgentConfig) {
   return identity ? { project: { path: project, identity } } : {};
 }
 
-/** For an agent that was just saved. Memory of its project that it does not name was left out on purpose. */
+/** For an agent that was just saved. Memory or a tracker of its project that it does not name was left out on purpose. */
 export function noteWhatIsLeftOut(home: Home, config: AgentConfig): void {
   const { name, project, sources } = config;
   const record = readCoverageRecord(home, name);
   const isSeen = record.known !== undefined && record.project?.path === project;
-  const leftOut = project && !isSeen ? findUncoveredMemory(project, [config]) : [];
+  const leftOut =
+    project && !isSeen
+      ? [...findUncoveredMemory(project, [config]), ...findTrackers(project).usual]
+      : [];
   const known = [...new Set([...(record.known ?? []), ...pathsOf(sources), ...leftOut])];
   updateCoverageRecord(home, name, { known, ...describeProject(config) });
 }
@@ -68,6 +74,14 @@ function withoutSpent(home: Home, { name, sources }: AgentConfig): Source[] {
   );
 }
 
+/** `init` gives an agent its project's likeliest tracker, and a project often has a note before it has a board. */
+function findLateTracker({ remote, project, sources }: AgentConfig, agents: AgentConfig[]) {
+  if (!branchOf(remote)?.startsWith(AGENT_BRANCHES)) return [];
+  if (sources.some(({ kind }) => kind === "tracker")) return [];
+  const findCoverer = covererFinder(agents);
+  return findTrackers(project).usual.filter((path) => !findCoverer(path) && holdsNotes(path));
+}
+
 function findSources(home: Home, config: AgentConfig): { sources: Source[]; known: string[] } {
   const { name, project } = config;
   const recorded = readCoverageRecord(home, name).known;
@@ -81,7 +95,9 @@ function findSources(home: Home, config: AgentConfig): { sources: Source[]; know
   const isNew = (path: string) => !known.includes(path);
   if (!hasSetup(config)) {
     const files = project ? findPrivateFiles(project, agents) : [];
-    return { sources: withFound(kept, [...files, ...folders].filter(isNew)), known };
+    const [path] = findLateTracker(config, agents).filter(isNew);
+    const sources = withFound(kept, [...files, ...folders].filter(isNew));
+    return { sources: path ? [{ kind: "tracker", path }, ...sources] : sources, known };
   }
   const taken = agents.flatMap((agent) =>
     hasSetup(agent) ? pathsOf(agent.sources).map(realPath) : [],

@@ -1,23 +1,18 @@
 /** From what no backup covers, to the agents that would cover it. */
-import fs from "node:fs";
 import path from "node:path";
 import { findConfig, listAgents, readValidConfigs } from "../config/config.ts";
 import { surveyCoverage } from "../discovery/coverage.ts";
 import { covererFinder, type DiscoveredFolder } from "../discovery/discover.ts";
-import { attempt } from "../discovery/look.ts";
 import { recognise } from "../discovery/project-memory.ts";
 import { findSetupSources } from "../discovery/setup-folders.ts";
 import { withMemory } from "../discovery/source-names.ts";
+import { findTrackers } from "../discovery/trackers.ts";
 import type { Home } from "../machine/home.ts";
 import { machineNameOf } from "../machine/identity.ts";
 import { freeAgentName, setupLabelOf } from "../protocol/names.ts";
 import { isBranchName } from "../protocol/remote-url.ts";
 import { hasSetup } from "../protocol/setup.ts";
 import { planAgent, type Wishes } from "./agent-plan.ts";
-
-const USUAL_TRACKERS = ["tracker", ".tracker", "board.md", "BOARD.md", "TODO.md", "backlog"];
-/** Often code, so it is offered, and never taken unasked. */
-const DOUBTFUL_TRACKERS = ["tasks"];
 
 /** The memory folders of one project make one agent, and so does each folder with no project. */
 export interface Candidate {
@@ -94,14 +89,6 @@ export function nameCandidates(
     taken.push(name);
     return { ...candidate, name };
   });
-}
-
-/** The likeliest first. */
-export function findTrackers(project: string | undefined) {
-  const present = (project && attempt(() => fs.readdirSync(project))) || [];
-  const find = (names: string[]) =>
-    names.filter((name) => present.includes(name)).map((name) => path.join(project ?? "", name));
-  return { usual: find(USUAL_TRACKERS), doubtful: find(DOUBTFUL_TRACKERS) };
 }
 
 /** Adds the candidate to whatever the agent of its name has. A new agent gets its project's likeliest tracker. */

@@ -2,6 +2,7 @@
 import fs from "node:fs";
 import { intro } from "@clack/prompts";
 import { findConfig, listAgents, type AgentConfig } from "../config/config.ts";
+import { findTrackers } from "../discovery/trackers.ts";
 import type { Check } from "../machine/check.ts";
 import { abbreviatePath, resolvePath, type Home } from "../machine/home.ts";
 import type { ExitCode } from "../protocol/codes.ts";
@@ -12,13 +13,7 @@ import { print } from "../terminal/output.ts";
 import { askMany, askOne, askText } from "../terminal/prompts.ts";
 import { takeRepo } from "./adoption.ts";
 import { supplyByUrl, supplyFromGitHub, type Supply } from "./backup-repo.ts";
-import {
-  findCandidates,
-  findTrackers,
-  nameCandidates,
-  planCandidate,
-  type Named,
-} from "./candidates.ts";
+import { findCandidates, nameCandidates, planCandidate, type Named } from "./candidates.ts";
 import { askForEncryption, planEncryption } from "./encryption.ts";
 import { eachAgent, startAndSummarise } from "./first-run.ts";
 import { saveAgent, type Triggers } from "./register.ts";

@@ -1,0 +1,16 @@
+/** The files and folders of a project that look like a tracker. */
+import fs from "node:fs";
+import path from "node:path";
+import { attempt } from "./look.ts";
+
+const USUAL_TRACKERS = ["tracker", ".tracker", "board.md", "BOARD.md", "TODO.md", "backlog"];
+/** Often code, so it is offered, and never taken unasked. */
+const DOUBTFUL_TRACKERS = ["tasks"];
+
+/** The likeliest first. */
+export function findTrackers(project: string | undefined) {
+  const present = (project && attempt(() => fs.readdirSync(project))) || [];
+  const find = (names: string[]) =>
+    names.filter((name) => present.includes(name)).map((name) => path.join(project ?? "", name));
+  return { usual: find(USUAL_TRACKERS), doubtful: find(DOUBTFUL_TRACKERS) };
+}
