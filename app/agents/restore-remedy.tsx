@@ -1,4 +1,4 @@
-import { placeOf } from "memkeep/protocol/layout";
+import { isUserFile } from "memkeep/protocol/layout";
 import { shortCommit } from "memkeep/protocol/text";
 import { type FleetAgent, isShared, lacksLastBackup } from "../_features/fleet/index.ts";
 import type { Snapshot } from "../_features/history/index.ts";
@@ -16,7 +16,7 @@ function adviceFor({ path, isLostText }: Wanted, keepsNewer: boolean): string {
 }
 
 export function RestoreRemedy({ agent, ...wanted }: Wanted & { agent: FleetAgent }) {
-  if (wanted.path !== undefined && placeOf(wanted.path, null).kind === "memkeep") return null;
+  if (wanted.path !== undefined && !isUserFile(wanted.path)) return null;
   const { command, isRegistered, needsBundle, keepsNewer } = restoreOffer(agent, wanted);
   const hint =
     isRegistered && !needsBundle ? "" : " On a new machine, it answers with the folders to name.";

@@ -21,12 +21,12 @@ import { findSetupSources } from "../discovery/setup-folders.ts";
 import { withFound } from "../discovery/source-names.ts";
 import { findTrackers } from "../discovery/trackers.ts";
 import { toRawPath } from "../git/repo-path.ts";
-import { resolveRemote } from "../hosts/resolve-remote.ts";
+import { asCodeRepo } from "../hosts/resolve-remote.ts";
 import { readCoverageRecord, updateCoverageRecord } from "../machine/coverage-record.ts";
 import { configPath, resolvePath, type Home } from "../machine/home.ts";
 import { identityOf } from "../machine/paths.ts";
 import type { Manifest } from "../protocol/manifest.ts";
-import { AGENT_BRANCHES, branchOf, parseRemote } from "../protocol/remote-url.ts";
+import { AGENT_BRANCHES, branchOf } from "../protocol/remote-url.ts";
 import type { Notice } from "../protocol/report.ts";
 import { hasSetup } from "../protocol/setup.ts";
 import { readRuns } from "../reporting/run-log.ts";
@@ -119,10 +119,7 @@ export function describeNewAgent(agent: LocalAgent): Notice[] {
 }
 
 /** A project often gets its origin after its first notes. A restore clones from it, and `join` matches by it. */
-function findCodeRepo({ project }: AgentConfig): string | undefined {
-  const url = (project && originOfCheckout(project)) ?? "";
-  return (parseRemote(url)?.protocol ?? "file") === "file" ? undefined : resolveRemote(url);
-}
+const findCodeRepo = ({ project }: AgentConfig) => asCodeRepo(project && originOfCheckout(project));
 
 /** Adds new sources and the origin to the config. Each is added only once, so one that the owner then takes out stays out. */
 export async function takeIn(
@@ -137,15 +134,15 @@ export async function takeIn(
       !withholder(home, before)(toRawPath(realPath(source.path))),
   );
   const added = sources.filter((source) => !before.sources.includes(source));
-  const origin = before.codeRepo ?? findCodeRepo(before);
   const { hadOrigin } = readCoverageRecord(home, before.name);
-  const config = { ...before, sources, codeRepo: hadOrigin ? before.codeRepo : origin };
+  const codeRepo = before.codeRepo ?? (hadOrigin ? undefined : findCodeRepo(before));
+  const config = { ...before, sources, codeRepo };
   const hasNewOrigin = config.codeRepo !== before.codeRepo;
   if (added.length > 0 || sources.length < before.sources.length || hasNewOrigin)
     await writeConfig(home, config);
   updateCoverageRecord(home, config.name, {
     known: [...new Set([...known, ...pathsOf(sources)])],
-    hadOrigin: hadOrigin ?? (origin === undefined ? undefined : true),
+    hadOrigin: codeRepo === undefined ? hadOrigin : true,
     ...describeProject(config),
   });
   const notices = added.map(({ path }) =>

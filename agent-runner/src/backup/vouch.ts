@@ -7,7 +7,7 @@ import { toRawPath } from "../git/repo-path.ts";
 import { blobId, MODE, type Tree } from "../git/tree.ts";
 import { readAgentKey } from "../machine/agent-key.ts";
 import { membershipOf, selfIn, type Membership } from "../machine/membership.ts";
-import { placeOf } from "../protocol/layout.ts";
+import { isUserFile } from "../protocol/layout.ts";
 import { machinePathOf, MANIFEST_PATH, type Manifest } from "../protocol/manifest.ts";
 import {
   extendChain,
@@ -62,8 +62,7 @@ export async function withSharedFiles(
 ): Promise<{ contents: Buffer[]; mustSign: boolean }> {
   // Members ignore a guest's manifest, so a guest leaves memkeep's own files as they are.
   if (selfIn(membership)?.role === "guest" && earlier) {
-    for (const [path, entry] of tip)
-      if (placeOf(path, null).kind === "memkeep") tree.set(path, entry);
+    for (const [path, entry] of tip) if (!isUserFile(path)) tree.set(path, entry);
     return { contents: [], mustSign: false };
   }
   const isSigned = !!base && membership.vouched?.commit === base.commit;

@@ -11,3 +11,8 @@ export function resolveRemote(url: string): string {
   hostNames.set(address.host, host);
   return formatRemote({ ...address, host });
 }
+
+/** A project's origin as `code_repo` has it. One on this disk is of no use to another machine. */
+export function asCodeRepo(origin = ""): string | undefined {
+  return (parseRemote(origin)?.protocol ?? "file") === "file" ? undefined : resolveRemote(origin);
+}

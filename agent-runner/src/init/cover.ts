@@ -115,7 +115,8 @@ export async function coverNewProjects(home: Home, dirs: string[] = []): Promise
   if (!common) return [];
   return withCoverLock(home, async () => {
     await joinWaiting(home, dirs[0]);
-    commonRepoOf(home).write({ ...common, known: listKnown(home) });
+    const known = listKnown(home);
+    commonRepoOf(home).write({ ...common, known });
     const { fresh } = await sortCandidates(home, dirs);
     if (fresh.length === 0) return [];
     const way = wayTo(home, common.remote);
@@ -125,17 +126,10 @@ export async function coverNewProjects(home: Home, dirs: string[] = []): Promise
     );
     const neighbours = await listNeighbours(home, way, common.remote, namesakes);
     const keptOut = fresh.filter((each) => isKeptOut(each, neighbours, encryption));
-    commonRepoOf(home).write({
-      ...common,
-      known: [...listKnown(home), ...keptOut.flatMap(marksOf)],
-    });
-    const all = nameFresh(
-      home,
-      fresh.filter((each) => !keptOut.includes(each)),
-      branches,
-    );
+    commonRepoOf(home).write({ ...common, known: [...known, ...keptOut.flatMap(marksOf)] });
+    const wanted = fresh.filter((each) => !keptOut.includes(each));
     const added: string[] = [];
-    for (const named of all) {
+    for (const named of nameFresh(home, wanted, branches)) {
       // One that cannot be planned stays uncovered, which `status` and `doctor` tell.
       const planned = await planCandidate(home, named).catch(() => null);
       if (!planned) continue;

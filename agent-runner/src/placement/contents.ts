@@ -2,7 +2,7 @@
 import { asRawPath, toTextPath, type RawPath } from "../git/repo-path.ts";
 import { MODE, type Tree, type TreeEntry } from "../git/tree.ts";
 import { Failure } from "../protocol/failure.ts";
-import { placeOf } from "../protocol/layout.ts";
+import { isUserFile } from "../protocol/layout.ts";
 import { LIMITS } from "../protocol/limits.ts";
 import type { Manifest } from "../protocol/manifest.ts";
 import type { Repository } from "../repository/repository.ts";
@@ -47,7 +47,7 @@ function refusePastLimits(stored: RawPath, count: number): void {
 async function listEntries(repo: Repository, commit: string): Promise<Entry[]> {
   const entries: Entry[] = [];
   for await (const { path: stored, ...file } of repo.listFiles(commit)) {
-    if (placeOf(stored, null).kind === "memkeep") continue;
+    if (!isUserFile(stored)) continue;
     entries.push({ ...file, stored });
     refusePastLimits(stored, entries.length);
   }
@@ -55,7 +55,7 @@ async function listEntries(repo: Repository, commit: string): Promise<Entry[]> {
 }
 
 async function listAccepted(repo: Repository, accepted: Tree): Promise<Entry[]> {
-  const files = [...accepted].filter(([path]) => placeOf(path, null).kind !== "memkeep");
+  const files = [...accepted].filter(([path]) => isUserFile(path));
   const sizes = await repo.readSizes(files.map(([, { id }]) => id));
   return files.map(([stored, file], index) => ({ ...file, stored, size: sizes[index] ?? 0 }));
 }

@@ -1,7 +1,7 @@
 /** Which of the agent's files each commit changed. Git reads only trees for this, never a file's content. */
 import { toTextPath } from "../git/repo-path.ts";
 import { isRegular, type TreeEntry } from "../git/tree.ts";
-import { placeOf } from "../protocol/layout.ts";
+import { isUserFile } from "../protocol/layout.ts";
 import { COMMITTER_DOMAIN } from "../protocol/manifest.ts";
 import { findTrackerFile } from "../sweep/boards/tracker-files.ts";
 import type { Change } from "./diff.ts";
@@ -36,7 +36,7 @@ const fileIdOf = (entry: TreeEntry | null) => (entry && isRegular(entry.mode) ? 
 function toSnapshot({ commit, parent, at, details: email, changes }: LoggedCommit): Snapshot {
   const machineId = email.endsWith(COMMITTER_DOMAIN) ? email.replace(COMMITTER_DOMAIN, "") : null;
   const files = changes
-    .filter(({ path }) => placeOf(path, null).kind !== "memkeep")
+    .filter(({ path }) => isUserFile(path))
     .map(({ path, before, after }): FileChange => ({
       path: toTextPath(path),
       change: !before ? "added" : after ? "modified" : "deleted",

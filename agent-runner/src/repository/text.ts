@@ -1,7 +1,7 @@
 /** A backup's text, as search reads it: what its files hold, and what went from them. */
 import { toTextPath } from "../git/repo-path.ts";
 import { isRegular } from "../git/tree.ts";
-import { placeOf } from "../protocol/layout.ts";
+import { isUserFile } from "../protocol/layout.ts";
 import { deletedPassages, passagesOf, type Passage } from "../search/passages.ts";
 import { SEARCH_LIMITS } from "../search/query.ts";
 import { salvageNote } from "../sweep/decode.ts";
@@ -27,7 +27,7 @@ export async function listTextFiles(repo: Repository, commit: string) {
   const oversized: string[] = [];
   for await (const { path: rawPath, mode, id, size } of repo.listFiles(commit)) {
     const path = toTextPath(rawPath);
-    if (!isRegular(mode) || placeOf(path, null).kind === "memkeep") continue;
+    if (!isRegular(mode) || !isUserFile(path)) continue;
     if (size > SEARCH_LIMITS.fileBytes) oversized.push(path);
     else files.push({ path, id, size });
   }

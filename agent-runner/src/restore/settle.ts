@@ -24,7 +24,7 @@ import type { Step } from "../placement/plan.ts";
 import { isScriptsOwn } from "../placement/stored-sources.ts";
 import { lookAt } from "../placement/survey.ts";
 import type { Situation } from "../placement/targets.ts";
-import { placeOf, unescapePath } from "../protocol/layout.ts";
+import { isUserFile, placeOf, unescapePath } from "../protocol/layout.ts";
 import { shortCommit } from "../protocol/text.ts";
 import { listVersions } from "../repository/history.ts";
 import type { Repository } from "../repository/repository.ts";
@@ -117,7 +117,7 @@ async function reconcileSteps(
   const standingOf = (path: RawPath): Standing | null => {
     const action = byPath.get(path)?.action;
     if (action) return action === "keep" ? "unknown" : null;
-    return givenUp.has(path) || placeOf(path, null).kind === "memkeep" ? "skipped" : "unknown";
+    return givenUp.has(path) || !isUserFile(path) ? "skipped" : "unknown";
   };
   const hasMoved = agent && movedFinder(agent);
   const scan: Scan = {

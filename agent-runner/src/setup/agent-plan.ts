@@ -17,7 +17,7 @@ import { findPrivateFiles } from "../discovery/project-parts.ts";
 import { findSetupSources } from "../discovery/setup-folders.ts";
 import { withFound, withMemory } from "../discovery/source-names.ts";
 import { runGit } from "../git/process.ts";
-import { resolveRemote } from "../hosts/resolve-remote.ts";
+import { asCodeRepo, resolveRemote } from "../hosts/resolve-remote.ts";
 import { resolvePath, type Home } from "../machine/home.ts";
 import { usage } from "../protocol/failure.ts";
 import { LIMITS } from "../protocol/limits.ts";
@@ -144,8 +144,7 @@ function inferProject(memories: Source[]): string | undefined {
 
 async function originOf(project: string): Promise<string | undefined> {
   const { stdout } = await runGit(["-C", project, "config", "--get", "remote.origin.url"]);
-  const url = stdout.toString("utf8").trim();
-  return (parseRemote(url)?.protocol ?? "file") === "file" ? undefined : resolveRemote(url);
+  return asCodeRepo(stdout.toString("utf8").trim());
 }
 
 function parseInterval(typed: string): number {

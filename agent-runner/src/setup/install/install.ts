@@ -57,7 +57,7 @@ export function writeLauncher(home: Home, { forget = false } = {}): void {
   const PATH = lastingPath(process.env.PATH, earlier.PATH);
   writeState(rememberedPath(home), { variables: { ...defaults, PATH } });
   const runner = installedRunnerPath(home);
-  // Node 22 and later keep the compiled runner there, which spares each start most of its time.
+  // Node 22 and later keep the compiled runner there, which makes each start quicker.
   const NODE_COMPILE_CACHE = path.join(path.dirname(runner), "compiled");
   const fixed = { ...homeVariables(home), PATH, NODE_COMPILE_CACHE };
   writeScript(

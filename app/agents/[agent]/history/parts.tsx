@@ -1,6 +1,6 @@
 /** What the pages of an agent's files and snapshots share. */
 import clsx from "clsx";
-import { placeOf } from "memkeep/protocol/layout";
+import { isUserFile } from "memkeep/protocol/layout";
 import { printable, shortCommit } from "memkeep/protocol/text";
 import type { FleetAgent } from "../../../_features/fleet/index.ts";
 import type { SnapshotFile } from "../../../_features/history/index.ts";
@@ -26,7 +26,7 @@ export function Trail({ agent, depth, commit = "" }: TrailProps) {
 }
 
 /** Whether the file is the agent's, and not one of memkeep's own. */
-export const isAgents = ({ path }: { path: string }) => placeOf(path, null).kind !== "memkeep";
+export const isAgents = ({ path }: { path: string }) => isUserFile(path);
 
 interface FileListProps {
   agent: FleetAgent;
