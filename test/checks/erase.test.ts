@@ -21,8 +21,11 @@ import { findAgents } from "../../app/_features/fleet/store.ts";
 import { readSnapshotFile } from "../../app/_features/history/snapshots.ts";
 import { enrollMachine } from "../../app/_features/machines/store.ts";
 import { trackersJob } from "../../app/_features/morning/job.ts";
+import { readMorningReport } from "../../app/_features/morning/report.ts";
 import { indexAgent } from "../../app/_features/search/job.ts";
+import { search } from "../../app/_features/search/search.ts";
 import { sweepJob } from "../../app/_features/sweep/job.ts";
+import { readSweepReport } from "../../app/_features/sweep/report.ts";
 import { recordPrompt } from "../../app/_features/sweep/review/store.ts";
 import { db } from "../../app/_server/database/db.ts";
 import { settings } from "../../app/_server/settings.ts";
@@ -41,6 +44,7 @@ const MARK = "xyzzy";
 const NOTE = `memory/${MARK}.md`;
 const MARKED = { [NOTE]: `TODO: port ${MARK}.\n`, "board.md": `- [ ] ${MARK}\n` };
 const HELD = { outcome: "partial", held: [{ path: NOTE, reason: "secret" }] };
+const UNDONE = { outcome: "partial", notices: [{ code: "purge-undone", message: "It is back." }] };
 const EVERYWHERE =
   "AgentEvent AgentMachine AgentSweep Alert Passage ReviewPrompt Run TrackerReading WaitingRun mirror";
 let store, remote, other, clean;
@@ -97,6 +101,18 @@ function rewriteWith(purges: number) {
   return remote.commit({ ...manifestOf(ATLAS, BOX, { purges }), "memory/b.md": "[purged]\n" });
 }
 
+/** Pushes the remote's history to `other`, encrypted, and returns what a report says of that. */
+async function pushEncrypted({ identity, recipient }, ...recipients: string[]) {
+  const keyring = { identities: [identity], isRequired: true };
+  const repo = await Repository.init(scratchDir());
+  const names = { agent: { id: ATLAS, name: "atlas" }, machine: { id: BOX, name: "box" } };
+  const writer = { ...names, recipients: [recipient, ...recipients], now: () => new Date() };
+  const target = { url: other.dir, config: {}, keyring, writer };
+  const { commit } = await fetchBackup(repo, { url: remote.dir, config: {} });
+  const { head } = await pushAndProve(repo, target, commit, await fetchBackup(repo, target));
+  return { remote: other.dir, commit: head.outer, encryption: { dashboardKey: recipients[0] } };
+}
+
 const readAtlas = async () => (await findAgents(ATLAS, Date.now()))[0];
 
 describeOnEachDatabase((dialect) => {
@@ -121,6 +137,56 @@ describeOnEachDatabase((dialect) => {
     await report({ commit: rewriteWith(2), forget: true });
     expect(await checkNow(ATLAS)).toMatchObject({ setAside: null, forgetAt: null });
     expect(await findMark()).toBe("");
+  });
+
+  it("shows nothing while a purge is undone, and all again after the next", async () => {
+    const hidden = { reason: expect.stringContaining("until you run memkeep purge") };
+    const find = async (word: string) => search([await readAtlas()], [word], true);
+    const commit = remote.commit(MARKED);
+    await report({ commit });
+    await work();
+    expect(await findMark()).toBe("AgentSweep Passage TrackerReading mirror");
+    expect(await find(MARK)).not.toMatchObject({ matches: [] });
+
+    expect(await report({ commit, ...UNDONE })).toMatchObject([{ wantsCheck: true }]);
+    expect(await openBackup(ATLAS)).toEqual(hidden);
+    expect(await find(MARK)).toMatchObject({ matches: [], gaps: [hidden] });
+    await work();
+    await report(failedWith("push-rejected"));
+    await work();
+    expect(await findMark()).toBe("mirror");
+    expect((await readSweepReport(Date.now())).agents).toMatchObject([{ problem: hidden.reason }]);
+    expect((await readMorningReport(Date.now())).agents).toMatchObject([{ gap: hidden.reason }]);
+
+    const purged = rewriteWith(2);
+    await report({ commit: purged, forget: true });
+    expect(await openBackup(ATLAS)).toHaveProperty("reason");
+    await work();
+    expect(await findMark()).toBe("");
+    expect(await openBackup(ATLAS)).toMatchObject({ head: purged });
+    expect(await find("quote")).toMatchObject({ matches: [{}], gaps: [] });
+    expect((await readSweepReport(Date.now())).agents).toMatchObject([{ row: { commit: purged } }]);
+    expect((await readMorningReport(Date.now())).agents).toMatchObject([{ gap: null }]);
+  });
+
+  it("hides the notes of an undone purge though the remote cannot be read", async () => {
+    const commit = remote.commit(MARKED);
+    await report({ commit });
+    await work();
+    fs.rmSync(remote.dir, { recursive: true });
+    await report({ commit, ...UNDONE });
+    expect((await work()).check.problem).not.toBeNull();
+    expect(await findMark()).toBe("mirror");
+  });
+
+  it("does not take an encrypted backup for locked while its purge is undone", async () => {
+    const pushed = await pushEncrypted(await makeKeyPair(), await dashboardKey());
+    await report({ ...pushed, ...UNDONE });
+    await checkNow(ATLAS);
+    expect(await checkNow(ATLAS)).toMatchObject({
+      mirrorHead: null,
+      check: { encryption: "opened" },
+    });
   });
 
   it.each([
@@ -155,17 +221,8 @@ describeOnEachDatabase((dialect) => {
   });
 
   it("keeps nothing once its key is withdrawn, though the remote was rewound before", async () => {
-    const { identity, recipient } = await makeKeyPair();
-    const keyring = { identities: [identity], isRequired: true };
-    async function push(...recipients: string[]) {
-      const repo = await Repository.init(scratchDir());
-      const names = { agent: { id: ATLAS, name: "atlas" }, machine: { id: BOX, name: "box" } };
-      const writer = { ...names, recipients: [recipient, ...recipients], now: () => new Date() };
-      const target = { url: other.dir, config: {}, keyring, writer };
-      const { commit } = await fetchBackup(repo, { url: remote.dir, config: {} });
-      const { head } = await pushAndProve(repo, target, commit, await fetchBackup(repo, target));
-      return { remote: other.dir, commit: head.outer, encryption: { dashboardKey: recipients[0] } };
-    }
+    const own = await makeKeyPair();
+    const push = (...recipients: string[]) => pushEncrypted(own, ...recipients);
     const key = await dashboardKey();
     remote.commit(MARKED);
     await spreadMark(await push(key));

@@ -271,6 +271,23 @@ describeOnEachDatabase((dialect) => {
     expect(await offers()).toEqual([[], ["atlas"]]);
   });
 
+  it("hides the notes from a member's undone purge until any member purges, and not for a guest's", async () => {
+    const undone = { outcome: "partial", notices: [{ code: "purge-undone", message: "Back." }] };
+    async function isHiddenAfter(name: string, fields = {}) {
+      await send(name, fields);
+      await check();
+      return (await readSubject({ id: ATLAS }))!.mirrorHead === null;
+    }
+    expect(await isHiddenAfter("ci", undone)).toBe(false);
+    expect(await isHiddenAfter("laptop", undone)).toBe(true);
+    expect(await isHiddenAfter("desk")).toBe(true);
+    expect(await isHiddenAfter("ci", { forget: true })).toBe(true);
+    expect(await isHiddenAfter("desk", { forget: true })).toBe(false);
+    expect(await isHiddenAfter("laptop", failedWith("push-rejected"))).toBe(false);
+    expect(await isHiddenAfter("laptop", { ...undone, forget: true })).toBe(true);
+    expect(await isHiddenAfter("laptop")).toBe(false);
+  });
+
   it("forgets what a sleeping machine's last report said, and keeps its trouble", async () => {
     await send("laptop", HELD);
     await send("desk", { forget: true });

@@ -100,6 +100,8 @@ function unchanged(subject: Subject, head: string | null): HeadCheck | null {
   // It is tried again once its owner lets the dashboard read.
   if (check.encryption === "locked" && run?.encryption === "readable") return null;
   const inner = check.encryption && subject.mirrorHead;
+  // While a purge is undone, the commit inside is not on record.
+  if (check.encryption === "opened" && inner === null) return null;
   return hasMirror(id) ? { head: { ...check, inner, committedAt: null } } : null;
 }
 

@@ -21,8 +21,9 @@ import { noteSetAside } from "./second-copy.ts";
 export async function checkAgent(subject: Subject, now: () => number): Promise<void> {
   const { id, kind, run, check, mirrorHead: former, forgetAt: askedAt } = subject;
   const result = await checkRemote(subject);
-  const seen = "head" in result.sighting ? result.sighting.head : null;
-  const head = seen ? readableHead(seen) : hasMirror(id) ? former : null;
+  const seen = "head" in result.sighting ? result.sighting.head : undefined;
+  const readable = readableHead(subject, seen);
+  const head = readable !== undefined ? readable : hasMirror(id) ? former : null;
   const isNewRemote = !!seen && !check?.checkedAt;
   const hasLeftOthers = seen && check?.isReplaced && seen.head !== check.head;
   if ((isNewRemote || hasLeftOthers) && kind === "runner") await eraseOthersHistory(id);

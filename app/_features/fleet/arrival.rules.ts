@@ -12,6 +12,7 @@ import {
 } from "./intake.rules.ts";
 import { isBackingUp, type Listed, listIn } from "./machines.rules.ts";
 import { markRun } from "./strip.rules.ts";
+import { isPurgeUndone } from "./unread.rules.ts";
 
 export const RUNS_KEPT_MS = 7 * DAY;
 
@@ -135,10 +136,12 @@ function newestRun(
     ? hasRecovered
     : differsSince !== null || (hasRecovered && Boolean(check?.exposedSince));
   const isWithdrawn = isOpenToDashboard(formerLead) && !isOpenToDashboard(lead);
+  const hidesOrShows = isPurgeUndone({ rows }) !== isPurgeUndone({ rows: all });
+  const isWorthChecking = hasMoved || isNewCommit || isByHand || maySettle || hidesOrShows;
   const changes: Changes = {
     ...(isWithdrawn && forgetSoon(agent, receivedAt)),
     ...(hasMoved && NEW_REMOTE),
-    ...((hasMoved || isNewCommit || isByHand || maySettle) && checkSoon(agent, receivedAt)),
+    ...(isWorthChecking && checkSoon(agent, receivedAt)),
     ...retirement(agent, rows, arrival),
     listChanges: relisted ? (report.shared?.changes ?? 0) : agent.listChanges,
     name: report.agent,

@@ -122,7 +122,8 @@ export function saveCheck(subject: Subject, result: CheckResult, now: number): P
     const isOutdated = agent.run?.commit !== subject.run?.commit || isForgetNew || isAskedAgain;
     const delayMs = isOutdated ? 0 : nextCheckDelay(after, settings().checkIntervalMs, now);
     const seen = "head" in sighting ? sighting.head : undefined;
-    const mirrorHead = seen && readableHead(seen);
+    // By `subject`, because the check has erased by that.
+    const mirrorHead = readableHead(subject, seen);
     // A fetch that fails from the start may be a damaged remote, which only a drill can say.
     const isWorthDrilling = mirrorHead || check.problem?.code === "fetch-failed";
     const drillAt = agent.damaged.includes("drill") ? now : agent.nextDrillAt;

@@ -68,6 +68,8 @@ const runSchema = z.object({
   /** Of the newest run that did not fail, so a failure leaves them standing. */
   commit: maybeText,
   backedUpAt: time.optional(),
+  /** The newest backup that reported a purge, or asked to forget. */
+  forgotAt: time.optional(),
   tree: maybeText,
   branch: maybeText,
   /** Absent for a plain backup. Else whether the owner lets the dashboard read it. */

@@ -248,6 +248,7 @@ export function nextRunEvidence(
     remote: report.remote ?? before?.remote,
     commit: backup?.commit ?? null,
     backedUpAt: outcome === "failed" ? before?.backedUpAt : at,
+    forgotAt: report.forget && outcome !== "failed" ? at : before?.forgotAt,
     tree: backup?.tree ?? null,
     branch: backup?.branch ?? null,
     encryption,

@@ -3,6 +3,7 @@ import { SECOND } from "memkeep/protocol/time";
 import type { CheckProblem, RepoSighting } from "../../_hosts/answers.rules.ts";
 import { AGREEMENT_MS, bearsOut } from "./agreement.rules.ts";
 import type { CheckEvidence, Evidence, Relation } from "./evidence.rules.ts";
+import { isPurgeUndone } from "./unread.rules.ts";
 
 export interface HeadSighting {
   head: string | null;
@@ -19,10 +20,10 @@ export interface HeadSighting {
   claimedBy: CheckEvidence["claimedBy"];
 }
 
-/** The commit whose notes may be shown as this agent's. No other code decides that. */
-export function readableHead({ head, inner, isOwn }: HeadSighting): string | null {
-  if (isOwn === false) return null;
-  return inner === undefined ? head : inner;
+/** The commit whose notes may be shown as this agent's, or undefined if a failed look changes nothing. No other code decides that. */
+export function readableHead(agent: Pick<Evidence, "rows">, seen: HeadSighting | undefined) {
+  if (isPurgeUndone(agent) || seen?.isOwn === false) return null;
+  return seen?.inner === undefined ? seen?.head : seen.inner;
 }
 
 /** A look that fails half way may still have shown that the repo is public. */

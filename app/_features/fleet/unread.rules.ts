@@ -1,11 +1,12 @@
 /** Why the dashboard has nothing of an agent's notes to show. Every feature says this. */
 import { printable, shellCommand } from "memkeep/protocol/text";
 import type { Evidence } from "./evidence.rules.ts";
+import { troublesOfRun } from "./intake.rules.ts";
 
 export interface Unread {
   name: string;
   mirrorHead: string | null;
-  evidence: Pick<Evidence, "check" | "run" | "setAside">;
+  evidence: Pick<Evidence, "check" | "run" | "rows" | "setAside">;
 }
 
 export const unlockCommand = (name: string) =>
@@ -24,9 +25,22 @@ export function whyLocked({ name, evidence: { check, run } }: Unread): string | 
   return `Its backup is encrypted, and ${cause}. To change that, run on its machine: ${unlockCommand(name)}`;
 }
 
+/**
+ * Whether a member has found purged text on the remote, and none has purged since. Another member's
+ * good run does not end it, because that machine may not know the text.
+ */
+export function isPurgeUndone({ rows }: Pick<Evidence, "rows">): boolean {
+  const runs = rows.flatMap(({ role, run }) => (role === "member" && run) || []);
+  const purgedAt = Math.max(...runs.map(({ forgotAt = 0 }) => forgotAt));
+  const since = runs.filter(({ backedUpAt = 0 }) => backedUpAt >= purgedAt);
+  return since.flatMap(troublesOfRun).some(({ cause }) => cause === "purge-undone");
+}
+
 /** Null if its backup can be read. */
 export function whyUnread(agent: Unread): string | null {
   const { check } = agent.evidence;
+  if (isPurgeUndone(agent.evidence))
+    return "Text that was purged is on its remote again. Its notes are not shown until you run memkeep purge once more.";
   if (check?.claimedBy?.kind === "agent") return "Its remote holds another agent's backup.";
   if (agent.mirrorHead !== null) return null;
   if (check?.encryption === "locked") return whyLocked(agent);

@@ -1,6 +1,12 @@
 import { Files } from "lucide-react";
 import { printable } from "memkeep/protocol/text";
-import { evidenceChain, isShared, namesOf, readLastReports } from "../../_features/fleet/index.ts";
+import {
+  evidenceChain,
+  isShared,
+  namesOf,
+  readLastReports,
+  whyUnread,
+} from "../../_features/fleet/index.ts";
 import { readNewest, readTimeline } from "../../_features/history/index.ts";
 import { requestTime } from "../../_server/request-time.ts";
 import { agentPath, filesPath } from "../../_ui/addresses.ts";
@@ -87,7 +93,7 @@ export default async function AgentPage({ params, searchParams }: AgentPageProps
             <Knowledge agent={agent} backup={backup} query={query} now={now} />
           ) : (
             <Section title="Notes, board and claims">
-              {agent.mirrorHead === null ? <GapRemark agent={agent} /> : <Unread />}
+              {whyUnread(agent) ? <GapRemark agent={agent} /> : <Unread />}
             </Section>
           )}
           <Activity agent={agent} now={now} />
