@@ -91,6 +91,30 @@ describe("an encrypted agent's folder", () => {
     ).toEqual(["drafts"]);
   });
 
+  it("keeps its plans out of a plain set-up that is restored without it", async () => {
+    const [old, next, plain] = [new TestMachine(), new TestMachine(), new TestRemote()];
+    old.write({ "customers/notes/a.md": "Pays late.\n", ".claude/CLAUDE.md": "Be brief.\n" });
+    const sources = ["--project", "~/customers", "--memory", "~/customers/notes"];
+    const encrypt = ["--encrypt", "--recipient", makeKey().recipient];
+    await old.add("support", ...sources, "--remote", new TestRemote().dir, ...encrypt);
+    await old.add("setup", "--setup", "--plain", "--remote", plain.dir);
+    await old.backup("setup");
+    await next.must([
+      "restore",
+      "setup",
+      "--remote",
+      plain.dir,
+      "--take-over",
+      "--yes",
+      ...NO_TRIGGERS,
+    ]);
+    next.write({ ".claude/plans/calm-otter.md": "Write to the debtors.\n" });
+    expect((await next.backup("setup")).skipped).toEqual([
+      { path: "memory-claude-code/plans", reason: "encrypted" },
+    ]);
+    expect(plain.holds("debtors")).toBe(false);
+  });
+
   it("is not put into a plain backup by add --all --encrypt", async () => {
     const { box, plain, encrypt } = await plainProject();
     const { status, stdout } = await box.run([

@@ -120,9 +120,11 @@ it("names a Beads database whose files are all hidden, with a command that cover
   const { status, stdout } = await box.run([]);
   expect([status, stdout]).toEqual([3, expect.stringContaining("bd backup")]);
   const [, name, ...flags] = /run: memkeep (add .*)/.exec(stdout)![1]!.split(" ");
+  await box.must(["discover", "--leave-out", flags.at(-1)!]);
+  expect((await box.must([])).stdout).toMatch(/^Safe[^]*You left out/);
   await box.add(name!, ...flags, "--remote", new TestRemote().dir);
   await box.must(["backup", "--all"]);
-  await box.must([]);
+  expect((await box.must([])).stdout).toMatch(/^Safe\. 2 of 2[^\n]*\n$/);
 });
 
 it("is safe without an agent that was removed, and not without one whose config is lost", async () => {
@@ -136,5 +138,5 @@ it("is safe without an agent that was removed, and not without one whose config 
   expect((await box.run([])).status).toBe(3);
   fs.writeFileSync(box.configPath("codex"), config);
   await box.must(["remove", "codex"]);
-  expect((await box.must([])).stdout).toMatch(/^Safe\.[^]*You removed ~\/\.codex\/memories/);
+  expect((await box.must([])).stdout).toMatch(/^Safe\.[^]*You left out ~\/\.codex\/memories/);
 });

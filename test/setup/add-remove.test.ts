@@ -2,6 +2,7 @@ import fs from "node:fs";
 import { describe, expect, it } from "vitest";
 import { encodeProject } from "../../agent-runner/src/discovery/encoded-names.ts";
 import { git, TestRemote } from "../support/git.ts";
+import { TestMachine } from "../support/machine.ts";
 import { readFiles } from "../support/scratch.ts";
 import { Box } from "../support/box.ts";
 
@@ -92,7 +93,28 @@ describe("add", () => {
   });
 });
 
+it("names a board that add leaves out, and takes in one that comes later", async () => {
+  const box = new Box();
+  box.write({ "app/TODO.md": "- [ ] Left out\n" });
+  const remote = new TestRemote();
+  const { stdout } = await box.add("atlas", "--project", "app", "--remote", remote.dir);
+  expect(stdout).toContain("TODO.md looks like a tracker, and is left out");
+  await box.backup("atlas");
+  box.write({ "app/board.md": "- [ ] Late\n" });
+  await box.backup("atlas");
+  expect([remote.holds("Left out"), remote.holds("Late")]).toEqual([false, true]);
+});
+
 describe("remove", () => {
+  it("keeps the agent out of a restore of its machine", async () => {
+    const box = new Box();
+    const remote = await box.register();
+    await box.must(["remove", "atlas"]);
+    const line = ["--machine", "old", `--backup=atlas=${remote.dir}`, "--take-over", "--dry-run"];
+    const { stdout } = await new TestMachine().run(["restore", ...line]);
+    expect(stdout).toContain("atlas was removed, and stays out");
+  });
+
   it("takes a last backup, undoes add, and lets the agent come back", async () => {
     const box = new Box();
     const remote = await box.register();
@@ -104,12 +126,19 @@ describe("remove", () => {
     expect(box.read(".claude/settings.json")).toBe("{}\n");
     expect(Object.keys(readFiles(box.statePath("agents")))).toEqual([
       "atlas/last-config.toml",
-      "atlas/records.json",
       "atlas/state.json",
     ]);
 
+    const removed = remote.head();
     await box.add("atlas", "--project", "app", "--remote", remote.dir);
-    expect(await box.backup("atlas")).toMatchObject({ outcome: "verified", changed: false });
+    expect((await box.backup("atlas")).outcome).toBe("verified");
+    const manifestAt = (commit: string) =>
+      JSON.parse(git(remote.dir, "show", `${commit}:.memkeep/manifest.json`));
+    expect(git(remote.dir, "diff", "--name-only", removed!, "HEAD").trim()).toBe(
+      ".memkeep/manifest.json",
+    );
+    expect({ ...manifestAt("HEAD"), isRemoved: true }).toEqual(manifestAt(removed!));
+    expect(manifestAt("HEAD")).not.toHaveProperty("isRemoved");
   });
 
   it("keeps no password, and gives the old config to no other repo", async () => {

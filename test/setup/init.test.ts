@@ -284,6 +284,22 @@ describe("with a repo of the owner's", () => {
     expect(laptop.agents()).toEqual(["api", "web"]);
   });
 
+  it("covers nothing in a folder that was left out, until add names it", async () => {
+    const { laptop } = await covered(["api"], "--no-schedule", "--no-hook");
+    laptop.write({ "work/clients/README.md": "Theirs.\n" });
+    for (const dir of ["work", "work/api", "work/typo", ""])
+      expect((await laptop.run(["discover", "--leave-out", dir])).status).toBe(2);
+    await laptop.must(["discover", "--leave-out", "work/clients"]);
+    fs.renameSync(laptop.path("work/clients"), laptop.path("work/firms"));
+    for (const name of ["firms/bank", "web"]) laptop.startProject(name);
+    await laptop.must(["backup", "--all"]);
+    await laptop.must(["add", "--all", "--remote", `${laptop.home}/{agent}`, ...QUIETLY]);
+    expect(laptop.agents()).toEqual(["api", "web"]);
+    expect((await laptop.must([])).stdout).toMatch(/^Safe[^]*You left out ~\/work\/firms\/bank/);
+    await laptop.add("bank", "--project", "work/firms/bank", "--remote", new TestRemote().dir);
+    expect((await laptop.backup("bank")).outcome).toBe("verified");
+  });
+
   it("keeps a removed project out on the next machine too, and names one that has moved", async () => {
     const { laptop, remote } = await covered(["api", "hr", "crm"], "--no-schedule", "--no-hook");
     await laptop.must(["remove", "hr"]);
@@ -305,8 +321,9 @@ describe("with a repo of the owner's", () => {
     expect((await fresh.must(line)).stdout).toContain("2 of 2 agents");
 
     fresh.startProject("hr");
-    await fresh.must(["init", "--remote", remote.dir, ...QUIETLY]);
+    const again = await fresh.must(["init", "--remote", remote.dir, ...QUIETLY]);
     expect(fresh.agents()).toEqual(["api", "crm"]);
+    expect(again.stdout).not.toMatch(/agents? of .*crm/);
   });
 
   it.each(["before init", "after init"])(
@@ -430,9 +447,10 @@ describe("with a repo of the owner's", () => {
     desk.write({ [`${desk.memoryOf("web")}/private.md`]: "Who owes what.\n" });
     const { stdout } = await laptop.must(["invite", "--all", "--name", "desk"]);
     const joined = await desk.run(["join", ...QUIETLY], { env: { MEMKEEP_INVITE: stdout } });
-    expect(joined.stdout).toContain("web waits, because its project is one that you removed");
+    expect(joined.stdout).toContain("web waits, because its project is one that you left out");
     await backUpAll(desk);
     expect(git(remote.dir, "log", "--all", "--name-only")).not.toContain("private.md");
+    expect((await desk.must(["status"])).stdout).toContain("memkeep join web --project DIR");
     await desk.must(["join", "web", "--project", "work/web", ...QUIETLY]);
     expect(desk.agents()).toEqual(["api", "web"]);
 
@@ -490,6 +508,21 @@ describe("with a repo of the owner's", () => {
       { outcome: "verified" },
     ]);
     expect(git(remote.dir, "log", "--all", "--name-only")).not.toContain("refund.md");
+  });
+
+  it("keeps plans out of a plain set-up that is restored before it knew of the encryption", async () => {
+    const laptop = new Laptop(["api"], "laptop");
+    const [remote, fresh] = [new TestRemote(), new Laptop([], "fresh")];
+    laptop.write({ ".claude/CLAUDE.md": "Be brief.\n" });
+    await laptop.must(["init", "--remote", remote.dir, ...QUIETLY]);
+    const keys = ["--encrypt", "--recipient", recoveryKey().recipient];
+    await laptop.add("api", "--remote", new TestRemote().dir, ...keys);
+    const backups = laptop
+      .agents()
+      .map((name) => `--backup=${name}=${remote.dir}#branch=agents/${name}`);
+    await fresh.run(["restore", "--machine", "laptop", ...backups, "--take-over", ...QUIETLY]);
+    fresh.write({ ".claude/plans/refund.md": "Whom to refund.\n" });
+    expect(await backUpAll(fresh)).toMatchObject([{ skipped: [{ reason: "encrypted" }] }]);
   });
 
   it("records a late origin once, so that the owner can take it out", async () => {

@@ -19,7 +19,8 @@ import { formatManifestFiles, type Manifest, type ManifestSource } from "../prot
 import { redact } from "../protocol/redact.ts";
 import { withoutCredentials } from "../protocol/remote-url.ts";
 import { hasSetup, roleOfStored } from "../protocol/setup.ts";
-import type { Hold, SourceListing } from "../sources/listing.ts";
+import { listMixedFolders } from "../sources/encrypted-places.ts";
+import { withholder, type Hold, type SourceListing } from "../sources/listing.ts";
 import { hasContent } from "../sources/preconditions.ts";
 import { divideShares, isTrackerFolder, trackerFinder } from "../sources/tracker-shares.ts";
 
@@ -137,12 +138,21 @@ export const encryptedIn = (listings: SourceListing[]) =>
     skipped.flatMap((each) => (each.reason === "encrypted" ? each.path : [])),
   );
 
-/** Only what the backup once had, so that it learns no new name from an encrypted place. */
-export function listWithheld(listings: SourceListing[], tip: Tree, earlier: Manifest | null) {
+/**
+ * Only what the backup once had, so that it learns no new name from an encrypted place. A set-up's folder
+ * for all projects has a fixed name, and is listed so that a new machine goes on withholding it.
+ */
+export function listWithheld(
+  { home, config }: { home: Home; config: AgentConfig },
+  listings: SourceListing[],
+  { tip, earlier }: Pick<Past, "tip" | "earlier">,
+) {
   const wasStored = (path: RawPath) => [...tip.keys()].some((stored) => isWithin(stored, path));
   const leaving = encryptedIn(listings).filter(wasStored).map(toTextPath);
-  const paths = [...new Set([...(earlier?.withheld ?? []), ...leaving])].sort();
-  return paths.length > 0 ? paths : undefined;
+  const mixed = listMixedFolders(config.sources).flatMap(({ location, stored }) =>
+    withholder(home, config)(toRawPath(realPath(location))) ? stored : [],
+  );
+  return unlessEmpty([...new Set([...(earlier?.withheld ?? []), ...leaving, ...mixed])].sort());
 }
 
 const MOST_HELD = 200;

@@ -9,7 +9,7 @@ import { pickLossRecord, type LossRecord } from "../machine/agent-state.ts";
 import { membershipOf } from "../machine/membership.ts";
 import { Failure } from "../protocol/failure.ts";
 import { LIMITS } from "../protocol/limits.ts";
-import { branchOf, withoutCredentials } from "../protocol/remote-url.ts";
+import { withoutCredentials } from "../protocol/remote-url.ts";
 import type { Notice } from "../protocol/report.ts";
 import { PendingCommit } from "../repository/commit.ts";
 import { withSmallRoot } from "../repository/encrypted/bundles.ts";
@@ -88,9 +88,8 @@ async function prepareCandidate(
       ifLacking: request.acceptLoss ? "accept-empty" : undefined,
       onProgress: request.onProgress,
     });
-    // A repo of its own can be deleted, and a shared agent goes on elsewhere. A branch has to say so.
-    if (request.retired && branchOf(request.config.remote) && !reading.membership)
-      reading.manifest.isRemoved = true;
+    // A shared agent goes on elsewhere.
+    if (request.retired && !reading.membership) reading.manifest.isRemoved = true;
     const readAt = request.now();
     const past = request.acceptLoss || request.reject ? null : { ...state, repo };
     // The machine that is gone never saw what was committed after its last run, such as a wipe on the web.

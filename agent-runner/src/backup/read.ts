@@ -156,7 +156,7 @@ export async function readSources(
     // A source that another machine is yet to fill is a file if it is one there.
     file: membership && listings[at]?.found === "missing" ? isFileIn(earlier, each) : each.file,
   }));
-  const withheld = listWithheld(listings, tip, earlier);
+  const withheld = listWithheld({ home, config }, listings, { tip, earlier });
   const { purges, purgedPaths } =
     earlier?.purges && earlier.purges > (state.purges ?? 0) ? earlier : state;
   const manifest = { ...unaccepted, sources, withheld, purges, purgedPaths };

@@ -22,7 +22,7 @@ import { exposureOf, sendOutbox, type Delivery } from "../reporting/outbox.ts";
 import type { Repository } from "../repository/repository.ts";
 import { compact, compactOwnDisk } from "../repository/upkeep.ts";
 import { unschedule } from "../schedule/schedule.ts";
-import { rememberPlaces, rememberProject } from "../sources/encrypted-places.ts";
+import { rememberEncrypted, rememberPlaces } from "../sources/encrypted-places.ts";
 import { eraseSetAside, findCache, openCache, repairCache, setAside } from "./cache.ts";
 import { describeRun } from "./describe.ts";
 import { notice } from "./notices.ts";
@@ -134,7 +134,8 @@ async function backUp(home: Home, agent: string, options: BackupOptions) {
     const loss = attempt(() => config && loadState({ home, config, machine: readMachine(home) }));
     const run = describeRun({ agent, config, loss, trigger, startedAt, finishedAt: now() }, result);
     if (run.outcome !== "failed") attempt(() => config && keepLastConfig(home, config));
-    if (run.failure?.code === "agent-moved") attempt(() => config && rememberProject(home, config));
+    if (run.failure?.code === "agent-moved")
+      attempt(() => config?.project && rememberEncrypted(home, config));
     // Only now, since this very run may be the one that finds the history rewound.
     const isForgotten = forget && mayForget(run);
     if (isForgotten) eraseSetAside(home, agent);

@@ -8,7 +8,7 @@ import {
   type AgentConfig,
   type Source,
 } from "../config/config.ts";
-import { covererFinder } from "../discovery/discover.ts";
+import { leftOutFinder, takeBack } from "../discovery/left-out.ts";
 import { attempt, isGone, realPath } from "../discovery/look.ts";
 import { recognise, relocateMemory } from "../discovery/project-memory.ts";
 import {
@@ -19,18 +19,16 @@ import {
 } from "../discovery/project-parts.ts";
 import { findSetupSources } from "../discovery/setup-folders.ts";
 import { withFound } from "../discovery/source-names.ts";
-import { findTrackers } from "../discovery/trackers.ts";
+import { findTrackers, findUncoveredTrackers } from "../discovery/trackers.ts";
 import { toRawPath } from "../git/repo-path.ts";
 import { asCodeRepo } from "../hosts/resolve-remote.ts";
 import { readCoverageRecord, updateCoverageRecord } from "../machine/coverage-record.ts";
 import { configPath, resolvePath, type Home } from "../machine/home.ts";
 import { identityOf } from "../machine/paths.ts";
 import type { Manifest } from "../protocol/manifest.ts";
-import { AGENT_BRANCHES, branchOf } from "../protocol/remote-url.ts";
 import type { Notice } from "../protocol/report.ts";
 import { hasSetup } from "../protocol/setup.ts";
 import { readRuns } from "../reporting/run-log.ts";
-import { holdsNotes } from "../sources/holds-notes.ts";
 import { withholder } from "../sources/listing.ts";
 import { notice } from "./notices.ts";
 import type { LocalAgent } from "./request.ts";
@@ -48,12 +46,13 @@ export function noteWhatIsLeftOut(home: Home, config: AgentConfig): void {
   const { name, project, sources } = config;
   const record = readCoverageRecord(home, name);
   const isSeen = record.known !== undefined && record.project?.path === project;
-  const leftOut =
-    project && !isSeen
-      ? [...findUncoveredMemory(project, [config]), ...findTrackers(project).usual]
-      : [];
+  const leftOut = [
+    ...(project && !isSeen ? findUncoveredMemory(project, [config]) : []),
+    ...(isSeen && record.knowsTrackers ? [] : findTrackers(project).usual),
+  ];
   const known = [...new Set([...(record.known ?? []), ...pathsOf(sources), ...leftOut])];
-  updateCoverageRecord(home, name, { known, ...describeProject(config) });
+  updateCoverageRecord(home, name, { known, knowsTrackers: true, ...describeProject(config) });
+  takeBack(home, config);
 }
 
 /** An agent from an earlier release has no record. A folder that is older than its config is taken to be left out on purpose. */
@@ -74,28 +73,22 @@ function withoutSpent(home: Home, { name, sources }: AgentConfig): Source[] {
   );
 }
 
-/** `init` gives an agent its project's likeliest tracker, and a project often has a note before it has a board. */
-function findLateTracker({ remote, project, sources }: AgentConfig, agents: AgentConfig[]) {
-  if (!branchOf(remote)?.startsWith(AGENT_BRANCHES)) return [];
-  if (sources.some(({ kind }) => kind === "tracker")) return [];
-  const findCoverer = covererFinder(agents);
-  return findTrackers(project).usual.filter((path) => !findCoverer(path) && holdsNotes(path));
-}
-
 function findSources(home: Home, config: AgentConfig): { sources: Source[]; known: string[] } {
   const { name, project } = config;
-  const recorded = readCoverageRecord(home, name).known;
+  const { known: recorded, knowsTrackers } = readCoverageRecord(home, name);
   const kept = withoutSpent(home, config);
   const spent = pathsOf(config.sources.filter((source) => !kept.includes(source)));
   const agents = readValidConfigs(home);
   const folders = project ? findUncoveredMemory(project, agents) : [];
-  const known = (recorded ?? guessLeftOut(home, config, folders)).filter(
-    (path) => !spent.includes(path),
-  );
-  const isNew = (path: string) => !known.includes(path);
+  const known = (recorded ?? guessLeftOut(home, config, folders))
+    .concat(knowsTrackers ? [] : findTrackers(project).usual)
+    .filter((path) => !spent.includes(path));
+  const findLeftOut = leftOutFinder(home);
+  const isNew = (path: string) => !known.includes(path) && !findLeftOut({ folders: [path] });
   if (!hasSetup(config)) {
     const files = project ? findPrivateFiles(project, agents) : [];
-    const [path] = findLateTracker(config, agents).filter(isNew);
+    // A project often has a note before it has a board.
+    const [path] = findUncoveredTrackers(config, agents).filter(isNew);
     const sources = withFound(kept, [...files, ...folders].filter(isNew));
     return { sources: path ? [{ kind: "tracker", path }, ...sources] : sources, known };
   }
@@ -142,6 +135,7 @@ export async function takeIn(
     await writeConfig(home, config);
   updateCoverageRecord(home, config.name, {
     known: [...new Set([...known, ...pathsOf(sources)])],
+    knowsTrackers: true,
     hadOrigin: codeRepo === undefined ? hadOrigin : true,
     ...describeProject(config),
   });

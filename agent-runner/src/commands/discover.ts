@@ -1,24 +1,49 @@
 import type { Command } from "commander";
+import { readValidConfigs } from "../config/config.ts";
 import { surveyCoverage, type Coverage } from "../discovery/coverage.ts";
-import { FLAG_MEANINGS, type DiscoveredFolder } from "../discovery/discover.ts";
+import { covererFinder, FLAG_MEANINGS, type DiscoveredFolder } from "../discovery/discover.ts";
+import { leaveOut, marksBelow, marksOf } from "../discovery/left-out.ts";
+import { isGone, realPath } from "../discovery/look.ts";
 import { recognise } from "../discovery/project-memory.ts";
-import { abbreviatePath, findHome } from "../machine/home.ts";
-import { plural } from "../protocol/text.ts";
+import { isWithin } from "../git/repo-path.ts";
+import { abbreviatePath, findHome, type Home } from "../machine/home.ts";
+import { usage } from "../protocol/failure.ts";
+import { plural, shellCommand } from "../protocol/text.ts";
 import { withoutDisplaced } from "../reporting/displaced.ts";
+import { absolute } from "../setup/agent-plan.ts";
 import { print, printJson, printTable, type Span } from "../terminal/output.ts";
 
 export function define(command: Command): void {
   command
     .description("list the memory folders and the tools' set-up on this machine, covered or not")
     .option("--json", "print one line of JSON")
-    .action(({ json }: { json?: boolean }) => {
+    .option(
+      "--leave-out <dir>",
+      "keep this memory folder, or the projects in it, out of the backups",
+    )
+    .action(({ json, leaveOut: dir }: { json?: boolean; leaveOut?: string }) => {
       const home = findHome();
+      if (dir !== undefined) return keepOut(home, absolute(home, dir));
       const coverage = withoutDisplaced(home, surveyCoverage(home, [process.cwd()]));
       if (json) return printJson(coverage);
       const shorten = (folder: string) => abbreviatePath(folder, home.userDir);
       printFolders(coverage.folders, shorten);
       printSetup(coverage.setup, shorten);
     });
+}
+
+function keepOut(home: Home, dir: string): void {
+  if (isGone(dir)) throw usage(`${dir} does not exist.`, "Name a project, or a memory folder.");
+  const agents = readValidConfigs(home);
+  const agent =
+    agents.find(({ project }) => project && isWithin(realPath(project), realPath(dir)))?.name ??
+    covererFinder(agents)(dir);
+  if (agent !== null) {
+    const remedy = `To stop that, run: ${shellCommand("memkeep", "remove", agent)}. For a part of it, take that out of its config first.`;
+    throw usage(`${agent} backs up ${dir}, or a project in it.`, remedy);
+  }
+  leaveOut(home, [...marksOf({ project: dir }), ...marksBelow(dir)]);
+  print(`${dir} and the projects in it stay out of the backups, until memkeep add names one.`);
 }
 
 const coverer = (agent: string | null): Span =>

@@ -61,12 +61,12 @@ async function connect(home: Home, { dashboard, guestId }: Invitation): Promise<
 
 function printJoining(joining: Joining): void {
   if (joining.is === "waiting") {
-    const { name, matches, isRemoved } = joining;
+    const { name, matches, isLeftOut } = joining;
     const unclear =
       matches.length > 0
         ? `could be any of ${matches.join(", ")}`
         : "was not found on this machine";
-    const why = isRemoved ? "is one that you removed from this machine's backups" : unclear;
+    const why = isLeftOut ? "is one that you left out of this machine's backups" : unclear;
     const advice = `To name it, run: ${shellCommand("memkeep", "join", name, "--project", "DIR")}`;
     return print(["bold", name], ` waits, because its project ${why}. ${advice}`);
   }

@@ -23,7 +23,7 @@ import { backUpAndPrint } from "./backup.ts";
 
 export function define(command: Command): void {
   command
-    .description("take a last backup, retire the agent, and leave its sources and its repo alone")
+    .description("take a last backup, retire the agent, and keep its sources and its backup")
     .argument("<agent>")
     .option("--force", "remove it even if the last backup fails")
     .action(async (agent: string, { force = false }: { force?: boolean }) => {
@@ -45,7 +45,7 @@ export function define(command: Command): void {
       if (wasScheduled)
         checks.push(...(await checking("schedule", agent, () => syncCheckIn(home))));
 
-      print("Removed ", ["bold", agent], ". Its sources and its repo are as they were.");
+      print("Removed ", ["bold", agent], ". Its sources and its backup are kept.");
       printChecks([...checks, ...(await listLeftovers(home, agent, hadKey))]);
       if (hasProblem(checks)) process.exitCode = EXIT.failed;
       else if (!last.failure && listGaps(agent, withoutDeletedProject(last)).length > 0)

@@ -4,11 +4,12 @@ import { requireAgentName } from "../config/config.ts";
 import { surveyCoverage } from "../discovery/coverage.ts";
 import { findHome, type Home } from "../machine/home.ts";
 import { EXIT, type ExitCode } from "../protocol/codes.ts";
-import { listSome, plural, shortCommit } from "../protocol/text.ts";
+import { listSome, plural, shellCommand, shortCommit } from "../protocol/text.ts";
 import { readConnection } from "../reporting/dashboard.ts";
 import { ago, readStatus, readStatuses, type AgentStatus } from "../reporting/status.ts";
 import { listTroubles, type Trouble } from "../reporting/troubles.ts";
 import { listUncovered, type Uncovered } from "../reporting/uncovered.ts";
+import { listWaiters } from "../sharing/join.ts";
 import { print, printJson, printTable, type Span } from "../terminal/output.ts";
 import { OUTCOME_SPANS, printContents, printDropped, printRemedy } from "../terminal/run-view.ts";
 
@@ -75,10 +76,22 @@ function printStatuses(home: Home, statuses: AgentStatus[], now: number): void {
 
 const findUncovered = (home: Home) => listUncovered(home, surveyCoverage(home).folders);
 
-function printUncovered({ message, remedy }: Uncovered): void {
-  print();
-  print([remedy ? "yellow" : "dim", message]);
-  if (remedy) print("  ", remedy);
+function printUncovered(uncovered: Uncovered[]): void {
+  for (const { message, remedy } of uncovered) {
+    print();
+    print([remedy ? "yellow" : "dim", message]);
+    if (!remedy) continue;
+    print("  ", remedy);
+    print(["dim", "  If it needs no backup, run: memkeep discover --leave-out DIR"]);
+  }
+}
+
+/** An agent that was joined has no config until its project is found. */
+function printWaiting(home: Home): void {
+  for (const { name } of listWaiters(home)) {
+    const command = shellCommand("memkeep", "join", name, "--project", "DIR");
+    print(["bold", name], ` is shared with this machine, and waits for its project: ${command}`);
+  }
 }
 
 function exitCodeFor(statuses: AgentStatus[], uncovered: Uncovered[]): ExitCode {
@@ -105,7 +118,7 @@ export function answerSafety(): ExitCode {
   if (status === EXIT.ok) print(["green", "Safe."], `${count}, as of ${ago(oldest, now)}.`);
   else print(["red", "Not safe."], `${count}.`);
   listTroubles(statuses).forEach(printTrouble);
-  uncovered.forEach(printUncovered);
+  printUncovered(uncovered);
   return status;
 }
 
@@ -125,7 +138,8 @@ export function define(command: Command): void {
       if (flags.check) process.exitCode = exitCodeFor(statuses, uncovered);
       if (!flags.json) {
         printStatuses(home, statuses, now);
-        return uncovered.forEach(printUncovered);
+        if (only === undefined) printWaiting(home);
+        return printUncovered(uncovered);
       }
       // A config's remote may hold a password.
       const agents = statuses.map((status) => ({ ...status, config: undefined }));

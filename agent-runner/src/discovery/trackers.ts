@@ -1,6 +1,9 @@
 /** The files and folders of a project that look like a tracker. */
 import fs from "node:fs";
 import path from "node:path";
+import type { AgentConfig } from "../config/config.ts";
+import { holdsNotes } from "../sources/holds-notes.ts";
+import { covererFinder } from "./discover.ts";
 import { attempt } from "./look.ts";
 
 const USUAL_TRACKERS = ["tracker", ".tracker", "board.md", "BOARD.md", "TODO.md", "backlog"];
@@ -13,4 +16,13 @@ export function findTrackers(project: string | undefined) {
   const find = (names: string[]) =>
     names.filter((name) => present.includes(name)).map((name) => path.join(project ?? "", name));
   return { usual: find(USUAL_TRACKERS), doubtful: find(DOUBTFUL_TRACKERS) };
+}
+
+/** For an agent with no tracker: those of its project that have text, and that neither it nor `others` back up. */
+export function findUncoveredTrackers(config: AgentConfig, others: AgentConfig[]): string[] {
+  if (config.sources.some(({ kind }) => kind === "tracker")) return [];
+  const findCoverer = covererFinder([config, ...others]);
+  return findTrackers(config.project).usual.filter(
+    (each) => !findCoverer(each) && holdsNotes(each),
+  );
 }

@@ -8,6 +8,7 @@ import {
   type AgentConfig,
 } from "../config/config.ts";
 import { NEW_ENCRYPTION, type Encryption } from "../config/encryption.ts";
+import { leftOutFinder, marksOf } from "../discovery/left-out.ts";
 import { attempt } from "../discovery/look.ts";
 import { commonDir, commonRepoOf, type CommonRepo } from "../machine/common-repo.ts";
 import { readCoverageRecord, updateCoverageRecord } from "../machine/coverage-record.ts";
@@ -18,7 +19,6 @@ import { secondsSetting } from "../machine/settings.ts";
 import { freeAgentName } from "../protocol/names.ts";
 import { AGENT_BRANCHES, isSameRepo, onBranch } from "../protocol/remote-url.ts";
 import { hasSetup } from "../protocol/setup.ts";
-import { removalMarks } from "../reporting/uncovered.ts";
 import {
   findCandidates,
   nameCandidates,
@@ -27,11 +27,10 @@ import {
 } from "../setup/candidates.ts";
 import { planEncryption } from "../setup/encryption.ts";
 import { armTriggers, saveAgent } from "../setup/register.ts";
-import { marksOfProject } from "../setup/removal.ts";
 import { joinWaiting, listAwaited } from "../sharing/join.ts";
 import { listBranches, listNeighbours, wayTo, type Neighbour } from "./repo.ts";
 
-/** Stands for the set-up among the known places, which are otherwise paths, and the marks of removed projects. */
+/** Stands for the set-up among the known places, which are otherwise paths. */
 const SETUP = "set-up";
 
 export const withCoverLock = <Result>(home: Home, work: () => Promise<Result>) =>
@@ -47,17 +46,14 @@ export function listKnown(home: Home): string[] {
     const config = attempt(() => findConfig(home, name)) ?? findLastConfig(home, name);
     const own = attempt(() => readCoverageRecord(home, name).known) ?? [];
     if (!config) return own;
-    const marks = listAgents(home).includes(name)
-      ? []
-      : attempt(() => removalMarks(home, name).read());
     const whole = hasSetup(config) ? SETUP : (config.project ?? []);
-    return [whole, own, marks ?? [], config.sources.map((source) => source.path)].flat();
+    return [whole, own, config.sources.map((source) => source.path)].flat();
   });
   return [...new Set([...(commonRepoOf(home).read()?.known ?? []), ...ofAgents])];
 }
 
-const marksOf = ({ project, folders, policy }: Candidate) =>
-  policy ? [SETUP] : marksOfProject(project, folders);
+const marksOfCandidate = (candidate: Candidate) =>
+  candidate.policy ? [SETUP] : marksOf(candidate);
 
 const isNamed = ({ suggestedName }: Candidate, name: string) =>
   freeAgentName(suggestedName, []).toLowerCase() === name.toLowerCase();
@@ -78,7 +74,9 @@ export async function sortCandidates(home: Home, dirs: string[]) {
     all.flatMap(({ project }) => project ?? []),
   );
   const known = [...listKnown(home), ...awaited];
-  const isNew = (candidate: Candidate) => !marksOf(candidate).some((mark) => known.includes(mark));
+  const findLeftOut = leftOutFinder(home);
+  const isNew = (candidate: Candidate) =>
+    !findLeftOut(candidate) && !marksOfCandidate(candidate).some((mark) => known.includes(mark));
   return { fresh: all.filter(isNew), leftOut: all.filter((each) => !isNew(each)) };
 }
 
@@ -126,7 +124,10 @@ export async function coverNewProjects(home: Home, dirs: string[] = []): Promise
     );
     const neighbours = await listNeighbours(home, way, common.remote, namesakes);
     const keptOut = fresh.filter((each) => isKeptOut(each, neighbours, encryption));
-    commonRepoOf(home).write({ ...common, known: [...known, ...keptOut.flatMap(marksOf)] });
+    commonRepoOf(home).write({
+      ...common,
+      known: [...known, ...keptOut.flatMap(marksOfCandidate)],
+    });
     const wanted = fresh.filter((each) => !keptOut.includes(each));
     const added: string[] = [];
     for (const named of nameFresh(home, wanted, branches)) {

@@ -3,7 +3,7 @@ import { withFreshClone } from "../backup/fresh-clone.ts";
 import { commitTree } from "../backup/own-push.ts";
 import { pushCommit } from "../backup/remote.ts";
 import { ordinaryRequest } from "../backup/request.ts";
-import { newAgentConfig } from "../config/config.ts";
+import { newAgentConfig, readValidConfigs } from "../config/config.ts";
 import { listRefs, type Remote } from "../git/remote.ts";
 import { toRawPath } from "../git/repo-path.ts";
 import { blobId, MODE, type Tree } from "../git/tree.ts";
@@ -106,6 +106,8 @@ export async function listNeighbours(home: Home, reader: Remote, url: string, br
     ).catch(() => null);
     if (!found || found.machine.id === readMachine(home).id) continue;
     const { agent, machine, encryption } = found;
+    // The mark of an agent that has moved to another repo still names the machine that moved it.
+    if (readValidConfigs(home).some(({ id }) => id === agent.id)) continue;
     const inside = "rules" in found ? found : undefined;
     neighbours.push({
       name: agent.name,

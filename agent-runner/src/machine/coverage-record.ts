@@ -6,6 +6,8 @@ import { agentRecord } from "./records.ts";
 const recordSchema = z.object({
   /** Folders and files that it has, or that its owner left out. Absent before its first look. */
   known: z.optional(z.array(z.string())),
+  /** `known` has the project's trackers too. Release 0.1.0 did not look for them. */
+  knowsTrackers: z.optional(z.boolean()),
   /** Its project's folder, and what tells that folder under a new name. */
   project: z.optional(z.object({ path: z.string(), identity: z.string() })),
   /** Its config has had a `code_repo`. */

@@ -62,6 +62,9 @@ export function abbreviatePath(absolute: string, userDir: string): string {
   return isInside ? `~${absolute.slice(userDir.length)}` : absolute;
 }
 
+export const runLogPath = (home: Home, agent: string) =>
+  path.join(agentStateDir(home, agent), "runs.jsonl");
+
 export const statePath = (home: Home, agent: string) =>
   path.join(agentStateDir(home, agent), "state.json");
 

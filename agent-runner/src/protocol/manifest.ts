@@ -92,13 +92,13 @@ const manifestSchema = z.object({
   held: z.optional(
     z.object({ files: z.array(z.object({ path: z.string(), reason: z.string() })), more: z.int() }),
   ),
-  /** Files and folders that left the backup for an encrypted one, and were not deleted. */
+  /** Files and folders that are kept out of the backup for an encrypted one, and were not deleted. */
   withheld: z.optional(z.array(z.string())),
   /** The remote that the agent has moved to. No run or restore goes on from this one. */
   movedTo: z.optional(z.string()),
   /** That move only took it out of a common repo. Any other was from plain to encrypted. */
   isMovedOut: z.optional(z.boolean()),
-  /** Set by `remove` on a branch, so that a restore of its machine does not start it again. */
+  /** Set by `remove`, so that a restore of its machine does not start it again. */
   isRemoved: z.optional(z.boolean()),
   /** While a loss is open, the commits that have the lost text. */
   lastGood: z.optional(z.array(commitSchema)),

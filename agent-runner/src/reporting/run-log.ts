@@ -2,7 +2,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { makePrivateDir, readIfPresent } from "../machine/files.ts";
-import { agentStateDir, type Home } from "../machine/home.ts";
+import { agentStateDir, runLogPath, type Home } from "../machine/home.ts";
 import { fitToReport } from "../protocol/fit-report.ts";
 import { withGone } from "../protocol/gone.ts";
 import { runSchema, type Run } from "../protocol/report.ts";
@@ -12,8 +12,8 @@ import { parseJson } from "../protocol/text.ts";
 const ROTATE_BYTES = 1024 * 1024;
 
 function logPaths(home: Home, agent: string) {
-  const dir = agentStateDir(home, agent);
-  return { current: path.join(dir, "runs.jsonl"), older: path.join(dir, "runs.older.jsonl") };
+  const older = path.join(agentStateDir(home, agent), "runs.older.jsonl");
+  return { current: runLogPath(home, agent), older };
 }
 
 export function logRun(home: Home, run: Run): void {

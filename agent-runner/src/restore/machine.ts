@@ -10,6 +10,7 @@ import {
   readConfig,
   type AgentConfig,
 } from "../config/config.ts";
+import { leaveOut, marksOfAgent } from "../discovery/left-out.ts";
 import { isGone, realPath } from "../discovery/look.ts";
 import { toTextPath } from "../git/repo-path.ts";
 import { KEY_LOSS_WARNING } from "../hosts/github/deploy-key.ts";
@@ -35,6 +36,7 @@ import { checkCredentials } from "../setup/credentials.ts";
 import { printLeftOut, printSummary, stopped, type Started } from "../setup/first-run.ts";
 import type { Triggers } from "../setup/register.ts";
 import { requireConsent } from "../setup/whole-plan.ts";
+import { rememberEncrypted } from "../sources/encrypted-places.ts";
 import { print } from "../terminal/output.ts";
 import { canPrompt } from "../terminal/prompts.ts";
 import { Access, type Way } from "./access.ts";
@@ -239,6 +241,8 @@ async function planMachine(
   const wishes = { ...flags, companions, named: [], takeOver: true, yes: true };
   const arrivals: Arrival[] = [];
   const problems: Check[] = [];
+  /** An agent that has moved to an encrypted repo, and is not restored. */
+  let encrypted: string | undefined;
   for (const wanted of backups) {
     try {
       refuseNamesake(wanted, arrivals);
@@ -247,6 +251,7 @@ async function planMachine(
       arrivals.push(arrival);
     } catch (error) {
       if (asFailure(error).code === "cancelled") throw error;
+      if (asFailure(error).code === "agent-moved") encrypted = wanted.name;
       problems.push(asProblem(wanted.name, wanted.name, error));
     }
   }
@@ -255,7 +260,7 @@ async function planMachine(
     planned && hasSetup(planned) ? 0 : backedUpAt;
   arrivals.sort((a, b) => rank(a) - rank(b));
   const removed = arrivals.filter(({ isRemoved }) => isRemoved);
-  return { arrivals: arrivals.filter(({ isRemoved }) => !isRemoved), removed, problems };
+  return { arrivals: arrivals.filter(({ isRemoved }) => !isRemoved), removed, problems, encrypted };
 }
 
 async function listBackups(
@@ -384,10 +389,14 @@ export async function restoreMachine(home: Home, request: MachineRequest): Promi
   }));
   recordAgreedRestores(home, agreed);
   // As `remove` would have left it here, so that its project is not taken for a new one.
-  for (const { planned } of plan.removed) if (planned?.config) keepLastConfig(home, planned.config);
+  for (const config of plan.removed.flatMap(({ planned }) => planned?.config ?? [])) {
+    keepLastConfig(home, config);
+    leaveOut(home, marksOfAgent(config));
+  }
   print();
   const started: Started[] = [];
   for (const arrival of arrivals) started.push(await bringBack(home, arrival, request, access));
+  if (plan.encrypted) rememberEncrypted(home, { name: plan.encrypted });
   return printSummary([...started, ...problems.map(stopped)], {
     done: "restored",
     retry: "Put the rest right, then run the same command again.",

@@ -29,6 +29,7 @@ import { refuseMoved, type Manifest } from "../protocol/manifest.ts";
 import { withoutCredentials } from "../protocol/remote-url.ts";
 import { isBundle } from "../repository/bundle.ts";
 import type { Repository } from "../repository/repository.ts";
+import { listMixedFolders, rememberEncrypted } from "../sources/encrypted-places.ts";
 import { leaveWordForAgent } from "./briefing.ts";
 import { encryptionAfter } from "./keys.ts";
 import { findLost, type LostText } from "./lost.ts";
@@ -45,6 +46,9 @@ async function saveConfig(done: Restoration) {
   const saved = isAdoption ? (await planAdoption(home, config, contents.commit)).config : config;
   await writeConfig(home, saved);
   noteWhatIsLeftOut(home, saved);
+  const withheld = contents.manifest?.withheld ?? [];
+  if (listMixedFolders(saved.sources).some(({ stored }) => withheld.includes(stored)))
+    rememberEncrypted(home, { name: saved.name });
   const isOld = (source: Source) => !saved.sources.some(({ path }) => path === source.path);
   const old = local?.sources.filter(isOld).map(({ path }) => path) ?? [];
   if (leftBehind.length === 0) markLeftBehind(home, saved.name, old);

@@ -1,5 +1,6 @@
 /** `add --all`: every agent that `discover` finds, and the set-up, after one review. */
 import { listAgents, type AgentConfig } from "../config/config.ts";
+import { leftOutFinder } from "../discovery/left-out.ts";
 import type { Check } from "../machine/check.ts";
 import type { Home } from "../machine/home.ts";
 import { EXIT, type ExitCode } from "../protocol/codes.ts";
@@ -67,10 +68,9 @@ async function planAdditions(home: Home, supply: Supply, options: Options) {
     const planned = await planCandidate(home, named, { include, exclude, interval });
     return planRepo(home, { ...planned, encryption }, supply);
   };
-  const [own, all] = [
-    listAgents(home),
-    nameCandidates(home, findCandidates(home, [process.cwd()])),
-  ];
+  const [own, findLeftOut] = [listAgents(home), leftOutFinder(home)];
+  const wanted = findCandidates(home, [process.cwd()]).filter((each) => !findLeftOut(each));
+  const all = nameCandidates(home, wanted);
   return eachAgent(all, (named) =>
     own.includes(named.name)
       ? planGain(home, named, options)
@@ -86,7 +86,7 @@ async function planAdditions(home: Home, supply: Supply, options: Options) {
 export async function addAll(home: Home, supply: Supply, options: Options): Promise<ExitCode> {
   const { done: additions, problems } = await planAdditions(home, supply, options);
   if (additions.length + problems.length === 0) {
-    print("All that `memkeep discover` finds is covered already.");
+    print("All that `memkeep discover` finds is covered already, or was left out by you.");
     return EXIT.ok;
   }
   if (options.dryRun) return endDryRun(problems);

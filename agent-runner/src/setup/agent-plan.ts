@@ -50,7 +50,7 @@ export interface Wishes {
   setup?: boolean;
 }
 
-function absolute(home: Home, typed: string): string {
+export function absolute(home: Home, typed: string): string {
   // An unset shell variable would otherwise stand for the current folder.
   if (typed.trim() === "") throw usage("A path is empty.", "Name a file or folder.");
   return resolvePath(typed, home.userDir);

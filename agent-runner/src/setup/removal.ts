@@ -1,4 +1,4 @@
-/** Taking an agent off this machine. Its sources and its remote are never touched. */
+/** Taking an agent off this machine. Its sources and its backup are kept. */
 import fs from "node:fs";
 import path from "node:path";
 import { listSetAside } from "../backup/cache.ts";
@@ -10,8 +10,8 @@ import {
   keepLastConfig,
   lastConfigPath,
 } from "../config/config.ts";
-import { attempt, isGone } from "../discovery/look.ts";
-import { originOfCheckout } from "../discovery/project-parts.ts";
+import { leaveOut, marksOfAgent } from "../discovery/left-out.ts";
+import { attempt } from "../discovery/look.ts";
 import { agentKeyPath } from "../machine/agent-key.ts";
 import { readCoverageRecord } from "../machine/coverage-record.ts";
 import { listIfPresent } from "../machine/files.ts";
@@ -19,10 +19,9 @@ import { agentStateDir, configPath, statePath, type Home } from "../machine/home
 import { readMachine } from "../machine/identity.ts";
 import { withAgentLock } from "../machine/lock.ts";
 import { membershipPath } from "../machine/membership.ts";
-import { repoKeyOf, withoutCredentials } from "../protocol/remote-url.ts";
+import { withoutCredentials } from "../protocol/remote-url.ts";
 import { readConnection } from "../reporting/dashboard.ts";
 import { countWaiting } from "../reporting/outbox.ts";
-import { marksOf, removalMarks } from "../reporting/uncovered.ts";
 import { rememberPlaces } from "../sources/encrypted-places.ts";
 
 /** The config with this repo. An agent that is added again with its old repo is the same agent, and carries on its history. */
@@ -32,16 +31,6 @@ export function inRepo(home: Home, config: AgentConfig, remote: string): AgentCo
     return { ...config, remote };
   const encryption = config.encryption ?? findLastConfig(home, config.name)?.encryption;
   return { ...config, remote, id: stored.agentId, encryption };
-}
-
-/** What a project or its memory is still known by after a rename, or in a new clone. */
-export function marksOfProject(project: string | undefined, folders: string[]): string[] {
-  // A folder that is no checkout itself may lie in one, such as a home of dotfiles.
-  const origin = project && !isGone(path.join(project, ".git")) && originOfCheckout(project);
-  return [
-    ...[project ?? [], folders].flat().flatMap(marksOf),
-    ...(origin ? [repoKeyOf(origin)] : []),
-  ];
 }
 
 /** What stays is what exists nowhere else: the config, the state, the keys that open and sign its backup, unsent reports, and history set aside. */
@@ -69,7 +58,6 @@ export async function eraseAgent(home: Home, agent: string, config: AgentConfig 
     for (const name of listIfPresent(dir).filter((each) => !kept.includes(each))) {
       fs.rmSync(path.join(dir, name), { recursive: true, force: true });
     }
-    const folders = config?.sources.map((source) => source.path) ?? [];
-    removalMarks(home, agent).write(marksOfProject(config?.project, folders).concat(identity));
+    leaveOut(home, (config ? marksOfAgent(config) : []).concat(identity));
   });
 }

@@ -2,6 +2,7 @@ import { previewBackup } from "../backup/preview.ts";
 import { findConfig, readValidConfigs, type AgentConfig, type Source } from "../config/config.ts";
 import { discoverFolders, warnOfFlags } from "../discovery/discover.ts";
 import { recognise } from "../discovery/project-memory.ts";
+import { findUncoveredTrackers } from "../discovery/trackers.ts";
 import { isWithin } from "../git/repo-path.ts";
 import { warning, type Check } from "../machine/check.ts";
 import type { Home } from "../machine/home.ts";
@@ -34,6 +35,13 @@ function remarksOn(home: Home, config: AgentConfig): Check[] {
     .map(({ kind, path }) =>
       warning("sources", `${path} is no longer backed up.`, `To keep it, name it with --${kind}.`),
     );
+  const boards = findUncoveredTrackers(config, readValidConfigs(home)).map((path) =>
+    warning(
+      "sources",
+      `${path} looks like a tracker, and is left out.`,
+      "To back it up, name it with --tracker.",
+    ),
+  );
   const overlaps = (a: Source, b: Source) => isWithin(realPath(a.path), realPath(b.path));
   const shared = readValidConfigs(home)
     .filter(({ name, encryption }) => config.encryption && !encryption && name !== config.name)
@@ -44,7 +52,7 @@ function remarksOn(home: Home, config: AgentConfig): Check[] {
     )
     .map(({ name }) => `"${name}" stops backing up the files that it shares with this agent.`)
     .map((message) => warning("encryption", message, "Its history still has them in the clear."));
-  return [...caveats, ...flagged, ...dropped, ...shared];
+  return [...caveats, ...flagged, ...dropped, ...boards.slice(0, 1), ...shared];
 }
 
 /** Prints what a first backup would take, skip and hold. Throws for sources that cannot work. */

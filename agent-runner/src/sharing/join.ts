@@ -9,6 +9,7 @@ import { loadState } from "../backup/state.ts";
 import { acceptTip } from "../backup/tip.ts";
 import { readConfig, readValidConfigs, type AgentConfig } from "../config/config.ts";
 import { discoverFolders } from "../discovery/discover.ts";
+import { leftOutFinder } from "../discovery/left-out.ts";
 import { isGone, repoRootOf } from "../discovery/look.ts";
 import { originOfCheckout } from "../discovery/project-parts.ts";
 import { isWithin } from "../git/repo-path.ts";
@@ -23,9 +24,7 @@ import type { Manifest } from "../protocol/manifest.ts";
 import { findMember } from "../protocol/members.ts";
 import { idSchema } from "../protocol/names.ts";
 import { branchOf, isSameRepo } from "../protocol/remote-url.ts";
-import { listRemoved } from "../reporting/uncovered.ts";
 import { armTriggers } from "../setup/register.ts";
-import { marksOfProject } from "../setup/removal.ts";
 import {
   clearStaging,
   enter,
@@ -40,7 +39,7 @@ import { moveIn, planPlacement, readArrival, type Arrival, type Wishes } from ".
 export type Joining =
   | { is: "joined"; config: AgentConfig; isGuest: boolean; replaced?: AgentConfig | undefined }
   /** `matches` are none, or several. */
-  | { is: "waiting"; name: string; matches: string[]; isRemoved?: boolean | undefined };
+  | { is: "waiting"; name: string; matches: string[]; isLeftOut?: boolean | undefined };
 
 export interface Occasion extends Wishes {
   /** The folder that the command was started in. */
@@ -87,13 +86,6 @@ function findProjects(home: Home, wanted: Wanted, dir: string | undefined): stri
     : listMatches(wanted, [resolvePath(wanted.project, home.userDir)]);
 }
 
-/** Its notes stay out of every backup until the owner names it. */
-function isRemovedProject(home: Home, folder: string): boolean {
-  if (readValidConfigs(home).some(({ project }) => project === folder)) return false;
-  const removed = listRemoved(home);
-  return marksOfProject(folder, []).some((mark) => removed.includes(mark));
-}
-
 /** `wishes` is null while the agent's project has not been found here. */
 function wishesFor(home: Home, { bare, manifest }: Arrival, occasion: Occasion) {
   const { project, named, isOnly, dir } = occasion;
@@ -103,10 +95,10 @@ function wishesFor(home: Home, { bare, manifest }: Arrival, occasion: Occasion) 
   const matches = project ? listMatches(manifest, [project]) : [];
   const found = matches.length === 0 && !own ? findProjects(home, manifest, dir) : [];
   matches.push(...found);
-  const isRemoved = found.some((folder) => isRemovedProject(home, folder));
-  const isKnown = !!own || !manifest.project || (matches.length === 1 && !isRemoved);
+  const isLeftOut = found.some((folder) => leftOutFinder(home)({ project: folder }));
+  const isKnown = !!own || !manifest.project || (matches.length === 1 && !isLeftOut);
   const wishes = isKnown ? { ...occasion, named: [], project: matches[0] } : null;
-  return { wishes, matches, isRemoved };
+  return { wishes, matches, isLeftOut };
 }
 
 /** Writes what members have signed. It makes one fetch and no push, so that nobody waits for a backup. */
@@ -145,10 +137,10 @@ async function settleIn(
   getOnList?: () => Promise<void>,
 ): Promise<Joining> {
   const { bare } = arrival;
-  const { wishes, matches, isRemoved } = wishesFor(home, arrival, occasion);
+  const { wishes, matches, isLeftOut } = wishesFor(home, arrival, occasion);
   const placement = wishes && (await planPlacement(home, arrival, wishes));
   await getOnList?.();
-  if (!placement) return { is: "waiting", name: bare.name, matches, isRemoved };
+  if (!placement) return { is: "waiting", name: bare.name, matches, isLeftOut };
   await moveIn(home, bare, placement);
   const { config, replaced } = placement;
   return { ...(await resume(home, config, arrival.manifest)), replaced };

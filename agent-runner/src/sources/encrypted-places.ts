@@ -5,7 +5,12 @@
 import fs from "node:fs";
 import path from "node:path";
 import * as z from "zod/mini";
-import { findLastConfig, readValidConfigs, type AgentConfig } from "../config/config.ts";
+import {
+  findLastConfig,
+  readValidConfigs,
+  type AgentConfig,
+  type Source,
+} from "../config/config.ts";
 import { originOf, type Origin } from "../core/gate.ts";
 import { isWithin } from "../git/repo-path.ts";
 import { readCoverageRecord } from "../machine/coverage-record.ts";
@@ -13,6 +18,7 @@ import { listIfPresent } from "../machine/files.ts";
 import type { Home } from "../machine/home.ts";
 import { attempt, identityOf, realPath } from "../machine/paths.ts";
 import { recordIn } from "../machine/records.ts";
+import { memoryFolder } from "../protocol/layout.ts";
 import { roleInSetup, setupOf } from "../protocol/setup.ts";
 
 const placeSchema = z.object({
@@ -38,16 +44,23 @@ function placeAt(agent: string, typed: string, more?: Pick<Place, "setup" | "exc
   return { agent, path: realPath(typed), identity, ...more };
 }
 
-/** A project, and the folders in which plain set-ups keep the texts of all projects. */
-function placesOfProject({ name: agent, project }: AgentConfig, valid: AgentConfig[]): Place[] {
-  if (!project) return [];
-  const plain = valid.flatMap(({ encryption, sources }) => (encryption ? [] : sources));
-  const mixed = plain.flatMap(({ path: folder, name, policy }) => {
+/** The folders in which set-ups keep the texts of all projects, each with its path in the backup. */
+export const listMixedFolders = (sources: Source[]) =>
+  sources.flatMap(({ path: folder, name, policy }) => {
     const inner = policy && setupOf(name)?.ofProjects;
-    return inner ? placeAt(agent, path.join(folder, inner)) : [];
+    return inner
+      ? { location: path.join(folder, inner), stored: `${memoryFolder(name)}/${inner}` }
+      : [];
   });
+
+type Encrypted = Pick<AgentConfig, "name" | "project">;
+
+/** The project, if it is known, and the plain set-ups' folders that may have its texts. */
+function placesOfProject({ name: agent, project }: Encrypted, valid: AgentConfig[]): Place[] {
+  const plain = valid.flatMap(({ encryption, sources }) => (encryption ? [] : sources));
+  const mixed = listMixedFolders(plain).map(({ location }) => placeAt(agent, location));
   const except = plain.flatMap((each) => (each.policy ? [] : realPath(each.path)));
-  return [...mixed, placeAt(agent, project, { except })];
+  return project ? [...mixed, placeAt(agent, project, { except })] : mixed;
 }
 
 /** What the configs say today, and what they last said. That is all that earlier releases kept. */
@@ -63,7 +76,7 @@ function listConfigured(home: Home, valid: AgentConfig[]): Place[] {
       ...(attempt(() => readCoverageRecord(home, config.name).former) ?? []).map(({ path }) =>
         placeAt(config.name, path),
       ),
-      ...placesOfProject(config, valid),
+      ...(config.project ? placesOfProject(config, valid) : []),
     ]);
 }
 
@@ -87,9 +100,9 @@ export function rememberPlaces(home: Home, links?: { agent: string; targets: str
   if (found.length > 0) recordOf(home).update((stored) => joined(stored, found));
 }
 
-/** For an agent that another machine has encrypted. Its config here is plain until it follows. */
-export function rememberProject(home: Home, config: AgentConfig): void {
-  const found = placesOfProject(config, readValidConfigs(home));
+/** For an agent that another machine has encrypted, and that has a plain config here, or none. */
+export function rememberEncrypted(home: Home, agent: Encrypted): void {
+  const found = placesOfProject(agent, readValidConfigs(home));
   if (found.length > 0) recordOf(home).update((stored) => joined(stored, found));
 }
 
