@@ -169,11 +169,16 @@ describeOnEachDatabase((dialect) => {
         Array.from({ length: 5000 }, (_, n) => String.fromCharCode(0x4e00 + ((n * from) % 9973)));
       for (let note = 1; note <= 20; note += 1) await addNote("other", signs(note).join(""));
       await addNote("erased", "鵺鵺鵺 one");
+      await addNote("next", "鵺鵺鵺 two");
       let [turns, isErased] = [0, false];
       const erasing = eraseAgent("erased").then(() => (isErased = true));
       for (; !isErased && turns < 5; turns += 1) await nextTurn();
+      // A deletion now would finish the merge in one long commit.
+      const erasingNext = eraseAgent("next");
+      for (; !isErased && turns < 10; turns += 1) await nextTurn();
+      expect(await db().passage.count({ where: { agentId: "next" } })).toBe(1);
       expect(isErased).toBe(false);
-      await Promise.all([erasing, addNote("other", "A late lesson.")]);
+      await Promise.all([erasing, erasingNext, addNote("other", "A late lesson.")]);
       expect(isInFiles()).toBe(false);
       expect(await lookUpPassages(["other"], ["lesson"], false)).toHaveLength(1);
     });

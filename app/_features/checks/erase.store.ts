@@ -1,7 +1,7 @@
 /** What an erasure does to each table. A new table does not compile until it is listed here. */
 import type { Prisma } from "../../../prisma/generated/sqlite/client.ts";
-import { db, transaction, type Transaction } from "../../_server/database/db.ts";
-import { scrubDeletedRows } from "../../_server/database/trigrams.ts";
+import { db, type Transaction } from "../../_server/database/db.ts";
+import { betweenMerges, scrubDeletedRows } from "../../_server/database/trigrams.ts";
 import { readSubject } from "../fleet/checks.store.ts";
 import { troublesOfRun } from "../fleet/intake.rules.ts";
 
@@ -88,7 +88,7 @@ const ERASERS: Record<Prisma.ModelName, Eraser | null> = {
 };
 
 export async function eraseRows(scope: Scope): Promise<void> {
-  await transaction(async (tx) => {
+  await betweenMerges(async (tx) => {
     for (const eraser of Object.values(ERASERS)) await eraser?.(tx, scope);
   });
   await scrubDeletedRows();

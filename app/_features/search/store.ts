@@ -9,7 +9,7 @@ import {
   selectRows,
   updateRows,
 } from "../../_server/database/bulk.ts";
-import { db, fromJson, isSqlite, storable, transaction } from "../../_server/database/db.ts";
+import { db, fromJson, isSqlite, storable } from "../../_server/database/db.ts";
 import { betweenMerges } from "../../_server/database/trigrams.ts";
 import type { DueAgent } from "../../_server/jobs.ts";
 import type { IndexState } from "./gap.rules.ts";
@@ -52,14 +52,14 @@ export async function saveIndexState(
 }
 
 export function deleteIndex(agentId: string): Promise<void> {
-  return transaction(async (tx) => {
+  return betweenMerges(async (tx) => {
     await tx.passage.deleteMany({ where: { agentId } });
     await tx.searchIndex.deleteMany({ where: { agentId } });
   });
 }
 
 export function deleteDeletions(agentId: string): Promise<void> {
-  return transaction(async (tx) => {
+  return betweenMerges(async (tx) => {
     await tx.passage.deleteMany({ where: { agentId, blob: null } });
     await tx.searchIndex.updateMany({ where: { agentId }, data: { deletionsUpTo: null } });
   });
@@ -94,13 +94,11 @@ export async function savePassages(agentId: string, changes: PassageChanges): Pr
   const added = [...rows.values()];
   const replaced = [...changes.removedIds, ...added.map(({ id }) => id)];
   if (replaced.length + changes.moved.length === 0) return;
-  await betweenMerges(() =>
-    transaction(async (tx) => {
-      await deleteRows(tx, "Passage", "id", replaced);
-      await insertRows(tx, "Passage", added);
-      await updateRows(tx, "Passage", changes.moved);
-    }),
-  );
+  await betweenMerges(async (tx) => {
+    await deleteRows(tx, "Passage", "id", replaced);
+    await insertRows(tx, "Passage", added);
+    await updateRows(tx, "Passage", changes.moved);
+  });
 }
 
 /** Where a passage stands. `key` is the row's id. */

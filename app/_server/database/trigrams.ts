@@ -6,9 +6,14 @@ import { whenFree } from "./locks.ts";
 /** Of 4 KB each. A step then takes a few milliseconds. */
 const PAGES_A_STEP = 20;
 
-/** Rows that were added during a merge would make it start again, so the two take turns. */
-export function betweenMerges(work: () => Promise<void>): Promise<void> {
-  return isSqlite() ? whenFree("trigrams", work) : work();
+const LOCK = "trigrams";
+
+/**
+ * A transaction that adds or deletes passages. During a merge, SQLite would finish that merge in the
+ * transaction's commit, which holds up the whole dashboard, and then start it again.
+ */
+export function betweenMerges(work: (tx: Transaction) => Promise<void>): Promise<void> {
+  return isSqlite() ? whenFree(LOCK, () => transaction(work)) : transaction(work);
 }
 
 async function countChanges(tx: Transaction): Promise<number> {
@@ -29,7 +34,7 @@ async function mergeSome(tx: Transaction): Promise<boolean> {
 /** Takes deleted rows out of SQLite's files, in steps that let reports through. PostgreSQL's keep them until they are reused. */
 export async function scrubDeletedRows(): Promise<void> {
   if (!isSqlite()) return;
-  await betweenMerges(async () => {
+  await whenFree(LOCK, async () => {
     while (await transaction(mergeSome)) await nextTurn();
   });
   await db().$queryRawUnsafe("PRAGMA wal_checkpoint(TRUNCATE)");
