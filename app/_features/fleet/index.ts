@@ -13,7 +13,7 @@ export {
   retireAgent,
   setHeadAgeLimit,
 } from "./controls.store.ts";
-export type { FleetMachine, RunEvidence, Trouble } from "./evidence.rules.ts";
+export type { FleetMachine, Trouble } from "./evidence.rules.ts";
 export { hasLeft, isShared, nameOf, namesOf, unsavedOn } from "./machines.rules.ts";
 export { isFleetWideCause, noticesOf, remedyOf } from "./remedy.rules.ts";
 export { postReport } from "./reports-api.ts";

@@ -11,7 +11,6 @@ import { type JobContext, perAgentJob, SEARCH_JOB } from "../../_server/jobs.ts"
 import { type Mirror, openBackup } from "../checks/backup.ts";
 import {
   deleteDeletions,
-  deleteIndex,
   findUnindexed,
   idOf,
   listPresent,
@@ -107,13 +106,11 @@ async function indexDeletions(
 /** One turn, after which an agent with a long history is still due. The caller holds its lock. */
 export async function indexAgent(agentId: string, { now }: Pick<JobContext, "now">): Promise<void> {
   const { mirrorHead: askedHead, index } = await readIndexing(agentId);
-  if (askedHead === null) return deleteIndex(agentId);
+  // The check that took its head away has erased its index.
+  if (askedHead === null) return;
   try {
     const mirror = await openBackup(agentId);
-    if ("reason" in mirror) {
-      await deleteIndex(agentId);
-      throw new Error(mirror.reason);
-    }
+    if ("reason" in mirror) throw new Error(mirror.reason);
     const { repo, head } = mirror;
     const isMoved = index?.head !== head;
     // A turn that was cut short may have stored deletions past `deletionsUpTo`, but none past `head`.

@@ -20,8 +20,7 @@ const RETRY_MS = 5 * MINUTE;
 export function findUnindexed(now: number, take: number): Promise<DueAgent[]> {
   return db().$queryRaw<DueAgent[]>`
     SELECT a."id", NULL AS "remote" FROM "Agent" a LEFT JOIN "SearchIndex" i ON i."agentId" = a."id"
-    WHERE CASE
-      WHEN a."mirrorHead" IS NULL THEN i."agentId" IS NOT NULL
+    WHERE a."mirrorHead" IS NOT NULL AND CASE
       WHEN a."mirrorHead" <> COALESCE(i."askedHead", '') THEN TRUE
       WHEN i."problem" IS NOT NULL THEN i."indexedAt" < ${now - RETRY_MS}
       ELSE i."head" <> COALESCE(i."deletionsUpTo", '') END
@@ -49,13 +48,6 @@ export async function saveIndexState(
 ) {
   const row = { ...state, problem: state.problem && storable(state.problem), indexedAt };
   await db().searchIndex.upsert({ where: { agentId }, create: { agentId, ...row }, update: row });
-}
-
-export function deleteIndex(agentId: string): Promise<void> {
-  return betweenMerges(async (tx) => {
-    await tx.passage.deleteMany({ where: { agentId } });
-    await tx.searchIndex.deleteMany({ where: { agentId } });
-  });
 }
 
 export function deleteDeletions(agentId: string): Promise<void> {

@@ -6,6 +6,8 @@ import { ticketFinder } from "../../_hosts/tickets.ts";
 import { whenFree } from "../../_server/database/locks.ts";
 import { type Job, type JobContext, SWEEP_JOB, wake } from "../../_server/jobs.ts";
 import { type Mirror, openBackup, readBackup } from "../checks/backup.ts";
+import { readSubject } from "../fleet/checks.store.ts";
+import { readLastReports } from "../fleet/store.ts";
 import { readMemory } from "./read-memory.ts";
 import { isOpenClaim, knownFindings } from "./record.rules.ts";
 import { reviewerFor } from "./review/consent.ts";
@@ -16,8 +18,6 @@ import {
   findNewlyBackedUp,
   findUnswept,
   noteBackup,
-  readCheck,
-  readDeadPaths,
   readDueAt,
   readLatestSweep,
   readScheduleChange,
@@ -28,7 +28,7 @@ import {
 } from "./store.ts";
 
 async function read(agentId: string, week: string, mirror: Mirror, context: JobContext) {
-  const check = await readCheck(agentId);
+  const check = (await readSubject({ id: agentId }))?.check;
   const backup = await readBackup(mirror.repo, mirror.head);
   const last = await readLatestSweep(agentId);
   const reviewer = await reviewerFor(backup);
@@ -37,7 +37,7 @@ async function read(agentId: string, week: string, mirror: Mirror, context: JobC
     signal: context.signal,
     earlier: { findings: knownFindings(last, week), sweptAt: last?.sweptAt ?? Infinity },
     review: reviewer && { reviewerId: reviewer.id, answers: await readAnswers(agentId) },
-    deadPaths: await readDeadPaths(agentId),
+    deadPaths: (await readLastReports(agentId)).flatMap(({ deadPaths }) => deadPaths ?? []),
     lookUp: ticketFinder(backup.manifest?.codeRepo),
   });
   await deleteAnswers(agentId, unusedAnswers);

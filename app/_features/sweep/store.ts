@@ -1,4 +1,3 @@
-import type { Report } from "memkeep/protocol/report";
 import { HOUR, MINUTE } from "memkeep/protocol/time";
 import { isStatusClaim } from "memkeep/sweep/findings";
 import * as z from "zod";
@@ -133,20 +132,6 @@ export function findNewlyBackedUp() {
 export async function noteBackup(agentId: string, seenHead: string, sweepsAgain: boolean) {
   const data = { seenHead, ...(sweepsAgain && { retryAt: 0 }) };
   await db().agentSweep.updateMany({ where: { agentId, isLatest: true }, data });
-}
-
-export async function readCheck(agentId: string) {
-  const agent = await db().agent.findUnique({ where: { id: agentId }, select: { check: true } });
-  return parseStored("check", agent?.check ?? null);
-}
-
-/** What the agent's machines last said of the paths in its notes. */
-export async function readDeadPaths(agentId: string) {
-  const rows = await db().agentMachine.findMany({
-    where: { agentId },
-    select: { lastReport: true },
-  });
-  return rows.flatMap(({ lastReport }) => fromJson<Report>(lastReport)?.deadPaths ?? []);
 }
 
 export async function readLatestSweep(agentId: string, tx: Transaction = db()) {
