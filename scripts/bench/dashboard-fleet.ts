@@ -39,6 +39,8 @@ const MODELS = 3;
 const HISTORY_DAYS = 30;
 const RUNS_A_DAY = 96;
 
+const mirror = (id: string) => path.join(settings().dataDir, "mirrors", `${id}.git`);
+
 export interface FleetPlan {
   size: number;
   /** The others get no past runs, which would be gigabytes, and a link in place of a mirror. */
@@ -98,6 +100,28 @@ export class BenchFleet {
     return inventReport(agent, { remote: url, commit: virtualHead, ...fields });
   }
 
+  /** A copy that is fetched needs a repo and a mirror of its own, and a manifest that names it. */
+  async push(agent: BenchAgent, files: Record<string, string>): Promise<void> {
+    const shared = this.repoOf(agent);
+    this.github.deleteRepo(shared);
+    const own = this.github.addRepo(shared.fullName);
+    own.remote.git("fetch", "--quiet", shared.remote.dir, `${shared.virtualHead}:refs/heads/main`);
+    const manifest = manifestOf(agent.id, agent.machine.machineId);
+    own.virtualHead = own.remote.commit({ ...manifest, ...files });
+    if (fs.lstatSync(mirror(agent.id)).isSymbolicLink()) {
+      const ofModel = fs.realpathSync(mirror(agent.id));
+      fs.unlinkSync(mirror(agent.id));
+      fs.cpSync(ofModel, mirror(agent.id), { recursive: true });
+    }
+    await own.notePush();
+  }
+
+  /** An erasure merges the whole search index, which would be most of what is measured. */
+  async refuseErasures(): Promise<void> {
+    const count = await db().agent.count({ where: { mirrorHead: null } });
+    if (count > 0) throw new Error(`The dashboard took ${count} backups for another agent's.`);
+  }
+
   /** Evenly over the interval, as a dashboard that has run for a while has them. */
   async spreadChecks(): Promise<void> {
     const stepMs = settings().checkIntervalMs / this.agents.length;
@@ -135,6 +159,8 @@ export class BenchFleet {
     for (const model of this.agents.slice(0, MODELS)) {
       const manifest = manifestOf(model.id, model.machine.machineId);
       this.heads.set(model.outcome, this.backup.remote.commit(manifest));
+      // Made now, since the reports below start as verified, and would give it that model's head.
+      this.repoOf(model);
       for (let day = days - 1; day >= 0; day -= 1) {
         const arrivals = Array.from({ length: RUNS_A_DAY }, (_, run) => {
           const agoMs = day * DAY + (RUNS_A_DAY - 1 - run) * 15 * MINUTE;
@@ -161,7 +187,6 @@ export class BenchFleet {
     await db().$executeRawUnsafe(
       `CREATE TEMP TABLE copies (modelId, modelName, id, name, machineId, repoTag, refTag, hasHistory)`,
     );
-    const mirror = (id: string) => path.join(settings().dataDir, "mirrors", `${id}.git`);
     const copies = [];
     for (const [index, agent] of this.agents.entries()) {
       const model = this.agents.find(({ outcome }) => outcome === agent.outcome);

@@ -5,6 +5,7 @@
  */
 import http from "node:http";
 import { text } from "node:stream/consumers";
+import { setTimeout as sleep } from "node:timers/promises";
 import { ROUTES, type Report } from "memkeep/protocol/report";
 import { db } from "../../app/_server/database/db.ts";
 import type { BenchAgent } from "./dashboard-agents.ts";
@@ -30,11 +31,11 @@ function post(fleet: BenchFleet, agent: http.Agent, report: Report): Promise<voi
 }
 
 async function pushFromSome(fleet: BenchFleet): Promise<Set<BenchAgent>> {
-  const head = fleet.backup.remote.commit({ "memory/new-lesson.md": "Quote every path.\n" });
   const pushers = fleet.agents.filter((_, index) => index % 10 === 5);
-  for (const repo of pushers.map((agent) => fleet.repoOf(agent))) {
-    repo.virtualHead = head;
-    await repo.notePush();
+  for (const agent of pushers) {
+    await fleet.push(agent, { "memory/new-lesson.md": "Quote every path.\n" });
+    // The stand-in is in this process, and the dashboard backs off if it does not answer.
+    await sleep(20);
   }
   return new Set(pushers);
 }
@@ -81,7 +82,10 @@ export async function* reportFigures(fleet: BenchFleet): AsyncGenerator<Figure> 
     acknowledged,
   );
   await fleet.dashboard.stop("SIGKILL");
-  yield whileFetching;
+  const heads = [...pushers].flatMap((agent) => fleet.repoOf(agent).virtualHead ?? []);
+  const fetched = await db().agent.count({ where: { mirrorHead: { in: heads } } });
+  if (fetched === 0) throw new Error("No push was fetched.");
+  yield { ...whileFetching, measured: `${whileFetching.measured}; ${fetched} fetched by the end` };
 
   const where = { at: { gte: startedAt } };
   const rows = await db().run.findMany({ where, select: { runId: true } });

@@ -131,6 +131,7 @@ async function* withFleet(
   const fleet = await BenchFleet.seed(plan);
   try {
     yield* measure(fleet, await signIn(fleet));
+    await fleet.refuseErasures();
   } finally {
     await fleet.close();
   }
@@ -152,7 +153,6 @@ export async function* benchDashboard(): AsyncGenerator<Figure> {
       };
     },
   );
-  // A copy that is fetched has its model's manifest, and so is erased, which merges the search index.
   yield* withFleet({ size: 1000, withHistory: 1000, checkSeconds: 300 }, reportFigures);
   // One token cannot check this many in less than 25 minutes.
   const large = { size: 10_000, withHistory: 100, checkSeconds: 1800 };
@@ -169,6 +169,7 @@ export async function* benchPostgresql(): AsyncGenerator<Figure> {
     for (let count = 0; count < WARM_UPS; count += 1) await view("/");
     yield await timeFleetPage("Fleet page, 1,000 agents", view, 100);
     yield* reportFigures(fleet);
+    await fleet.refuseErasures();
   } finally {
     await fleet.close();
     await postgres.stop();
