@@ -107,3 +107,49 @@ it("takes a new tool into the set-up", async () => {
   expect((await machine.backup("scout")).notices).toMatchObject([{ code: "source-added" }]);
   expect(remote.files()).toHaveProperty(["memory-codex/AGENTS.md"]);
 });
+
+it("takes in a worktree's private file, unless it is a mere copy", async () => {
+  const { box, remote } = await covered({ "app/CLAUDE.local.md": "My port is 3001.\n" });
+  addWorktree(box);
+  box.write({ "fix/CLAUDE.local.md": "My port is 3001.\n" });
+  expect((await box.backup("scout")).notices).toEqual([]);
+  box.write({ "fix/CLAUDE.local.md": "Here it is 3002.\n" });
+  await box.backup("scout");
+  expect(remote.holds("3002")).toBe(true);
+});
+
+it("names a second tracker, with a command that takes both", async () => {
+  const { box, remote } = await covered();
+  box.write({ "app/TODO.md": "- [ ] First\n" });
+  await box.backup("scout");
+  box.write({ "app/backlog/task.md": "- [ ] Second\n" });
+  const { stdout } = await box.must([]);
+  await box.must(/Run: memkeep (add .*)/.exec(stdout)![1]!.split(" "));
+  await box.backup("scout");
+  expect(Object.keys(remote.files())).toEqual(expect.arrayContaining(["TODO.md", "task.md"]));
+  expect((await box.must([])).stdout).not.toContain("tracker");
+});
+
+it("takes a board that is deleted from its project for a loss, and goes on with the memory", async () => {
+  const { box, remote } = await covered();
+  box.write({ "app/TODO.md": "- [ ] Ship it\n" });
+  await box.backup("scout");
+  box.write({ "app/TODO.md": null, [`${box.memory}/late.md`]: "Learnt later.\n" });
+  expect(await box.backup("scout")).toMatchObject({
+    outcome: "partial",
+    held: [{ path: "TODO.md", reason: "loss" }],
+  });
+  expect(remote.holds("Learnt later")).toBe(true);
+  await box.must(["backup", "scout", "--accept-loss", "--yes"]);
+  expect(await box.backup("scout")).toMatchObject({ outcome: "verified", notices: [] });
+  expect(remote.files()).not.toHaveProperty(["TODO.md"]);
+});
+
+it("finds no loss in what moved with its project, and never makes the old folder again", async () => {
+  const { box } = await covered({ "app/CLAUDE.local.md": "My port is 3001.\n" });
+  fs.renameSync(box.project, box.path("moved"));
+  const { notices, held } = await box.backup("scout");
+  expect([notices.map(({ code }) => code), held]).toEqual([["project-gone"], []]);
+  expect((await box.run(["restore", "scout"])).stderr).toContain(`--project ${box.path("moved")}`);
+  expect(fs.existsSync(box.project)).toBe(false);
+});

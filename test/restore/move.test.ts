@@ -205,8 +205,10 @@ describe("a renamed project", () => {
       code: "project-gone",
       remedy: expect.stringContaining(`restore scout --project ${machine.path("work/shop")} `),
     });
-    const inPlace = await machine.must(["restore", "scout", "--dry-run"]);
-    expect(inPlace.stdout).toContain("work/app did not exist. If it has moved");
+    expect(await machine.run(["restore", "scout"])).toMatchObject({
+      status: 1,
+      stderr: expect.stringContaining("work/shop. Nothing was written."),
+    });
     const mistyped = await machine.run(["restore", "scout", "--project", "NEW_PROJECT_DIR"]);
     expect(mistyped.status).toBe(2);
     const { stdout } = await machine.must(["restore", "scout", "--project", "work/shop"]);

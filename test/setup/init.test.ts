@@ -525,12 +525,46 @@ describe("with a repo of the owner's", () => {
     expect(await backUpAll(fresh)).toMatchObject([{ skipped: [{ reason: "encrypted" }] }]);
   });
 
-  it("records a late origin once, so that the owner can take it out", async () => {
+  it.each(["a restore of its notes", "a join that waits", "another clone"])(
+    "adds no plain agent for an encrypted project, after %s",
+    async (way) => {
+      const { laptop, remote } = await covered(["api"], "--no-schedule", "--no-hook", "--plain");
+      const [key, own] = [recoveryKey(), new TestRemote()];
+      const first = way === "another clone" ? laptop : new Laptop([], "desk");
+      first.startProject("crm");
+      if (way === "another clone") checkOut(first, "crm");
+      const flags = ["--remote", own.dir, "--encrypt", "--recipient", key.recipient];
+      await first.add("crm", "--project", "work/crm", ...flags);
+      await first.backup("crm");
+      if (way === "a join that waits") {
+        const { stdout } = await first.must(["invite", "crm", "--name", "laptop"]);
+        await laptop.run(["join", ...QUIETLY], { env: { MEMKEEP_INVITE: stdout } });
+        laptop.startProject("crm");
+      } else if (way === "another clone") {
+        laptop.startProject("hotfix");
+        fs.cpSync(laptop.path("work/crm/.git"), laptop.path("work/hotfix/.git"), {
+          recursive: true,
+        });
+      } else {
+        laptop.write({ "work/crm/README.md": "Code.\n" });
+        const from = ["--remote", own.dir, "--identity", key.file];
+        await laptop.must(["restore", "crm", ...from, "--project", "work/crm"]);
+      }
+      await laptop.must(["backup", "--all"]);
+      expect(branchesOf(remote)).toEqual(["agents/api", "main"]);
+      expect((await laptop.run([])).stdout).toContain("No backup covers the memory of ~/work/");
+    },
+  );
+
+  it("follows an origin that is set late or changed, until the owner takes it out", async () => {
     const { laptop } = await covered(["api"], "--no-schedule", "--no-hook");
     const read = () => fs.readFileSync(laptop.configPath("api"), "utf8");
     checkOut(laptop, "api");
     await laptop.backup("api");
-    expect(read()).toContain("code_repo");
+    expect(read()).toContain("acme/api.git");
+    git(laptop.path("work/api"), "remote", "set-url", "origin", "git@127.0.0.1:acme/core.git");
+    await laptop.backup("api");
+    expect(read()).toContain("acme/core.git");
     fs.writeFileSync(laptop.configPath("api"), read().replace(/^code_repo.*\n/m, ""));
     await laptop.backup("api");
     expect(read()).not.toContain("code_repo");

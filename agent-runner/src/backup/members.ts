@@ -1,4 +1,5 @@
 /** Follows a shared agent's history: who its members are, and which commit they last vouched for. */
+import { basename } from "node:path";
 import { writeConfig, type AgentConfig } from "../config/config.ts";
 import { listSignedChanges, settingsOf } from "../config/shared-settings.ts";
 import { examine, listUnaccepted, readAccepted } from "../core/trust.ts";
@@ -6,6 +7,7 @@ import { toTextPath } from "../git/repo-path.ts";
 import type { Tree } from "../git/tree.ts";
 import { agentIdOf } from "../machine/identity.ts";
 import { membershipOf, selfIn, writeMembership, type Membership } from "../machine/membership.ts";
+import { placeOf } from "../protocol/layout.ts";
 import {
   machinePathOf,
   parseMachinePart,
@@ -87,8 +89,8 @@ export async function readManifestAs(repo: Repository, commit: string, machine: 
 }
 
 /**
- * Says which of several tracker folders each incoming file belongs in. Only the machine that made the file
- * knows, and every machine has the folders in the same order.
+ * Says which of several tracker folders each incoming file belongs in, which only the machine that made the
+ * file knows. Its folder is the one here that has its name, or else its place in the order.
  */
 export async function withOthersShares(
   { repo, commit }: { repo: Repository; commit: string },
@@ -98,16 +100,28 @@ export async function withOthersShares(
   const sources = structuredClone(manifest.sources);
   const own = sources.filter(isTrackerFolder);
   if (own.length < 2) return manifest;
-  const arrivals = [...tip.keys()].filter((path) => !snapshot.files.has(path));
+  const arrivals = [...tip.keys()].filter(
+    (path) => !snapshot.files.has(path) && placeOf(path, manifest).kind === "tracker",
+  );
+  const homes = new Map<string, ManifestSource>();
   for (const id of listMembers(chain).flatMap(({ machineId }) => machineId ?? [])) {
+    if (id === manifest.machine.id) continue;
     const part = parseMachinePart(await repo.findBlob(`${commit}:${machinePathOf({ id })}`));
     const theirs = part.sources.filter(isTrackerFolder);
     const findTracker = trackerFinder(theirs);
-    for (const [index, folder] of theirs.length === own.length ? own.entries() : []) {
-      const made = arrivals.filter((path) => index > 0 && findTracker(path) === theirs[index]);
-      folder.share = [...(folder.share ?? []), ...made.map(toTextPath)];
+    const findOwn = (folder: ManifestSource) => {
+      const namesakes = own.filter(({ path }) => basename(path) === basename(folder.path));
+      if (namesakes.length === 1) return namesakes[0];
+      return theirs.length === own.length ? own[theirs.indexOf(folder)] : undefined;
+    };
+    for (const path of arrivals) {
+      const folder = findTracker(path);
+      const home = folder && findOwn(folder);
+      // A folder with no share has all the rest, even files that its machine has yet to get.
+      if (home && (folder.share || !homes.has(toTextPath(path)))) homes.set(toTextPath(path), home);
     }
   }
+  for (const [path, folder] of homes) folder.share = [...(folder.share ?? []), path];
   return { ...manifest, sources };
 }
 

@@ -108,14 +108,20 @@ export async function readSources(
   if (!base) tip.clear();
   const label = (path: string) => labelPath(home, path);
   const backedUp = { tree: tip, manifest: earlier, label, isShared: !!membership };
+  const goneProject = findGoneProject(home, config);
+  // A folder that is missing may be on a disk that is not mounted. One in a project that is here was deleted, which the loss guard judges.
+  const isDeleted = ({ source, found }: SourceListing) =>
+    found !== "unreadable" &&
+    !goneProject &&
+    !!config.project &&
+    source.path.startsWith(`${config.project}/`) &&
+    listings.some(hasContent);
+  const isAccepted = ({ found }: SourceListing) =>
+    ifLacking === "accept-empty" && found === "folder";
   const isEmptied = (listing: SourceListing) =>
     !hasContent(listing) &&
     (!!findIn(earlier, { ...listing.source, path: label(listing.source.path) })?.emptied ||
-      // A folder that is missing is never accepted: it may be on a disk that is not mounted.
-      (ifLacking === "accept-empty" &&
-        listing.found === "folder" &&
-        wasBackedUp(listing, listings, backedUp)));
-  const goneProject = findGoneProject(home, config);
+      ((isAccepted(listing) || isDeleted(listing)) && wasBackedUp(listing, listings, backedUp)));
   const refuseLacking = (found: SourceListing[]) =>
     ifLacking === "go-on" ||
     refuseLackingSources(

@@ -135,7 +135,7 @@ async function backUp(home: Home, agent: string, options: BackupOptions) {
     const run = describeRun({ agent, config, loss, trigger, startedAt, finishedAt: now() }, result);
     if (run.outcome !== "failed") attempt(() => config && keepLastConfig(home, config));
     if (run.failure?.code === "agent-moved")
-      attempt(() => config?.project && rememberEncrypted(home, config));
+      attempt(() => config && rememberEncrypted(home, { ...config, sources: [] }));
     // Only now, since this very run may be the one that finds the history rewound.
     const isForgotten = forget && mayForget(run);
     if (isForgotten) eraseSetAside(home, agent);

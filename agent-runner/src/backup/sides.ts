@@ -24,13 +24,16 @@ export interface DiskScan extends Scan {
 }
 
 export function scanOf(agent: LocalAgent, reading: Reading): DiskScan {
-  const { tip, snapshot, listings, manifest, earlier, membership } = reading;
+  const { tip, snapshot, listings, manifest, earlier, membership, goneProject } = reading;
   const rules = skipRulesOf(agent.config);
   // With the tip's sources, so that one taken out of the config is still known as memory.
   const layout = { ...manifest, sources: [...manifest.sources, ...(earlier?.sources ?? [])] };
   const isAmong = (paths: Set<RawPath>, path: RawPath) =>
     [...foldersOf(path), path].some((name) => paths.has(name));
   const held = new Set(snapshot.holds.map(({ path }) => path));
+  // What went with its project is not lost, but has moved along.
+  for (const { source, folder } of listings)
+    if (goneProject && isWithin(source.path, goneProject.path)) held.add(folder);
   const skipped = new Set(listings.flatMap((each) => each.skipped.map(({ path }) => path)));
   const isHeld = (path: RawPath) =>
     isAmong(held, path) ||

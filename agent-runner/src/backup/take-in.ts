@@ -1,6 +1,6 @@
 /** Keeps an agent covered: before a run, it takes in what has appeared since the agent was added. */
 import fs from "node:fs";
-import { basename } from "node:path";
+import { basename, dirname, extname, join } from "node:path";
 import {
   FOUND_PREFIX,
   readValidConfigs,
@@ -8,6 +8,7 @@ import {
   type AgentConfig,
   type Source,
 } from "../config/config.ts";
+import { covererFinder } from "../discovery/discover.ts";
 import { leftOutFinder, takeBack } from "../discovery/left-out.ts";
 import { attempt, isGone, realPath } from "../discovery/look.ts";
 import { recognise, relocateMemory } from "../discovery/project-memory.ts";
@@ -18,14 +19,17 @@ import {
   PRIVATE_FILES,
 } from "../discovery/project-parts.ts";
 import { findSetupSources } from "../discovery/setup-folders.ts";
-import { withFound } from "../discovery/source-names.ts";
-import { findTrackers, findUncoveredTrackers } from "../discovery/trackers.ts";
+import { endingOf, withFound } from "../discovery/source-names.ts";
+import { findTrackers, findUncoveredTrackers, hasUsualName } from "../discovery/trackers.ts";
 import { toRawPath } from "../git/repo-path.ts";
 import { asCodeRepo } from "../hosts/resolve-remote.ts";
 import { readCoverageRecord, updateCoverageRecord } from "../machine/coverage-record.ts";
 import { configPath, resolvePath, type Home } from "../machine/home.ts";
+import { readMachine } from "../machine/identity.ts";
+import { readMembership } from "../machine/membership.ts";
 import { identityOf } from "../machine/paths.ts";
-import type { Manifest } from "../protocol/manifest.ts";
+import type { Manifest, ManifestSource } from "../protocol/manifest.ts";
+import { isSameRepo } from "../protocol/remote-url.ts";
 import type { Notice } from "../protocol/report.ts";
 import { hasSetup } from "../protocol/setup.ts";
 import { readRuns } from "../reporting/run-log.ts";
@@ -46,12 +50,12 @@ export function noteWhatIsLeftOut(home: Home, config: AgentConfig): void {
   const { name, project, sources } = config;
   const record = readCoverageRecord(home, name);
   const isSeen = record.known !== undefined && record.project?.path === project;
-  const leftOut = [
-    ...(project && !isSeen ? findUncoveredMemory(project, [config]) : []),
-    ...(isSeen && record.knowsTrackers ? [] : findTrackers(project).usual),
-  ];
-  const known = [...new Set([...(record.known ?? []), ...pathsOf(sources), ...leftOut])];
-  updateCoverageRecord(home, name, { known, knowsTrackers: true, ...describeProject(config) });
+  const leftOut = project && !isSeen ? findUncoveredMemory(project, [config]) : [];
+  updateCoverageRecord(home, name, {
+    known: [...new Set([...(record.known ?? []), ...pathsOf(sources), ...leftOut])],
+    passedOver: (isSeen && record.passedOver) || findTrackers(project).usual,
+    ...describeProject(config),
+  });
   takeBack(home, config);
 }
 
@@ -73,23 +77,36 @@ function withoutSpent(home: Home, { name, sources }: AgentConfig): Source[] {
   );
 }
 
+export const sharerOf = (home: Home, project: string) => ({
+  project,
+  machineId: readMachine(home).id,
+});
+
 function findSources(home: Home, config: AgentConfig): { sources: Source[]; known: string[] } {
   const { name, project } = config;
-  const { known: recorded, knowsTrackers } = readCoverageRecord(home, name);
+  const { known: recorded, passedOver = findTrackers(project).usual } = readCoverageRecord(
+    home,
+    name,
+  );
   const kept = withoutSpent(home, config);
   const spent = pathsOf(config.sources.filter((source) => !kept.includes(source)));
   const agents = readValidConfigs(home);
   const folders = project ? findUncoveredMemory(project, agents) : [];
-  const known = (recorded ?? guessLeftOut(home, config, folders))
-    .concat(knowsTrackers ? [] : findTrackers(project).usual)
-    .filter((path) => !spent.includes(path));
+  const known = (recorded ?? guessLeftOut(home, config, folders)).filter(
+    (path) => !spent.includes(path),
+  );
   const findLeftOut = leftOutFinder(home);
   const isNew = (path: string) => !known.includes(path) && !findLeftOut({ folders: [path] });
   if (!hasSetup(config)) {
     const files = project ? findPrivateFiles(project, agents) : [];
     // A project often has a note before it has a board.
-    const [path] = findUncoveredTrackers(config, agents).filter(isNew);
-    const sources = withFound(kept, [...files, ...folders].filter(isNew));
+    const [path] = kept.some(({ kind }) => kind === "tracker")
+      ? []
+      : findUncoveredTrackers(config, agents).filter(
+          (each) => isNew(each) && !passedOver.includes(each),
+        );
+    const sharer = readMembership(home, name) && project ? sharerOf(home, project) : undefined;
+    const sources = withFound(kept, [...files, ...folders].filter(isNew), sharer);
     return { sources: path ? [{ kind: "tracker", path }, ...sources] : sources, known };
   }
   const taken = agents.flatMap((agent) =>
@@ -111,8 +128,12 @@ export function describeNewAgent(agent: LocalAgent): Notice[] {
   ];
 }
 
-/** A project often gets its origin after its first notes. A restore clones from it, and `join` matches by it. */
-const findCodeRepo = ({ project }: AgentConfig) => asCodeRepo(project && originOfCheckout(project));
+/** A restore clones from `code_repo`, and `join` matches by it. It follows the project's origin, unless the owner has changed it. */
+function followOrigin({ project, codeRepo }: AgentConfig, last: string | undefined) {
+  const origin = asCodeRepo(project && originOfCheckout(project)) ?? last;
+  const isUntouched = codeRepo && last ? isSameRepo(codeRepo, last) : codeRepo === last;
+  return { origin, codeRepo: isUntouched && origin !== last ? origin : codeRepo };
+}
 
 /** Adds new sources and the origin to the config. Each is added only once, so one that the owner then takes out stays out. */
 export async function takeIn(
@@ -127,16 +148,16 @@ export async function takeIn(
       !withholder(home, before)(toRawPath(realPath(source.path))),
   );
   const added = sources.filter((source) => !before.sources.includes(source));
-  const { hadOrigin } = readCoverageRecord(home, before.name);
-  const codeRepo = before.codeRepo ?? (hadOrigin ? undefined : findCodeRepo(before));
+  const record = readCoverageRecord(home, before.name);
+  const { origin, codeRepo } = followOrigin(before, record.origin);
   const config = { ...before, sources, codeRepo };
   const hasNewOrigin = config.codeRepo !== before.codeRepo;
   if (added.length > 0 || sources.length < before.sources.length || hasNewOrigin)
     await writeConfig(home, config);
   updateCoverageRecord(home, config.name, {
     known: [...new Set([...known, ...pathsOf(sources)])],
-    knowsTrackers: true,
-    hadOrigin: codeRepo === undefined ? hadOrigin : true,
+    passedOver: record.passedOver ?? findTrackers(config.project).usual,
+    origin,
     ...describeProject(config),
   });
   const notices = added.map(({ path }) =>
@@ -145,22 +166,42 @@ export async function takeIn(
   return { config, notices };
 }
 
-/** Adds what another member has found in the project, such as a private file, at its place in this one. */
-export function withOthersFinds(home: Home, config: AgentConfig, theirs: Manifest): AgentConfig {
-  const { name: agent, project } = config;
+/**
+ * Adds what another member has found in the project, such as a private file or a board, at its place in
+ * this one. `known` are the places that are not wanted here again.
+ */
+export function withOthersFinds(
+  home: Home,
+  config: AgentConfig,
+  theirs: Manifest,
+  known = readCoverageRecord(home, config.name).known ?? [],
+): AgentConfig {
+  const { project } = config;
   if (!project || !theirs.project) return config;
   const livedIn = resolvePath(theirs.project, home.userDir);
-  const taken = [...(readCoverageRecord(home, agent).known ?? []), ...pathsOf(config.sources)];
+  const placeOf = ({ kind, name, path: label }: ManifestSource) => {
+    const lived = resolvePath(label, home.userDir);
+    if (kind === "tracker")
+      return dirname(lived) === livedIn && hasUsualName(lived) && join(project, basename(lived));
+    if (!name?.startsWith(FOUND_PREFIX) || sources.some((own) => own.name === name)) return null;
+    const path = relocateMemory({ memory: lived, project: livedIn }, project);
+    if (!path || !(PRIVATE_FILES.includes(basename(path)) || recognise(path, project))) return null;
+    // A name with no ending was given before the agent was shared.
+    return [endingOf(path, sharerOf(home, project)), ""].includes(extname(name)) && path;
+  };
   const sources = [...config.sources];
-  for (const { kind, name, path: label, waiting } of theirs.sources) {
-    if (!name?.startsWith(FOUND_PREFIX) || waiting || sources.some((own) => own.name === name))
-      continue;
-    const memory = resolvePath(label, home.userDir);
-    const path = relocateMemory({ memory, project: livedIn }, project);
-    if (!path || taken.includes(path)) continue;
-    taken.push(path);
-    if (PRIVATE_FILES.includes(basename(path)) || recognise(path, project))
-      sources.push({ kind, name, path });
+  const isCovered = (path: string) => covererFinder([{ ...config, sources }])(path) !== null;
+  for (const source of theirs.sources.filter(({ waiting }) => !waiting)) {
+    const path = placeOf(source);
+    if (path && !known.includes(path) && !isCovered(path) && !standsFor(source, sources, project))
+      sources.push({ kind: source.kind, name: source.name, path });
   }
   return sources.length > config.sources.length ? { ...config, sources } : config;
 }
+
+/** A tracker that the owner has put elsewhere stands for the other members'. */
+const standsFor = ({ kind }: ManifestSource, own: Source[], project: string) =>
+  kind === "tracker" &&
+  own.some(
+    (each) => each.kind === kind && !(dirname(each.path) === project && hasUsualName(each.path)),
+  );

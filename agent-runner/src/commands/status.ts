@@ -77,12 +77,10 @@ function printStatuses(home: Home, statuses: AgentStatus[], now: number): void {
 const findUncovered = (home: Home) => listUncovered(home, surveyCoverage(home).folders);
 
 function printUncovered(uncovered: Uncovered[]): void {
-  for (const { message, remedy } of uncovered) {
+  for (const { message, isGap, remedies } of uncovered) {
     print();
-    print([remedy ? "yellow" : "dim", message]);
-    if (!remedy) continue;
-    print("  ", remedy);
-    print(["dim", "  If it needs no backup, run: memkeep discover --leave-out DIR"]);
+    print([isGap ? "yellow" : "dim", message]);
+    for (const remedy of remedies) print("  ", remedy);
   }
 }
 
@@ -90,6 +88,7 @@ function printUncovered(uncovered: Uncovered[]): void {
 function printWaiting(home: Home): void {
   for (const { name } of listWaiters(home)) {
     const command = shellCommand("memkeep", "join", name, "--project", "DIR");
+    print();
     print(["bold", name], ` is shared with this machine, and waits for its project: ${command}`);
   }
 }
@@ -97,7 +96,7 @@ function printWaiting(home: Home): void {
 function exitCodeFor(statuses: AgentStatus[], uncovered: Uncovered[]): ExitCode {
   if (statuses.length === 0 || statuses.some(({ state }) => state === "failed")) return EXIT.failed;
   const isSafe =
-    uncovered.every(({ remedy }) => !remedy) && statuses.every(({ state }) => state === "verified");
+    uncovered.every(({ isGap }) => !isGap) && statuses.every(({ state }) => state === "verified");
   return isSafe ? EXIT.ok : EXIT.partial;
 }
 
@@ -119,6 +118,7 @@ export function answerSafety(): ExitCode {
   else print(["red", "Not safe."], `${count}.`);
   listTroubles(statuses).forEach(printTrouble);
   printUncovered(uncovered);
+  printWaiting(home);
   return status;
 }
 

@@ -16,11 +16,13 @@ function worktreesOf(project: string): string[] {
     .map((dotGit) => path.dirname(path.resolve(project, ".git/worktrees/_", dotGit)));
 }
 
-/** The project's private files that none of `agents` backs up. */
+/** The private files of the project and its worktrees that none of `agents` backs up. A worktree's mere copy needs no backup. */
 export function findPrivateFiles(project: string, agents: AgentConfig[]): string[] {
-  const present = PRIVATE_FILES.map((name) => path.join(project, name)).filter((file) =>
-    attempt(() => fs.statSync(file).isFile()),
-  );
+  const present = PRIVATE_FILES.flatMap((name) => {
+    const own = path.join(project, name);
+    const others = worktreesOf(realPath(project)).map((worktree) => path.join(worktree, name));
+    return [own, ...others.filter((file) => textOf(file) !== textOf(own))];
+  }).filter((file) => attempt(() => fs.statSync(file).isFile()));
   return present.filter((file) => covererFinder(agents)(file) === null);
 }
 

@@ -1,5 +1,8 @@
+import { createHash } from "node:crypto";
 import path from "node:path";
 import { FOUND_PREFIX, type Source } from "../config/config.ts";
+import { foldersOf, isWithin } from "../git/repo-path.ts";
+import { currentSurroundings, isGone, realPath } from "./look.ts";
 import { recognise } from "./project-memory.ts";
 
 function freeName(sources: Source[], folder: string, prefix: string): string {
@@ -30,13 +33,37 @@ export function withMemory(sources: Source[], folders: string[]): Source[] {
   }, sources);
 }
 
+/** A shared agent's project, and the machine that it is on. */
+export interface Sharer {
+  project: string;
+  machineId: string;
+}
+
+/** Where a source is in its project, in words that every machine has. Null for one that has no such place, as a worktree's. */
+export function placeInProject(source: string, project: string): string | null {
+  const [root, real] = [realPath(project), realPath(source)];
+  const place = recognise(source, root);
+  const own = place?.ofProject?.(currentSurroundings(), root);
+  if (own && realPath(own) === real) return `${place?.tool}:`;
+  const isInnerCheckout = (dir: string) =>
+    dir.startsWith(`${root}/`) && !isGone(path.join(dir, ".git"));
+  return isWithin(real, root) && !foldersOf(real).some(isInnerCheckout)
+    ? path.relative(root, real)
+    : null;
+}
+
+/** Members merge the sources that have one name. So each place has its own ending, which is the same on every machine. */
+export function endingOf(source: string, { project, machineId }: Sharer): string {
+  const place = placeInProject(source, project) ?? `${machineId} ${source}`;
+  return `.${createHash("sha256").update(place).digest("hex").slice(0, 6)}`;
+}
+
 /** Adds files and folders that nobody named. */
-export function withFound(sources: Source[], paths: string[]): Source[] {
-  return paths.reduce(
-    (all, found) => [
-      ...all,
-      { kind: "memory", name: freeName(all, found, FOUND_PREFIX), path: found },
-    ],
-    sources,
-  );
+export function withFound(sources: Source[], paths: string[], sharer?: Sharer): Source[] {
+  return paths.reduce((all, found) => {
+    const name = sharer
+      ? freeName([], found, FOUND_PREFIX) + endingOf(found, sharer)
+      : freeName(all, found, FOUND_PREFIX);
+    return [...all, { kind: "memory", name, path: found }];
+  }, sources);
 }

@@ -2,6 +2,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import type { AgentConfig } from "../config/config.ts";
+import { isWithin } from "../git/repo-path.ts";
 import { holdsNotes } from "../sources/holds-notes.ts";
 import { covererFinder } from "./discover.ts";
 import { attempt } from "./look.ts";
@@ -18,11 +19,13 @@ export function findTrackers(project: string | undefined) {
   return { usual: find(USUAL_TRACKERS), doubtful: find(DOUBTFUL_TRACKERS) };
 }
 
-/** For an agent with no tracker: those of its project that have text, and that neither it nor `others` back up. */
+export const hasUsualName = (tracker: string) => USUAL_TRACKERS.includes(path.basename(tracker));
+
+/** The trackers of an agent's project that have text, and that neither it nor `others` back up. */
 export function findUncoveredTrackers(config: AgentConfig, others: AgentConfig[]): string[] {
-  if (config.sources.some(({ kind }) => kind === "tracker")) return [];
   const findCoverer = covererFinder([config, ...others]);
+  const isInside = (folder: string) => config.sources.some((own) => isWithin(own.path, folder));
   return findTrackers(config.project).usual.filter(
-    (each) => !findCoverer(each) && holdsNotes(each),
+    (each) => !findCoverer(each) && !isInside(each) && holdsNotes(each),
   );
 }

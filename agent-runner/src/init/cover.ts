@@ -9,7 +9,8 @@ import {
 } from "../config/config.ts";
 import { NEW_ENCRYPTION, type Encryption } from "../config/encryption.ts";
 import { leftOutFinder, marksOf } from "../discovery/left-out.ts";
-import { attempt } from "../discovery/look.ts";
+import { attempt, realPath } from "../discovery/look.ts";
+import { originOfCheckout } from "../discovery/project-parts.ts";
 import { commonDir, commonRepoOf, type CommonRepo } from "../machine/common-repo.ts";
 import { readCoverageRecord, updateCoverageRecord } from "../machine/coverage-record.ts";
 import { listIfPresent } from "../machine/files.ts";
@@ -28,6 +29,7 @@ import {
 import { planEncryption } from "../setup/encryption.ts";
 import { armTriggers, saveAgent } from "../setup/register.ts";
 import { joinWaiting, listAwaited } from "../sharing/join.ts";
+import { originFinder } from "../sources/encrypted-places.ts";
 import { listBranches, listNeighbours, wayTo, type Neighbour } from "./repo.ts";
 
 /** Stands for the set-up among the known places, which are otherwise paths. */
@@ -58,12 +60,25 @@ const marksOfCandidate = (candidate: Candidate) =>
 const isNamed = ({ suggestedName }: Candidate, name: string) =>
   freeAgentName(suggestedName, []).toLowerCase() === name.toLowerCase();
 
-/** What the owner removed or encrypted on another machine, or on a lost one, is not uploaded here against that wish. */
-export function isKeptOut(candidate: Candidate, neighbours: Neighbour[], keys?: Encryption) {
-  return neighbours.some(
-    ({ name, isRemoved, isEncrypted, hasMovedToEncrypted }) =>
-      isNamed(candidate, name) && (isRemoved || (!keys && (isEncrypted || hasMovedToEncrypted))),
-  );
+function isEncryptedHere(home: Home, { project, folders }: Candidate): boolean {
+  const findOrigin = originFinder(home, {
+    project,
+    codeRepo: project && originOfCheckout(project),
+  });
+  return folders.some((folder) => findOrigin(realPath(folder)).length > 0);
+}
+
+/** What the owner removed on another machine, or encrypted on any, is not uploaded here against that wish. */
+export function isKeptOut(
+  home: Home,
+  candidate: Candidate,
+  neighbours: Neighbour[],
+  keys?: Encryption,
+) {
+  const namesakes = neighbours.filter(({ name }) => isNamed(candidate, name));
+  if (namesakes.some(({ isRemoved }) => isRemoved)) return true;
+  const isEncrypted = namesakes.some((each) => each.isEncrypted || each.hasMovedToEncrypted);
+  return !keys && (isEncrypted || isEncryptedHere(home, candidate));
 }
 
 /** A project that a shared agent is waiting for is matched first, and never becomes an agent of its own. */
@@ -123,7 +138,7 @@ export async function coverNewProjects(home: Home, dirs: string[] = []): Promise
       fresh.some((each) => isNamed(each, branch.slice(AGENT_BRANCHES.length))),
     );
     const neighbours = await listNeighbours(home, way, common.remote, namesakes);
-    const keptOut = fresh.filter((each) => isKeptOut(each, neighbours, encryption));
+    const keptOut = fresh.filter((each) => isKeptOut(home, each, neighbours, encryption));
     commonRepoOf(home).write({
       ...common,
       known: [...known, ...keptOut.flatMap(marksOfCandidate)],

@@ -1,7 +1,9 @@
 /** `init`: one preview, one consent, and then every agent's first backup. Run again, it does what is left. */
+import { basename } from "node:path";
 import { previewBackup } from "../backup/preview.ts";
 import { agentsInRepo, type AgentConfig } from "../config/config.ts";
 import { NEW_ENCRYPTION, type Encryption } from "../config/encryption.ts";
+import { findUncoveredTrackers } from "../discovery/trackers.ts";
 import { warning } from "../machine/check.ts";
 import { commonRepoOf } from "../machine/common-repo.ts";
 import { abbreviatePath, type Home } from "../machine/home.ts";
@@ -99,12 +101,18 @@ async function describeAgent(home: Home, config: AgentConfig): Promise<Span[]> {
   const tracker = sources.some(({ kind }) => kind === "tracker") ? ", with its tracker" : "";
   const places = config.project ? [config.project] : sources.map(({ path }) => path);
   const shown = places.map((place) => abbreviatePath(place, home.userDir));
-  const heldPaths = held.map(({ path }) => path);
+  const lists = {
+    "held back": held.map(({ path }) => path),
+    "left out": findUncoveredTrackers(config, []).map((path) => basename(path)),
+  };
+  const remarks = Object.entries(lists).flatMap(([title, paths]) =>
+    paths.length > 0 ? `${title}: ${listSome(paths, 3)}` : [],
+  );
   return [
     ["bold", `  ${config.name}`],
     listSome(shown, 3),
     plural(files, "file") + tracker,
-    ["yellow", held.length > 0 ? `held back: ${listSome(heldPaths, 3)}` : ""],
+    ["yellow", remarks.join("; ")],
   ];
 }
 
@@ -116,7 +124,7 @@ async function plan(
   { dryRun }: InitOptions,
 ) {
   const sorted = await sortCandidates(home, [process.cwd()]);
-  const fresh = sorted.fresh.filter((each) => !isKeptOut(each, neighbours, encryption));
+  const fresh = sorted.fresh.filter((each) => !isKeptOut(home, each, neighbours, encryption));
   const leftOut = [...sorted.leftOut, ...sorted.fresh.filter((each) => !fresh.includes(each))];
   const rows: Span[][] = [];
   const planned = await eachAgent(nameFresh(home, fresh, branches), async (named) => {

@@ -6,12 +6,12 @@ import { agentRecord } from "./records.ts";
 const recordSchema = z.object({
   /** Folders and files that it has, or that its owner left out. Absent before its first look. */
   known: z.optional(z.array(z.string())),
-  /** `known` has the project's trackers too. Release 0.1.0 did not look for them. */
-  knowsTrackers: z.optional(z.boolean()),
+  /** The project's trackers that were there when it was added, and that it does not take unasked. */
+  passedOver: z.optional(z.array(z.string())),
   /** Its project's folder, and what tells that folder under a new name. */
   project: z.optional(z.object({ path: z.string(), identity: z.string() })),
-  /** Its config has had a `code_repo`. */
-  hadOrigin: z.optional(z.boolean()),
+  /** Its project's git origin, when a run last saw one. */
+  origin: z.optional(z.string()),
   /** It was made for a new project, by a run or a hook. */
   isUnasked: z.optional(z.boolean()),
   /** Memory folders that it has moved out of, each as it was then. */

@@ -1,8 +1,12 @@
 /** The memory that no agent covers, and which of it the owner has left out on purpose. It contacts nothing. */
+import { readValidConfigs } from "../config/config.ts";
 import type { DiscoveredFolder } from "../discovery/discover.ts";
 import { leftOutFinder } from "../discovery/left-out.ts";
 import { recognise } from "../discovery/project-memory.ts";
+import { findUncoveredTrackers } from "../discovery/trackers.ts";
+import { readCoverageRecord } from "../machine/coverage-record.ts";
 import { abbreviatePath, type Home } from "../machine/home.ts";
+import { attempt } from "../machine/paths.ts";
 import { freeAgentName } from "../protocol/names.ts";
 import { listSome, shellCommand } from "../protocol/text.ts";
 
@@ -16,24 +20,59 @@ function remedyOf({ path, project, tool, remedy }: DiscoveredFolder): string {
 
 export interface Uncovered {
   message: string;
-  /** Null for what its owner has left out, which is no trouble. */
-  remedy: string | null;
+  /** False for what its owner has left out, and for a further tracker, which may well be code. */
+  isGap: boolean;
+  remedies: string[];
+}
+
+const orLeaveOut = (path: string) =>
+  `If it needs no backup, run: ${shellCommand("memkeep", "discover", "--leave-out", path)}`;
+
+/** The trackers that an agent's project has beside its own, less those that the owner took out of its config. */
+function listTrackers(home: Home): Uncovered[] {
+  const [agents, findLeftOut] = [readValidConfigs(home), leftOutFinder(home)];
+  return agents.flatMap((config) => {
+    const { known = [] } = attempt(() => readCoverageRecord(home, config.name)) ?? {};
+    const own = config.sources.flatMap(({ kind, path }) => (kind === "tracker" ? path : []));
+    return findUncoveredTrackers(config, agents)
+      .filter((path) => !known.includes(path) && !findLeftOut({ folders: [path] }))
+      .map((path) => {
+        const flags = [...own, path].flatMap((tracker) => ["--tracker", tracker]);
+        return {
+          message: `${abbreviatePath(path, home.userDir)} looks like a tracker, and ${config.name} does not back it up.`,
+          isGap: false,
+          remedies: [
+            `Run: ${shellCommand("memkeep", "add", config.name, ...flags)}`,
+            orLeaveOut(path),
+          ],
+        };
+      });
+  });
 }
 
 /** One for each remedy. */
 export function listUncovered(home: Home, folders: DiscoveredFolder[]): Uncovered[] {
   const findLeftOut = leftOutFinder(home);
-  const places = new Map<string | null, Set<string>>();
+  const groups = new Map<string | null, DiscoveredFolder[]>();
   for (const folder of folders.filter(({ agent }) => agent === null)) {
     // A new clone may be new work, so only the owner can say that it needs no backup.
     const isLeftOut = findLeftOut({ project: folder.project, folders: [folder.path] }) === "itself";
     const remedy = isLeftOut ? null : remedyOf(folder);
-    const place = abbreviatePath(folder.project ?? folder.path, home.userDir);
-    places.set(remedy, (places.get(remedy) ?? new Set<string>()).add(place));
+    groups.set(remedy, [...(groups.get(remedy) ?? []), folder]);
   }
-  return Array.from(places, ([remedy, own]) => {
-    const names = listSome([...own]);
-    if (remedy) return { message: `No backup covers the memory of ${names}.`, remedy };
-    return { message: `You left out ${names}, so no backup covers that.`, remedy };
+  const memory = Array.from(groups, ([remedy, group]): Uncovered => {
+    const places = group.map(({ project, path }) => abbreviatePath(project ?? path, home.userDir));
+    const names = listSome([...new Set(places)]);
+    if (!remedy)
+      return {
+        message: `You left out ${names}, so no backup covers that.`,
+        isGap: false,
+        remedies: [],
+      };
+    const only = group.length === 1 ? group[0]?.path : undefined;
+    // A folder with a remedy of its own belongs to an agent whose project has moved.
+    const remedies = group[0]?.remedy ? [remedy] : [remedy, orLeaveOut(only ?? "DIR")];
+    return { message: `No backup covers the memory of ${names}.`, isGap: true, remedies };
   });
+  return [...memory, ...listTrackers(home)];
 }

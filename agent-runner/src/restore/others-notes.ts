@@ -1,4 +1,5 @@
 /** Keeps a restore from writing over the notes of another agent or project. */
+import { findGoneProject } from "../backup/notices.ts";
 import { readValidConfigs } from "../config/config.ts";
 import { discoverFolders } from "../discovery/discover.ts";
 import { currentSurroundings, realPath } from "../discovery/look.ts";
@@ -10,6 +11,7 @@ import { flagFor, projectOf, type Situation, type Target } from "../placement/ta
 import { Failure } from "../protocol/failure.ts";
 import { hasSetup } from "../protocol/setup.ts";
 import { plural, shellCommand } from "../protocol/text.ts";
+import { describeGone } from "../sources/preconditions.ts";
 
 /**
  * A tool that has lost its records can give an agent's folder to another project of the same name.
@@ -30,6 +32,14 @@ export function refuseOthersFolder(situation: Situation, targets: Target[]): voi
       remedy: `Restore into the folder that is read for ${project}. Run: ${command} --take-over`,
     });
   }
+}
+
+/** A folder made anew at a moved project's old path would pass for the project, and hide the move. */
+export function refuseDeadProject({ home, request, local }: Situation, targets: Target[]): void {
+  const gone = local && request.project === undefined && findGoneProject(home, local);
+  if (!gone || !gone.movedTo || !targets.some(({ path }) => isWithin(path, gone.path))) return;
+  const message = `The ${describeGone(gone)}. Nothing was written.`;
+  throw new Failure("project-gone", { message, path: gone.movedTo });
 }
 
 /** Other agents' sources, and memory folders that another project's path also leads to. */

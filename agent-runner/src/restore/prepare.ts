@@ -35,7 +35,7 @@ import { listSources } from "../sources/listing.ts";
 import { readSourceFile } from "../sources/read-file.ts";
 import { skipRulesOf } from "../sources/skip-rules.ts";
 import type { MoveIn } from "./move-in.ts";
-import { refuseOthersFolder, refuseOthersNotes } from "./others-notes.ts";
+import { refuseDeadProject, refuseOthersFolder, refuseOthersNotes } from "./others-notes.ts";
 import { configAfter, type Origin } from "./registration.ts";
 import { readSelection } from "./selection.ts";
 import { settle } from "./settle.ts";
@@ -145,6 +145,7 @@ export async function prepare(situation: Situation, backup: Backup): Promise<Res
     });
   }
   refuseOthersFolder(situation, targets);
+  refuseDeadProject(situation, targets);
   const plan = placeInTargets(situation, targets, { isSelected, followsLinks: !!request.lost });
   // An owner who links a tool's file into a dotfiles repo keeps it there.
   const isInDotfiles = ({ isLinked }: Obstruction) => isLinked && hasSetup(situation);

@@ -103,6 +103,16 @@ async function carryOut(repo: Repository, planned: Restoration, { now }: Circums
     targets.map(({ path }) => path),
     projectOf(planned),
   );
+  if (contents.manifest?.encryption) {
+    const sources = targets.map(({ source, path }) => ({ ...source, path }));
+    const { codeRepo } = contents.manifest;
+    rememberEncrypted(home, {
+      name: request.agent,
+      project: projectOf(planned),
+      codeRepo,
+      sources,
+    });
+  }
   if (steps.some(isWrite)) noteUnfinished(planned, false);
   const safety = new SafetyCopy(home, request.agent, now);
   const write = async () => {

@@ -101,7 +101,7 @@ function checkCoverage(home: Home): Check[] {
     const untold = flags.filter((flag) => !isTold || flag !== "orphaned");
     return warnOfFlags("coverage", abbreviatePath(path, home.userDir), untold);
   });
-  const gaps = listUncovered(home, folders).map(({ message, remedy }) =>
+  const gaps = listUncovered(home, folders).map(({ message, remedies: [remedy] }) =>
     remedy ? warning("coverage", message, remedy) : fine("coverage", message),
   );
   if (gaps.length === 0) gaps.push(fine("coverage", "No uncovered memory folder was found."));

@@ -52,7 +52,7 @@ function remarksOn(home: Home, config: AgentConfig): Check[] {
     )
     .map(({ name }) => `"${name}" stops backing up the files that it shares with this agent.`)
     .map((message) => warning("encryption", message, "Its history still has them in the clear."));
-  return [...caveats, ...flagged, ...dropped, ...boards.slice(0, 1), ...shared];
+  return [...caveats, ...flagged, ...dropped, ...boards, ...shared];
 }
 
 /** Prints what a first backup would take, skip and hold. Throws for sources that cannot work. */

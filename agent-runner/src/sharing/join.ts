@@ -211,7 +211,11 @@ export async function listAwaited(home: Home, dirs: string[]): Promise<string[]>
   const awaited: string[] = [];
   for (const waiter of listWaiters(home)) {
     const { signed } = await readWaiter(home, waiter);
-    if (signed) awaited.push(...listMatches(signed, dirs));
+    if (!signed?.project) continue;
+    // A project may have no origin, or another one here.
+    const names = [waiter.name, path.basename(signed.project)].map((name) => name.toLowerCase());
+    const namesakes = dirs.filter((dir) => names.includes(path.basename(dir).toLowerCase()));
+    awaited.push(...listMatches(signed, dirs), ...namesakes);
   }
   return awaited;
 }

@@ -1,8 +1,9 @@
 /** Where a joined agent's sources go on this machine, and what becomes of an agent that covered them before. */
 import fs from "node:fs";
-import { withOthersFinds } from "../backup/take-in.ts";
+import { sharerOf, withOthersFinds } from "../backup/take-in.ts";
 import {
   FOUND_PREFIX,
+  isOptional,
   listAgents,
   readValidConfigs,
   type AgentConfig,
@@ -10,15 +11,19 @@ import {
 } from "../config/config.ts";
 import { covererFinder } from "../discovery/discover.ts";
 import { realPath } from "../discovery/look.ts";
+import { placeInProject, withFound } from "../discovery/source-names.ts";
 import { agentKeyPath } from "../machine/agent-key.ts";
+import { readCoverageRecord } from "../machine/coverage-record.ts";
 import { listIfPresent, makePrivateDir } from "../machine/files.ts";
-import { agentStateDir, type Home } from "../machine/home.ts";
+import { agentStateDir, resolvePath, type Home } from "../machine/home.ts";
 import { withAgentLock } from "../machine/lock.ts";
 import type { Membership } from "../machine/membership.ts";
 import { readContents } from "../placement/contents.ts";
+import { followProject } from "../placement/derived-targets.ts";
+import { isLike } from "../placement/stored-sources.ts";
 import { chooseTargets, findTarget, flagFor, labelOf, situate } from "../placement/targets.ts";
 import { usage } from "../protocol/failure.ts";
-import type { Manifest } from "../protocol/manifest.ts";
+import type { Manifest, ManifestSource } from "../protocol/manifest.ts";
 import { findMember } from "../protocol/members.ts";
 import { freeAgentName } from "../protocol/names.ts";
 import { hasSetup } from "../protocol/setup.ts";
@@ -71,7 +76,31 @@ export async function readArrival(
   return { bare: bareConfig(ticket, writers), repo, commit, manifest };
 }
 
-async function planWith(home: Home, arrival: Arrival, wishes: Wishes, local: AgentConfig) {
+/**
+ * Of the sources that this machine's own agent had, those that go by their place in the project. A name that
+ * both machines gave may stand for two places, such as a private folder and one that the code repo tracks.
+ */
+function listByPlace(home: Home, { sources, project }: AgentConfig, theirs: Manifest): Source[] {
+  const livedIn = theirs.project && resolvePath(theirs.project, home.userDir);
+  if (!project || !livedIn) return [];
+  const isPlaced = ({ kind, path }: ManifestSource) =>
+    followProject({ kind, path: resolvePath(path, home.userDir) }, livedIn, project) !== null;
+  return sources.filter(
+    (own) =>
+      isOptional(own) ||
+      (placeInProject(own.path, project) !== null &&
+        theirs.sources.filter(isLike(own)).every(isPlaced)),
+  );
+}
+
+/** `byPlace` are this machine's sources that `local` leaves out. Each that no source of the backup covers is added. */
+async function planWith(
+  home: Home,
+  arrival: Arrival,
+  wishes: Wishes,
+  local: AgentConfig,
+  byPlace: Source[] = [],
+) {
   const { manifest, repo, commit } = arrival;
   const { project = local.project, named } = wishes;
   const contents = { ...(await readContents(repo, commit)), manifest };
@@ -85,9 +114,19 @@ async function planWith(home: Home, arrival: Arrival, wishes: Wishes, local: Age
   const origin = { remote: local.remote, encryption: local.encryption };
   const after = configAfter({ ...situation, local }, targets, origin) ?? local;
   const { trackerFolder } = manifest;
-  const config = withOthersFinds(home, { ...after, trackerFolder }, manifest);
+  const known = (readCoverageRecord(home, local.name).known ?? []).filter(
+    (path) => !byPlace.some((own) => own.path === path),
+  );
+  const config = withOthersFinds(home, { ...after, trackerFolder }, manifest, known);
+  const rest = byPlace.filter(({ path }) => covererFinder([config])(path) === null);
+  const ofKind = (kind: Source["kind"]) => rest.filter((own) => own.kind === kind);
+  const all = withFound(
+    [...config.sources, ...ofKind("tracker")],
+    ofKind("memory").map(({ path }) => path),
+    project === undefined ? undefined : sharerOf(home, project),
+  );
   const guessed = proposals.filter(({ source, doubt }) => doubt || !findTarget(whole, source));
-  return { config, guessed };
+  return { config: { ...config, sources: all }, guessed };
 }
 
 /** Plans the agent's config, and changes nothing. The owner must agree to any path that no flag and no project gives. */
@@ -122,7 +161,9 @@ export async function planPlacement(
   // An agent that was encrypted since has left the repo that this machine knows.
   const remote = own && isSame && (own.encryption || !encryption) ? own.remote : bare.remote;
   const local = { ...(own ?? bare), id, name, remote, encryption, adopt: undefined };
-  const { config, guessed } = await planWith(home, arrival, wishes, local);
+  const byPlace = own && !isSame ? listByPlace(home, own, manifest) : [];
+  local.sources = local.sources.filter((source) => !byPlace.includes(source));
+  const { config, guessed } = await planWith(home, arrival, wishes, local, byPlace);
 
   const unsure = guessed.filter(({ doubt }) => doubt || !wishes.yes);
   if (config.sources.length === 0 || (unsure.length > 0 && !wishes.mayAsk)) {

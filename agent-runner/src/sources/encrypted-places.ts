@@ -19,6 +19,7 @@ import type { Home } from "../machine/home.ts";
 import { attempt, identityOf, realPath } from "../machine/paths.ts";
 import { recordIn } from "../machine/records.ts";
 import { memoryFolder } from "../protocol/layout.ts";
+import { repoKeyOf } from "../protocol/remote-url.ts";
 import { roleInSetup, setupOf } from "../protocol/setup.ts";
 
 const placeSchema = z.object({
@@ -31,12 +32,14 @@ const placeSchema = z.object({
   setup: z.optional(z.string()),
   /** Of a project: the sources that plain agents had before it was encrypted, and keep. */
   except: z.optional(z.array(z.string())),
+  /** Of a project that is a whole checkout: what tells another clone of it. */
+  code: z.optional(z.string()),
 });
 type Place = z.infer<typeof placeSchema>;
 
 const recordOf = (home: Home) => recordIn(home.stateDir, "encryptedPlaces", z.array(placeSchema));
 
-function placeAt(agent: string, typed: string, more?: Pick<Place, "setup" | "except">): Place {
+function placeAt(agent: string, typed: string, more?: Partial<Place>): Place {
   const stats = attempt(() => fs.statSync(typed));
   // Without a time of birth, a new folder that reuses the inode would pass for this one.
   const isKnowable = stats?.isDirectory() && stats.birthtimeMs > 0;
@@ -53,14 +56,30 @@ export const listMixedFolders = (sources: Source[]) =>
       : [];
   });
 
-type Encrypted = Pick<AgentConfig, "name" | "project">;
+type Project = Pick<AgentConfig, "project" | "codeRepo">;
+type Encrypted = Project & Pick<AgentConfig, "name"> & { sources?: Source[] };
 
-/** The project, if it is known, and the plain set-ups' folders that may have its texts. */
-function placesOfProject({ name: agent, project }: Encrypted, valid: AgentConfig[]): Place[] {
+const codeOf = ({ project, codeRepo }: Project) =>
+  project && codeRepo && fs.existsSync(path.join(project, ".git"))
+    ? repoKeyOf(codeRepo)
+    : undefined;
+
+/** The plain set-ups' folders that may have texts of the agent's project. */
+const mixedPlacesOf = (agent: string, valid: AgentConfig[]) =>
+  listMixedFolders(valid.flatMap(({ encryption, sources }) => (encryption ? [] : sources))).map(
+    ({ location }) => placeAt(agent, location),
+  );
+
+function placesOf(config: Encrypted, valid: AgentConfig[]): Place[] {
+  const { name: agent, project, sources = [] } = config;
+  const own = sources.map(({ path, name, policy }) =>
+    placeAt(agent, path, { setup: policy && name }),
+  );
+  if (!project) return own;
   const plain = valid.flatMap(({ encryption, sources }) => (encryption ? [] : sources));
-  const mixed = listMixedFolders(plain).map(({ location }) => placeAt(agent, location));
   const except = plain.flatMap((each) => (each.policy ? [] : realPath(each.path)));
-  return project ? [...mixed, placeAt(agent, project, { except })] : mixed;
+  const whole = placeAt(agent, project, { except, code: codeOf(config) });
+  return [...own, ...mixedPlacesOf(agent, valid), whole];
 }
 
 /** What the configs say today, and what they last said. That is all that earlier releases kept. */
@@ -70,13 +89,10 @@ function listConfigured(home: Home, valid: AgentConfig[]): Place[] {
   return configs
     .filter(({ encryption }) => encryption)
     .flatMap((config) => [
-      ...config.sources.map(({ path, name, policy }) =>
-        placeAt(config.name, path, { setup: policy && name }),
-      ),
+      ...placesOf(config, valid),
       ...(attempt(() => readCoverageRecord(home, config.name).former) ?? []).map(({ path }) =>
         placeAt(config.name, path),
       ),
-      ...(config.project ? placesOfProject(config, valid) : []),
     ]);
 }
 
@@ -86,7 +102,11 @@ function joined(stored: Place[] | null, found: Place[]): Place[] {
   for (const place of [...(stored ?? []), ...found]) {
     const key = JSON.stringify([place.agent, place.path, place.setup, !!place.except]);
     const first = all.get(key) ?? place;
-    all.set(key, { ...first, identity: place.identity ?? first.identity });
+    all.set(key, {
+      ...first,
+      identity: place.identity ?? first.identity,
+      code: place.code ?? first.code,
+    });
   }
   return [...all.values()];
 }
@@ -100,16 +120,18 @@ export function rememberPlaces(home: Home, links?: { agent: string; targets: str
   if (found.length > 0) recordOf(home).update((stored) => joined(stored, found));
 }
 
-/** For an agent that another machine has encrypted, and that has a plain config here, or none. */
+/** For an agent that is encrypted, but has a plain config here, or none. Its name alone still keeps its plans out of a plain set-up. */
 export function rememberEncrypted(home: Home, agent: Encrypted): void {
-  const found = placesOfProject(agent, readValidConfigs(home));
+  const valid = readValidConfigs(home);
+  const found =
+    (agent.project ?? agent.sources) ? placesOf(agent, valid) : mixedPlacesOf(agent.name, valid);
   if (found.length > 0) recordOf(home).update((stored) => joined(stored, found));
 }
 
 export type OriginFinder = (real: string) => Origin[];
 
-/** Says whose a real path is. `project` is that of the agent that would read it. */
-export function originFinder(home: Home, project?: string): OriginFinder {
+/** Says whose a real path is. `reader` is the agent that would read it. */
+export function originFinder(home: Home, reader: Project = {}): OriginFinder {
   const valid = readValidConfigs(home);
   const places = joined(recordOf(home).read(), listConfigured(home, valid));
   if (places.length === 0) return () => [];
@@ -127,9 +149,12 @@ export function originFinder(home: Home, project?: string): OriginFinder {
     known.set(at, (found = [...here.map((place) => ({ place, root: at })), ...above]));
     return found;
   };
-  const own = project && realPath(project);
+  const [own, code] = [reader.project && realPath(reader.project), codeOf(reader)];
   const ownProject = own
-    ? around(own).filter(({ place, root }) => place.except && root === own)
+    ? [
+        ...around(own).filter(({ place, root }) => place.except && root === own),
+        ...places.flatMap((place) => (code && place.code === code ? { place, root: own } : [])),
+      ]
     : [];
   // A project can be the parent of other projects, or the whole home.
   const apart = [own ?? [], realPath(home.userDir)].flat();

@@ -421,7 +421,7 @@ function walkWithCited(walkAll: (cited: Set<string>) => SourceListing[], rules: 
 
 /** Gives the encrypted agent for whose sake the gate keeps a real path out of this agent's repo. */
 export function withholder(home: Home, config: AgentConfig) {
-  const findOrigin = originFinder(home, config.project);
+  const findOrigin = originFinder(home, config);
   return (location: RawPath): string | undefined => {
     const from = findOrigin(toTextPath(location));
     const verdict = gate({ content: location, from }, repoOf(config));

@@ -1,5 +1,5 @@
 /** What must hold of the sources before a run may plan anything. Pure. */
-import { foldersOf, isWithin, toTextPath, type RawPath } from "../git/repo-path.ts";
+import { foldersOf, toTextPath, type RawPath } from "../git/repo-path.ts";
 import type { Tree } from "../git/tree.ts";
 import { Failure } from "../protocol/failure.ts";
 import { memoryFolder, placeOf } from "../protocol/layout.ts";
@@ -105,9 +105,9 @@ export function refuseLackingSources(
   );
   if (!lacking) return;
   // Restoring the source alone would bring back a dead project, which every later run would verify.
-  if (goneProject && (goneProject.movedTo || isWithin(lacking.source.path, goneProject.path))) {
+  if (goneProject) {
     throw new Failure("project-gone", {
-      message: `${describeLack(lacking)}, because the ${describeGone(goneProject)}. The backup is untouched.`,
+      message: `${describeLack(lacking)}, and the ${describeGone(goneProject)}. The backup is untouched.`,
       path: goneProject.movedTo,
     });
   }
