@@ -56,7 +56,7 @@ const MEANINGS: Record<CauseCode, string> = {
   "other-writer": "Another machine writes this backup.",
   "taken-over": "The agent has moved to another machine, or this one was removed from its members.",
   "agent-moved": "The agent has left this plain repo for an encrypted one.",
-  "agent-moved-out": "The agent has left this branch for another repo.",
+  "agent-moved-out": "The agent has left this repo or branch for another.",
   "key-withdrawn":
     "The config has a key that was withdrawn from the backup, as on an old disk image.",
   unexpected: "Anything else went wrong.",

@@ -152,9 +152,9 @@ describe("links in the target", () => {
     await agent.machine.must(["backup", "scout"]);
     await agent.machine.must(["restore", "scout"]);
 
-    agent.write({ "outside/mine.md": "edited\n" });
     const before = userFiles(agent.machine);
-    expect((await agent.run("restore")).stdout).toContain("behind a followed link");
+    agent.write({ "outside/mine.md": "edited\n" });
+    expect((await agent.run("restore")).stdout).toContain("through a link");
     expect(userFiles(agent.machine)).toEqual(before);
   });
 });

@@ -2,6 +2,7 @@ import fs from "node:fs";
 import { expect, it } from "vitest";
 import { TestRemote } from "../support/git.ts";
 import { TestMachine } from "../support/machine.ts";
+import { prose } from "../support/prose.ts";
 import type { Files } from "../support/scratch.ts";
 import {
   craft,
@@ -159,6 +160,40 @@ it("switches no hook on through a link", async () => {
   await old.run(["pull", "scout", "--yes"]);
   expect(filesIn(old, "dot")).toEqual({ "a.sh": "true\n" });
   expect(Object.values(filesIn(old, ".claude"))).toContain("false\n");
+});
+
+it("brings back what was overwritten through a link into dotfiles, and keeps the link", async () => {
+  const dot = { "a/RULES.md": prose("first", 40), "b/RULES.md": prose("second", 40) };
+  const links = {
+    ".claude/rules/a.md": "~/dot/a/RULES.md",
+    ".claude/rules/b.md": "~/dot/b/RULES.md",
+  };
+  const { old, remote } = await backedUp(under("dot", dot), links);
+  const [good, before] = [remote.head(), filesIn(old, ".claude")];
+  for (const flags of [["--lost"], ["--only", "rules", "--at", good]]) {
+    old.write({ "dot/a/RULES.md": "", "dot/b/RULES.md": "" });
+    expect((await old.backup("scout")).status).toBe(3);
+    await old.must(["restore", "scout", ...flags]);
+    expect([filesIn(old, "dot"), filesIn(old, ".claude")]).toEqual([dot, before]);
+    expect((await old.backup("scout")).status).toBe(0);
+  }
+});
+
+it("fails, and names the link, where text that is asked for lies behind one that no backup reads", async () => {
+  const [{ remote }, fresh] = [await backedUp({}), new TestMachine()];
+  fresh.write({ "dot/CLAUDE.md": "Newer.\n" });
+  makeLink(fresh, ".claude/CLAUDE.md", "../dot/CLAUDE.md");
+  const { status, stdout } = await restoreFrom(remote, fresh, "--yes", "--overwrite");
+  expect([status, filesIn(fresh, "dot")]).toEqual([1, { "CLAUDE.md": "Newer.\n" }]);
+  expect(stdout).toContain("behind a link");
+});
+
+it("changes no hook through a link that leads to it under another name", async () => {
+  const links = { ".claude/hooks": "../dot", ".claude/rules/a.md": "../hooks/a.sh" };
+  const { old, remote } = await backedUp({ "dot/a.sh": "true\n" }, links);
+  remote.commit({ "memory-claude-code/rules/a.md": "false\n" });
+  expect((await old.run(["pull", "scout", "--yes"])).stdout).toContain("behind a link");
+  expect(filesIn(old, "dot")).toEqual({ "a.sh": "true\n" });
 });
 
 const crafted = (entries: Crafted[], aliases: object[] = []) => {

@@ -44,6 +44,19 @@ describe("two members", () => {
     expect(fs.existsSync(desk.statePath("safety-copies"))).toBe(false);
   });
 
+  it("write each other's edits through a link that is followed", async () => {
+    const { desk, laptop } = await shared();
+    fs.renameSync(desk.path(NOTE), desk.path("rules.md"));
+    fs.symlinkSync(desk.path("rules.md"), desk.path(NOTE));
+    const config = desk.configPath("scout");
+    fs.writeFileSync(config, `follow = ["rules.md"]\n${fs.readFileSync(config, "utf8")}`);
+    await desk.sync();
+    laptop.write({ [NOTE]: `${RULES}Learned.\n` });
+    await laptop.sync();
+    expect((await desk.sync()).status).toBe(0);
+    expect(fs.readFileSync(desk.path("rules.md"), "utf8")).toBe(`${RULES}Learned.\n`);
+  });
+
   it("put a new file into the tracker folder that the other has it in", async () => {
     const [desk, laptop, remote] = [new Peer(), new Peer(), new TestRemote()];
     desk.write({ "tasks/board.md": "- [ ] One\n", "diary/log.md": "Began.\n" });

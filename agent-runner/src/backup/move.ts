@@ -1,11 +1,12 @@
-/** Carries a backup's history to a new place: from plain to encrypted, or out of a common repo. */
+/** Carries a backup's history to a new place: from plain to encrypted, out of a common repo, or to another repo. */
 import { newAgentConfig, type AgentConfig } from "../config/config.ts";
 import type { Tree } from "../git/tree.ts";
 import { resolveRemote } from "../hosts/resolve-remote.ts";
 import { ensureAgentKey } from "../machine/agent-key.ts";
 import { membershipOf, selfIn } from "../machine/membership.ts";
 import { asFailure, Failure } from "../protocol/failure.ts";
-import { branchOf, withoutCredentials } from "../protocol/remote-url.ts";
+import { branchOf, isSameRepo, withoutCredentials } from "../protocol/remote-url.ts";
+import { exposureOf } from "../reporting/outbox.ts";
 import { withSmallRoot } from "../repository/encrypted/bundles.ts";
 import type { BackupRemote } from "../repository/transfer.ts";
 import { openCache } from "./cache.ts";
@@ -21,18 +22,28 @@ export interface History {
   commit: string;
   /** The remote's own tip, which a mark may replace. Null where the history is only the cache's. */
   tip: string | null;
+  /** It has changes that this machine has not pulled. */
+  hasWaiting: boolean;
 }
 
-/** Brings the backup into the cache. Null if there is none. The caller holds the agent's lock. */
+/** Brings the backup into the cache. Null if there is none, and "marked" if it has moved already. The caller holds the agent's lock. */
 export async function fetchHistory(
   agent: LocalAgent,
   isEncrypting: boolean,
-): Promise<History | null> {
+): Promise<History | "marked" | null> {
   const { home, config, machine } = agent;
   const { repo } = await openCache(home, config.name);
-  const { seen } = loadState(agent);
+  const { seen, base } = loadState(agent);
+  const historyAt = async (commit: string, tip: string | null) => ({
+    commit,
+    tip,
+    hasWaiting:
+      !!base && (base.differs.length > 0 || !(await repo.descendsFrom(base.commit, commit))),
+  });
   try {
-    const { commit, outer } = await fetchTip(ordinaryRequest(agent), repo, seen?.branch);
+    // A host that is gone for good is a reason to move, so the move does not wait for it.
+    const request = { ...ordinaryRequest(agent), isInHaste: !isEncrypting };
+    const { commit, outer } = await fetchTip(request, repo, seen?.branch);
     if (commit === null) return null;
     const lineage = { seen: seen?.commit ?? null, adopt: config.adopt };
     const provenance = await traceProvenance(repo, commit, lineage);
@@ -42,18 +53,18 @@ export async function fetchHistory(
     const refusal = findRefusal(provenance, config, machine, standing);
     if (refusal) throw refusal;
     await repo.leftOut?.fetchAll();
-    return { commit, tip: outer ?? commit };
+    return await historyAt(commit, outer ?? commit);
   } catch (error) {
     const { code } = asFailure(error);
-    if (code === "agent-moved-out" && !isEncrypting) return null;
+    if (code === "agent-moved-out" && !isEncrypting) return "marked";
     // The owner may have deleted the old repo first, or an earlier attempt may have replaced its deploy key.
     const isShut = ["remote-not-found", "remote-auth"].includes(code);
-    // A new repo is also the remedy for a branch that is damaged, or has become someone else's.
+    // A new repo is also the remedy for one that is damaged, or has become someone else's.
     if (!isShut && isEncrypting) throw error;
     // The cache stands in for the old repo. What an encrypted backup left for later is on this disk.
     await repo.leftOut?.fetchAll().catch(() => undefined);
     if (seen && !repo.isPartial && (await repo.has(seen.commit)))
-      return { commit: seen.commit, tip: null };
+      return historyAt(seen.commit, null);
     if (seen && isEncrypting) throw error;
     return null;
   }
@@ -70,26 +81,45 @@ export async function carryHistory(agent: LocalAgent, moved: AgentConfig, tip: s
   const isBehind =
     before.commit === null ||
     (before.commit !== commit && (await repo.descendsFrom(commit, before.commit)));
-  const head = isBehind ? (await pushCommit(request, repo, commit, before)).head : before;
+  const push = async () => {
+    // That the old repo is public says nothing of the new one, and must still keep the mark out of it.
+    const exposure = exposureOf(agent.home, moved.name);
+    const known = exposure.read();
+    if (!isSameRepo(agent.config.remote, moved.remote)) exposure.write(null);
+    return pushCommit(request, repo, commit, before).finally(() => exposure.write(known));
+  };
+  const head = isBehind ? (await push()).head : before;
   const remote = withoutCredentials(moved.remote);
-  if (head.commit === null || !(await repo.descendsFrom(head.commit, commit))) {
+  const isAlike = !!agent.config.encryption === !!moved.encryption;
+  const branch = branchOf(agent.config.remote);
+  // A member that follows another may have pushed to the old repo meanwhile. Its next run sets that aside.
+  const isRelated = (other: string) =>
+    isAlike && !branch ? repo.shareHistory(other, commit) : repo.descendsFrom(other, commit);
+  if (head.commit === null || !(await isRelated(head.commit))) {
     throw new Failure("remote-unrelated", {
       message: `${remote} holds another history than this agent's. The agent still backs up to its old repo.`,
       remedy: "Run this again with a new, empty repo.",
     });
   }
   // The commits keep their ids, so all that the loss guard knows of them still holds.
-  const seen = { commit, tree: await repo.treeIdOf(commit), branch: head.branch };
+  const carried = { commit, tree: await repo.treeIdOf(commit) };
+  // If the old repo was rewound, the next run must still find that out.
+  const { seen: last } = state;
+  const isRewound = isAlike && last && !(await repo.descendsFrom(tip, last.commit));
+  const seen = { ...(isRewound ? last : carried), branch: head.branch };
   return {
     keepState: () => updateState(request, { ...state, remote, seen }),
     /** A renamed repo answers to both addresses, and a mark would then replace the only copy. */
-    mayBeSamePlace: !isBehind && head.branch === branchOf(agent.config.remote),
+    mayBeSamePlace: branch
+      ? !isBehind && head.branch === branch
+      : isAlike && before.commit === commit,
   };
 }
 
 /**
  * Stops every later run and restore at the old place, which `transport` opens. A repo gets the mark on top,
- * and is the owner's to delete. A branch is replaced by it, unless it has moved on from `tip`.
+ * and is the owner's to delete. A branch is replaced by it. A place that is no longer at `tip` may be
+ * someone else's, and gets none, unless it is a repo that would go on taking an encrypted agent's notes in the clear.
  */
 export function markMoved(
   agent: LocalAgent,
@@ -105,14 +135,15 @@ export function markMoved(
   };
   return withFreshClone(home, request.transport, async (repo, head) => {
     const isReplaced = branchOf(config.remote) !== undefined;
-    if (isReplaced && head.commit !== tip) return false;
+    const isMovedOut = !!agent.config.encryption === !!to.encryption;
+    if ((isReplaced || isMovedOut) && head.commit !== tip) return false;
     const parent = isReplaced ? null : head.commit;
     const tree: Tree = parent ? await repo.readTree(parent) : new Map<never, never>();
     const nameOnly = { ...newAgentConfig(config.name, config.remote), id: config.id };
     const manifest = {
       ...manifestOf(home, machine, nameOnly, []),
       movedTo: resolveRemote(to.remote),
-      isMovedOut: !!agent.config.encryption === !!to.encryption || undefined,
+      isMovedOut: isMovedOut || undefined,
     };
     const contents = withOwnFiles(tree, manifest, new Map());
     const commit = await commitTree(request, repo, { parent, tree, contents });

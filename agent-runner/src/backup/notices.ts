@@ -113,15 +113,15 @@ export function describeOthersSources(config: AgentConfig, tip: Tree, earlier: M
   );
 }
 
-export function describeConflicts(tree: Tree): Notice[] {
+export function describeConflicts(tree: Tree, waiting: RawPath[]): Notice[] {
   return [...tree.keys()]
-    .filter((path) => isConflictCopy(path, tree))
-    .map(toTextPath)
-    .map((path) =>
-      notice("conflict", `${originalOf(path)} has a conflict. The other version is ${path}.`, {
-        path,
-      }),
-    );
+    .filter((copy) => isConflictCopy(copy, tree))
+    .map((copy) => {
+      const path = toTextPath(copy);
+      const fate = waiting.includes(copy) ? ", which waits for a pull" : "";
+      const message = `${originalOf(path)} has a conflict. The other version is ${path}${fate}.`;
+      return notice("conflict", message, { path });
+    });
 }
 
 export function describeUncovered(listings: SourceListing[]): Notice[] {

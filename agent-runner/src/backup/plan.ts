@@ -162,7 +162,7 @@ export async function planCommit(
     held.length > 0 ? await compare(withUnknown(scan, held)) : first;
   const { waiting } = reconciled;
   const { tree, holds } = planTree(reading, comparison, blank);
-  const conflicts = describeConflicts(tree);
+  const conflicts = describeConflicts(tree, waiting);
   const rewritten = held.filter((path) => !holds.some((hold) => hold.path === path));
   holds.push(...putNewTextBeside(tree, scan, [...new Set(rewritten)], side.diskLabel ?? ""));
   const gaps = snapshot.holds.filter(

@@ -9,6 +9,7 @@ import { chooseRepoName, fullNameOf } from "../hosts/github/repos.ts";
 import { remoteOf } from "../hosts/transport.ts";
 import { fine, hasProblem } from "../machine/check.ts";
 import { configPath, findHome, type Home } from "../machine/home.ts";
+import { readMembership } from "../machine/membership.ts";
 import { EXIT, isPassingFault, type ExitCode } from "../protocol/codes.ts";
 import { asFailure, usage } from "../protocol/failure.ts";
 import { branchOf } from "../protocol/remote-url.ts";
@@ -20,12 +21,12 @@ import { planAgent, requireBranch, type Wishes } from "../setup/agent-plan.ts";
 import { onGitHub, refusePublicRepo, supplyByUrl, supplyFromGitHub } from "../setup/backup-repo.ts";
 import { planEncryption, type EncryptionWishes } from "../setup/encryption.ts";
 import { endDryRun } from "../setup/first-run.ts";
-import { moveAgent, needsMove } from "../setup/move.ts";
+import { isMove, moveAgent } from "../setup/move.ts";
 import { armTriggers, saveAgent, type Triggers } from "../setup/register.ts";
 import { inRepo } from "../setup/removal.ts";
 import { showPlan } from "../setup/show-plan.ts";
 import { requireOwner } from "../setup/whole-plan.ts";
-import { joinWaiting } from "../sharing/join.ts";
+import { catchUp, joinWaiting } from "../sharing/join.ts";
 import { printChecks } from "../terminal/check-view.ts";
 import { print } from "../terminal/output.ts";
 import { canPrompt } from "../terminal/prompts.ts";
@@ -157,6 +158,9 @@ async function settleRepo(home: Home, planned: AgentConfig, flags: Flags): Promi
 }
 
 async function add(home: Home, name: string, flags: Flags): Promise<ExitCode> {
+  // The new repo must not be encrypted for a key that another member has withdrawn since the last run.
+  const mayMove = (flags.remote ?? flags.create ?? flags.branch) !== undefined && !flags.dryRun;
+  if (mayMove && readMembership(home, name)) await catchUp(home, name).catch(() => []);
   const planned = await planAgent(home, name, flags);
   const isAdopting = flags.adopt !== undefined;
   const encryption =
@@ -172,12 +176,14 @@ async function add(home: Home, name: string, flags: Flags): Promise<ExitCode> {
   if (!isAdopting) await showPlan(home, wanted);
   const before = findConfig(home, name);
   const goal = flags.create === undefined ? wanted : { ...wanted, remote: null };
-  const isMove = before && needsMove(before, goal) && !flags.dryRun && !isAdopting;
+  const moves = before && isMove(before, goal) && !flags.dryRun && !isAdopting;
   const settle = () => settleRepo(home, wanted, flags);
-  const config = isMove ? await moveAgent(home, before, goal, settle) : await settle();
+  const { config, carries } = moves
+    ? await moveAgent(home, before, goal, settle)
+    : { config: await settle() };
   if (flags.dryRun) return endDryRun([]);
   // The run comes before the schedule, which may start one at once.
-  const run = isMove && (await backUpAndPrint(home, name, { trigger: "manual" }));
+  const run = carries && (await backUpAndPrint(home, name, { trigger: "manual" }));
   const checks = await armTriggers(home, await saveAgent(home, config), flags);
   print(`Saved ${configPath(home, name)}`);
   printChecks(checks);

@@ -111,13 +111,13 @@ class Writer {
     }
   }
 
-  private clearPlace({ site, path, location, action }: Step): void {
+  private clearPlace({ site, path, location, action, link }: Step): void {
     const stats = lookAt(location);
     if (!stats) return;
     // The file system may take two names for one in a way that the plan did not foresee.
     if (action === "create") throw new Obstacle("another file has just taken its name");
     if (stats.isDirectory()) fs.rmdirSync(toFsPath(location));
-    else this.save(site, path, stats);
+    else this.save(site, path, stats, link?.path);
   }
 
   /** SQLite would take another version's log for this one's, and corrupt it. */
@@ -131,11 +131,11 @@ class Writer {
     for (const { side } of sides) fs.unlinkSync(toFsPath(joinPath(site.root, side)));
   }
 
-  private save(site: Site, path: RawPath, stats: fs.Stats): void {
+  private save(site: Site, path: RawPath, stats: fs.Stats, savedAs = path): void {
     if (!stats.isFile() && !stats.isSymbolicLink()) {
       throw new Obstacle("a socket, pipe or device is in its place");
     }
-    const name = joinPath(toRawPath(labelOf(site.target.source)), path);
+    const name = joinPath(toRawPath(labelOf(site.target.source)), savedAs);
     this.safety?.save(joinPath(site.root, path), stats, name);
   }
 }

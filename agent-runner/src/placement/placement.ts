@@ -43,6 +43,8 @@ export interface Placed extends SourceEntry {
   isRenamed?: boolean;
   /** It holds a tool's settings, and lies beside this file, which the tool reads. */
   liveSetting?: RawPath;
+  /** It is written through a link to a file or folder. This is its place as the source has it. */
+  link?: (Pick<Placed, "site" | "path"> & { isFolder: boolean }) | undefined;
 }
 
 export interface PlacementRules {

@@ -1,4 +1,5 @@
 /** From what the backup holds and what the targets hold, to the steps that would write it. */
+import { attempt } from "../discovery/look.ts";
 import type { RawPath } from "../git/repo-path.ts";
 import type { TreeEntry } from "../git/tree.ts";
 import { hasSetup } from "../protocol/setup.ts";
@@ -26,6 +27,8 @@ export interface Step extends Placed {
   /** Written in place of the backup's version. */
   content?: Buffer | undefined;
   isMerged?: boolean;
+  /** It is kept because it lies behind a link. */
+  isLinked?: boolean;
   /** It is made only while the file is still this version, or for undefined, still absent. */
   expects?: { before: TreeEntry | undefined };
 }
@@ -37,7 +40,6 @@ export interface RestorePlan {
 
 interface Placing {
   isSelected: (stored: RawPath) => boolean;
-  followsLinks: boolean;
   /** Shared settings come again with each pull. Named by their version and not the commit, they make only one file. */
   isShared?: boolean;
 }
@@ -46,7 +48,7 @@ interface Placing {
 export function placeInTargets(
   situation: Situation,
   targets: Target[],
-  { isSelected, followsLinks, isShared }: Placing,
+  { isSelected, isShared }: Placing,
 ) {
   const { home, local, strays, contents } = situation;
   const isSetup = hasSetup(situation);
@@ -56,7 +58,9 @@ export function placeInTargets(
   const placement = placeEntries(sites, { guarded, hasManifest: !!contents.manifest });
   const rules = local && skipRulesOf(local);
   const survey = createSurveyor((stored) => isSetup || !!rules?.isFollowed(stored, false));
-  const listings = followsLinks && local && rules ? listSources(home, local, rules) : [];
+  const followsLinks = local && rules && (isSetup || local.rules.follow.length > 0);
+  // Sources that are past a limit must not stop a restore.
+  const listings = (followsLinks && attempt(() => listSources(home, local, rules))) || [];
   const leftOut = [...strays, ...placement.leftOut].filter(({ stored }) => isSelected(stored));
   const selected = placement.placed
     .filter(({ stored }) => isSelected(stored))

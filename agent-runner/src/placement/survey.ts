@@ -7,7 +7,9 @@ import {
   foldersOf,
   isWithin,
   joinPath,
+  nameOf,
   namesOf,
+  parentOf,
   toFsPath,
   toRawPath,
   type RawPath,
@@ -15,6 +17,7 @@ import {
 import { blobId, MODE } from "../git/tree.ts";
 import type { Home } from "../machine/home.ts";
 import { Failure } from "../protocol/failure.ts";
+import { roleOfStored } from "../protocol/setup.ts";
 import type { SourceListing } from "../sources/listing.ts";
 import { hasWal } from "../sources/read-database.ts";
 import { isGone } from "../sources/read-once.ts";
@@ -97,28 +100,50 @@ export function holdsEntry(
   return !(size % SMALLEST_PAGE === 0 && hasWal(location));
 }
 
-/** The owner's config follows this link, so it is neither replaced nor written through. */
+/** A link that is followed is never replaced. `throughFollowedLink` has not found this one safe to write through. */
 function findBehindLink(placed: Placed): Finding {
   const stats = fs.statSync(toFsPath(placed.location), { throwIfNoEntry: false });
   if (stats && holdsEntry(placed, stats)) return "unchanged";
-  const cause = "it lies outside the target, behind a followed link; restore it to another folder";
+  const cause = stats
+    ? "it lies behind a link that a restore may not write through; remove the link, or restore to another folder"
+    : "it lies behind a link that leads nowhere or may not be written through; make what the link leads to, or remove the link";
   return { cause, isLinked: stats !== undefined };
 }
 
-/** A followed link's folder is a source of its own, so what it has lost goes back into it. */
+/** A restore can make links within a set-up, and none of them may open a way to a tool's settings. */
+function isOnlyInstructions(location: RawPath, stored: RawPath, listings: SourceListing[]) {
+  return listings
+    .filter(({ source }) => source.policy === "setup")
+    .flatMap(({ source, folder, links }) => [
+      { path: folder, target: toRawPath(realPath(source.path)) },
+      ...links,
+    ])
+    .filter(({ target }) => isWithin(location, target))
+    .map(({ path, target }) => path + location.slice(target.length))
+    .every((name) => name === stored || roleOfStored(name) === "instructions");
+}
+
+/** A link that this agent's backups read through is the owner's own, so a file goes back to where it was read. */
 export function throughFollowedLink(
   placed: Placed,
   listings: SourceListing[],
   guarded: RawPath[],
 ): Placed {
-  const listing = listings.find(({ source }) => source.path === placed.site.target.path);
-  const link = listing?.links.findLast(({ path }) => placed.stored.startsWith(`${path}/`));
-  if (!link?.isFolder) return placed;
-  const depth = namesOf(placed.stored).length - namesOf(link.path).length;
-  const path = joinPath(...namesOf(placed.path).slice(-depth));
-  const location = joinPath(link.target, path);
-  if (guarded.some((folder) => isWithin(location, folder))) return placed;
-  return { ...placed, site: { ...placed.site, root: link.target }, path, location };
+  const { site, stored, mode } = placed;
+  const listing = listings.find(({ source }) => source.path === site.target.path);
+  const link = listing?.links.findLast(({ path, isFolder }) =>
+    isFolder ? stored.startsWith(`${path}/`) : stored === path && mode !== MODE.link,
+  );
+  if (!link) return placed;
+  const depth = namesOf(stored).length - namesOf(link.path).length;
+  const [root, path] = link.isFolder
+    ? [link.target, joinPath(...namesOf(placed.path).slice(-depth))]
+    : [parentOf(link.target), nameOf(link.target)];
+  const location = joinPath(root, path);
+  const isGuarded = guarded.some((folder) => isWithin(location, folder));
+  if (isGuarded || !isOnlyInstructions(location, stored, listings)) return placed;
+  const inSource = { site, path: placed.path, isFolder: link.isFolder };
+  return { ...placed, site: { ...site, root }, path, location, link: inSource };
 }
 
 export function createSurveyor(isFollowed: (stored: RawPath) => boolean) {

@@ -47,7 +47,6 @@ function place({ home, config }: Agent, contents: Contents, writes: Write[], oth
   });
   const plan = placeInTargets(situation, chooseTargets(situation, []), {
     isSelected: (path) => byPath.has(path),
-    followsLinks: true,
     isShared: !!readMembership(home, config.name),
   });
   const steps = plan.steps.map((placed): Step => {

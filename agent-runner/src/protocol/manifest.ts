@@ -96,7 +96,7 @@ const manifestSchema = z.object({
   withheld: z.optional(z.array(z.string())),
   /** The remote that the agent has moved to. No run or restore goes on from this one. */
   movedTo: z.optional(z.string()),
-  /** That move only took it out of a common repo. Any other was from plain to encrypted. */
+  /** That move only changed its place. Any other was from plain to encrypted. */
   isMovedOut: z.optional(z.boolean()),
   /** Set by `remove`, so that a restore of its machine does not start it again. */
   isRemoved: z.optional(z.boolean()),
@@ -128,7 +128,7 @@ export function refuseMoved(manifest: Manifest | null): Manifest | null {
   if (manifest?.movedTo === undefined) return manifest;
   const path = withoutCredentials(manifest.movedTo);
   const [code, place] = manifest.isMovedOut
-    ? (["agent-moved-out", `${path}, and has left this branch`] as const)
+    ? (["agent-moved-out", path] as const)
     : (["agent-moved", `the encrypted repo ${path}, and this plain one is outdated`] as const);
   const message = `"${manifest.agent.name}" has moved to ${place}. Nothing was pushed or restored.`;
   throw new Failure(code, { message, path });

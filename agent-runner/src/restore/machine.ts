@@ -217,7 +217,7 @@ function refuseOtherMembers(machine: string, { planned, request, way, clone }: A
   const takeOver = commandFor(agent, way.url, ...(clone.openers ? ["--identity", identity] : []));
   throw new Failure("restore-refused", {
     message: `${agent} is shared with ${others.join(", ")}, which a take-over would drop.`,
-    remedy: `On ${others.join(" or ")}, run ${steps.join(", then ")}, and then memkeep join here. If no member is left, run: ${takeOver}`,
+    remedy: `On ${others.join(" or ")}, run ${steps.join(", then ")}, and then memkeep join here. If no other machine still has it, run: ${takeOver}`,
   });
 }
 

@@ -146,9 +146,12 @@ export async function prepare(situation: Situation, backup: Backup): Promise<Res
   }
   refuseOthersFolder(situation, targets);
   refuseDeadProject(situation, targets);
-  const plan = placeInTargets(situation, targets, { isSelected, followsLinks: !!request.lost });
-  // An owner who links a tool's file into a dotfiles repo keeps it there.
-  const isInDotfiles = ({ isLinked }: Obstruction) => isLinked && hasSetup(situation);
+  const plan = placeInTargets(situation, targets, { isSelected });
+  // An owner who links a tool's file into a dotfiles repo keeps it there, unless that very text is asked for.
+  const isAskedFor =
+    request.lost || request.overwrite || (request.at ?? request.only) !== undefined;
+  const isInDotfiles = ({ isLinked }: Obstruction) =>
+    isLinked && hasSetup(situation) && !isAskedFor;
   const placed = [
     ...keepNewer(situation, backup, plan.steps),
     ...plan.unwritten.filter(isInDotfiles).map((each): Step => ({ ...each, action: "keep" })),

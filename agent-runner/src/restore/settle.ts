@@ -46,9 +46,11 @@ function readPresent({ location }: Step): (TreeEntry & { bytes: Buffer }) | null
 
 /** The step that writes the same version beside the file, under the name that `stored` has. */
 function asCopy(step: Step, stored: RawPath): Step {
-  const path = joinPath(parentOf(step.path), unescapePath(nameOf(stored)));
-  const location = joinPath(step.site.root, path);
-  return { ...step, stored, path, location, action: "create", besideOf: step.path };
+  // Backups read nothing that lies beside a linked file, so the copy goes beside the link.
+  const { site, path: besideOf } = step.link?.isFolder === false ? step.link : step;
+  const path = joinPath(parentOf(besideOf), unescapePath(nameOf(stored)));
+  const location = joinPath(site.root, path);
+  return { ...step, site, stored, path, location, action: "create", besideOf, link: undefined };
 }
 
 /** The name for a conflict copy, and whether an earlier attempt has written it already. */

@@ -47,12 +47,14 @@ function printStep(step: Step): void {
   const label: Span = [action === "create" ? "green" : "yellow", wordFor(step).padEnd(9)];
   const remarks = [
     action === "keep" && "it has changed since the backup",
+    step.isLinked && "it lies behind a link, which is left as it is",
+    step.link && `through a link, in ${toTextPath(step.location)}`,
     besideOf && `the backup's version of ${toTextPath(besideOf)}, which could not be merged`,
     linkText && `a link to ${toTextPath(linkText)}`,
     isRenamed && `this disk takes ${toTextPath(stored)} for another file's name`,
   ].filter(Boolean);
   const remark = remarks.length > 0 ? ` (${remarks.join("; ")})` : "";
-  print("    ", label, ` ${toTextPath(path)}`, ["dim", remark]);
+  print("    ", label, ` ${toTextPath(step.link?.path ?? path)}`, ["dim", remark]);
 }
 
 function printTarget({ steps }: Restoration, target: Target, listsAll: boolean): void {

@@ -11,7 +11,7 @@ import { type Check, fine, warning } from "../machine/check.ts";
 import type { Home } from "../machine/home.ts";
 import { readMembership } from "../machine/membership.ts";
 import { asFailure, usage } from "../protocol/failure.ts";
-import { listMembers } from "../protocol/members.ts";
+import { listMembers, type Member } from "../protocol/members.ts";
 import { isSamePlace } from "../protocol/remote-url.ts";
 import { plural, shellCommand } from "../protocol/text.ts";
 import { readConnection } from "../reporting/dashboard.ts";
@@ -179,7 +179,7 @@ export async function planEncryption(
   throw needsRecoveryKey();
 }
 
-function listOtherMembers(home: Home, agent: string) {
+export function listOtherMembers(home: Home, agent: string) {
   const membership = readMembership(home, agent);
   return membership
     ? listMembers(membership.chain).filter(({ key }) => key !== membership.key)
@@ -190,15 +190,22 @@ function listOtherMembers(home: Home, agent: string) {
 export const listOtherOpeners = (home: Home, agent: string) =>
   listOtherMembers(home, agent).filter(({ ageKey }) => ageKey);
 
+export function inviteAgain(agent: string, { name, role }: Member): string {
+  const guest = role === "guest" ? ["--guest"] : [];
+  const remove = shellCommand("memkeep", "members", agent, "--remove", name);
+  return `${remove} && ${shellCommand("memkeep", "invite", agent, "--name", name, ...guest)}`;
+}
+
 /** Whoever joined while the agent was plain has no key to it. */
 function warnOfLockedOut(home: Home, agent: string): Check[] {
-  return listOtherMembers(home, agent).flatMap(({ name, role, ageKey }) => {
-    if (ageKey) return [];
-    const remove = shellCommand("memkeep", "members", agent, "--remove", name);
-    const guest = role === "guest" ? ["--guest"] : [];
-    const invite = shellCommand("memkeep", "invite", agent, "--name", name, ...guest);
-    const message = `"${name}" shares ${agent} and has no key, so its backups stop until it joins again.`;
-    return warning("members", message, `Once ${agent} is encrypted, run: ${remove} && ${invite}`);
+  return listOtherMembers(home, agent).flatMap((member) => {
+    if (member.ageKey) return [];
+    const message = `"${member.name}" shares ${agent} and has no key, so its backups stop until it joins again.`;
+    return warning(
+      "members",
+      message,
+      `Once ${agent} is encrypted, run: ${inviteAgain(agent, member)}`,
+    );
   });
 }
 

@@ -1,18 +1,23 @@
-/** `add` for an agent that is to be encrypted, or to leave its branch, and takes its history along. */
+/** `add` for an agent that is to be encrypted, or to change its repo. */
 import fs from "node:fs";
 import path from "node:path";
 import { carryHistory, fetchHistory, markMoved } from "../backup/move.ts";
+import { loadState } from "../backup/state.ts";
 import type { AgentConfig } from "../config/config.ts";
 import { remoteOf } from "../hosts/transport.ts";
+import { warning } from "../machine/check.ts";
 import { readIfPresent, writeAtomically } from "../machine/files.ts";
 import { type Home, agentStateDir } from "../machine/home.ts";
 import { readMachine } from "../machine/identity.ts";
 import { withAgentLock } from "../machine/lock.ts";
+import { membershipOf } from "../machine/membership.ts";
 import { usage } from "../protocol/failure.ts";
 import { branchOf, isSamePlace, withoutCredentials } from "../protocol/remote-url.ts";
 import { shellCommand } from "../protocol/text.ts";
 import type { BackupRemote } from "../repository/transfer.ts";
+import { printChecks } from "../terminal/check-view.ts";
 import { print } from "../terminal/output.ts";
+import { inviteAgain, listOtherMembers } from "./encryption.ts";
 import { saveAgent } from "./register.ts";
 
 export const moveCommand = (agent: string) =>
@@ -37,30 +42,69 @@ function keepTransport(home: Home, before: AgentConfig, dir: string): BackupRemo
 /** Where the agent is to go. The remote is null for a repo that is still to be created. */
 type Goal = Pick<AgentConfig, "encryption"> & { remote: string | null };
 
-export const needsMove = (before: AgentConfig, { encryption, remote }: Goal) =>
-  (!before.encryption && !!encryption) ||
-  (!!branchOf(before.remote) && (remote === null || !isSamePlace(before.remote, remote)));
+const isEncrypting = (before: AgentConfig, goal: Goal) => !before.encryption && !!goal.encryption;
 
-function printMove(before: AgentConfig, { remote, encryption }: AgentConfig, isMarked: boolean) {
-  const [from, to] = [before.remote, remote].map(withoutCredentials);
-  print(`The history of ${before.name} is now in ${to}${encryption ? ", encrypted" : ""}.`);
-  const warn = (text: string) => print(["yellow", "warning"], ` ${from} ${text}`);
-  if (!branchOf(before.remote))
-    warn(
-      "still holds it in the clear. Delete that repo once a restore from the new one has worked.",
-    );
-  else if (isMarked)
+export const isMove = (before: AgentConfig, goal: Goal) =>
+  isEncrypting(before, goal) || goal.remote === null || !isSamePlace(before.remote, goal.remote);
+
+/** From a repo of its own, an agent otherwise starts its history anew, unless that would leave others or their changes behind. */
+const alwaysCarries = (before: AgentConfig, goal: Goal) =>
+  isEncrypting(before, goal) || (!!branchOf(before.remote) && isMove(before, goal));
+
+const warnOf = ({ remote }: AgentConfig, text: string) =>
+  print(["yellow", "warning"], ` ${withoutCredentials(remote)} ${text}`);
+
+function printMove(before: AgentConfig, after: AgentConfig, isMarked: boolean) {
+  const [from, to] = [before.remote, after.remote].map(withoutCredentials);
+  print(`The history of ${before.name} is now in ${to}${after.encryption ? ", encrypted" : ""}.`);
+  if (branchOf(before.remote) && isMarked)
     print(
       `${from} now holds only a mark. The host keeps what it replaced until its next clean-up.`,
     );
-  else
-    warn(
+  else if (branchOf(before.remote))
+    warnOf(
+      before,
       "may still hold the history. If it is not the new place under another name, delete that branch, and not the repo.",
     );
-  if (!isMarked)
-    print(
-      "It could not be marked as moved, so an old copy of this machine would still push to it.",
+  else if (isEncrypting(before, after))
+    warnOf(
+      before,
+      "still holds it in the clear. Delete that repo once a restore from the new one has worked.",
     );
+  if (!isMarked)
+    print(`${from} is not marked as moved, so an old copy of this machine would still push to it.`);
+}
+
+/** The other machines have the old address in their configs, and guests in their invitations. */
+function listLeftBehind(home: Home, { name, remote }: AgentConfig, isMarked: boolean) {
+  const fate = isMarked
+    ? "so its backups stop"
+    : "and nothing stops it there. Unless both lead to one repo, its notes no longer reach this machine";
+  const follow = shellCommand("memkeep", "add", name, "--remote", withoutCredentials(remote));
+  return listOtherMembers(home, name).map((member) =>
+    warning(
+      "members",
+      `"${member.name}" still has the old address, ${fate}.`,
+      member.role === "member"
+        ? `On that machine, run: ${follow}`
+        : `It needs a new invitation. Run: ${inviteAgain(name, member)}`,
+    ),
+  );
+}
+
+function warnOfLostText({ name, remote }: AgentConfig) {
+  const from = withoutCredentials(remote);
+  const command = shellCommand(
+    "memkeep",
+    "restore",
+    name,
+    "--lost",
+    "--set-aside",
+    "--remote",
+    from,
+  );
+  const message = `A loss is open, and the lost text stays in ${from}.`;
+  printChecks([warning("loss", message, `To bring it back, run: ${command}`)]);
 }
 
 /**
@@ -72,26 +116,36 @@ export function moveAgent(
   before: AgentConfig,
   goal: Goal,
   settleRepo: () => Promise<AgentConfig>,
-): Promise<AgentConfig> {
+): Promise<{ config: AgentConfig; carries?: boolean | undefined }> {
   const agent = { home, machine: readMachine(home), config: before };
   const keys = path.join(agentStateDir(home, before.name), "former-key");
-  const isEncrypting = !before.encryption && !!goal.encryption;
+  const encrypts = isEncrypting(before, goal);
   return withAgentLock(home, before.name, async () => {
-    const history = await fetchHistory(agent, isEncrypting);
+    const fetched = await fetchHistory(agent, encrypts);
+    const history = fetched === "marked" ? null : fetched;
     if (history && goal.remote !== null && isSamePlace(goal.remote, before.remote))
       throw needsNewRepo(before);
     const transport = keepTransport(home, before, keys);
     const config = await settleRepo();
-    if (!needsMove(before, config)) return config;
-    const carried = history && (await carryHistory(agent, config, history.commit));
+    if (!isMove(before, config)) return { config };
+    const { seen, lost } = loadState(agent);
+    const isShared = !!membershipOf(agent);
+    const carries = alwaysCarries(before, config) || isShared || history?.hasWaiting;
+    const carried = history && carries ? await carryHistory(agent, config, history.commit) : null;
     // The mark comes before the config, so that a crash leaves an agent that is stopped, and not one that pushes in the clear.
     const isMarked =
       !isSamePlace(config.remote, before.remote) &&
-      (carried ? !carried.mayBeSamePlace : isEncrypting) &&
+      (carried ? !carried.mayBeSamePlace : encrypts) &&
       (await markMoved(agent, transport, config, history?.tip ?? null).catch(() => false));
     await saveAgent(home, config);
     carried?.keepState();
+    if (fetched === "marked") return { config, carries };
     if (carried) printMove(before, config, isMarked);
-    return config;
+    else if (lost.length > 0) warnOfLostText(before);
+    if (seen && !history?.tip)
+      warnOf(before, "does not give this agent's backup. Any change that only it has stays there.");
+    // Encrypting has told them already that they have no key.
+    if (isShared && !encrypts) printChecks(listLeftBehind(home, config, isMarked));
+    return { config, carries };
   }).finally(() => fs.rmSync(keys, { recursive: true, force: true }));
 }
