@@ -1,8 +1,9 @@
 /** `add --remote` for an agent that has a repo of its own, and other machines or changes that wait. */
 import fs from "node:fs";
 import { expect, it } from "vitest";
+import { exposureOf } from "../../agent-runner/src/reporting/outbox.ts";
 import { deleted } from "../support/agent.ts";
-import { IS_ENCRYPTED_RUN, recoveryKey } from "../support/age.ts";
+import { IS_ENCRYPTED_RUN, makeKey } from "../support/age.ts";
 import { git, TestRemote } from "../support/git.ts";
 import { lessons } from "../support/prose.ts";
 import { founded, NO_TRIGGERS, NOTE, Peer, shared, TARGETS } from "./support.ts";
@@ -65,6 +66,16 @@ it("leaves no mark in a history that has replaced the backup", async () => {
   expect([ref(remote.dir), next.files()]).toEqual([ref(other.dir), desk.sources()]);
 });
 
+it("leaves a repo that others can read, and pushes no mark there", async () => {
+  const [{ desk, remote }, next] = [await shared(), new TestRemote()];
+  const home = { userDir: desk.home, configDir: "", stateDir: desk.statePath() };
+  exposureOf(home, "scout").write("internal");
+  const before = git(remote.dir, "rev-parse", "HEAD");
+  const { status, stdout } = await moveTo(desk, next.dir);
+  expect([status, git(remote.dir, "rev-parse", "HEAD")]).toEqual([0, before]);
+  expect(stdout).toMatch(/"laptop".*nothing stops it/);
+});
+
 it("takes the history of an agent that is not shared along while an edit waits", async () => {
   const [{ desk, remote }, next] = [await founded(), new TestRemote()];
   remote.commit({ "memory/web.md": "From the web.\n" });
@@ -86,10 +97,10 @@ it("offers a command that ends a loss whose text stays in the old repo", async (
 
 if (IS_ENCRYPTED_RUN)
   it("gives the new repo to no key that another member has just withdrawn", async () => {
-    const [{ desk, laptop, remote }, next, key] = [await shared(), new TestRemote(), recoveryKey()];
+    const [{ desk, laptop, remote }, next, key] = [await shared(), new TestRemote(), makeKey()];
     await desk.must(["recipients", "scout", "--add", key.recipient]);
     await laptop.sync();
-    await laptop.must(["recipients", "scout", "--remove", key.recipient]);
+    await laptop.must(["recipients", "scout", "--withdraw", key.recipient]);
     await moveTo(desk, next.dir);
     expect(fs.readFileSync(desk.configPath("scout"), "utf8")).not.toContain(key.recipient);
     // The first commit is the move's own, so no earlier one is there for the key to open.
