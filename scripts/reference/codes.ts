@@ -147,12 +147,12 @@ const COMMAND_FAILURES: Record<
     "Mend what is listed, and restore again.",
   ],
   "purge-refused": [
-    "The text is in no snapshot, or is still in the newest.",
+    "The exact text is in no snapshot, or is still in the newest or in a rule of the config.",
     "Check the text, or take it out of the notes.",
   ],
   "purge-incomplete": [
-    "The purge is done, and another ref of the repo still has the text.",
-    "Delete the refs that it names.",
+    "The purge is done, and the text is still there in another letter case or spelling, or under another ref.",
+    "Purge the other spellings, and delete the refs that it names.",
   ],
   "invite-refused": [
     "The invitation is cut short, expired, used, or for another repo.",

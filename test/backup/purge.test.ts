@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import fs from "node:fs";
 import { describe, expect, it } from "vitest";
+import { hasText } from "../../agent-runner/src/backup/purge-check.ts";
 import { BOARD, LESSON, TestAgent } from "../support/agent.ts";
 import { git, TestRemote } from "../support/git.ts";
 import { TestMachine } from "../support/machine.ts";
@@ -76,6 +77,68 @@ describe("purge", () => {
     agent.write({ "tracker/board.md": `- [ ] Call ${SECRET}\n` });
     const { output: board } = await agent.run("board");
     expect([board.includes("text that was purged"), board.includes(SECRET)]).toEqual([true, false]);
+  });
+
+  it("marks a text that JSON wrote with escapes, and an old disk then holds every spelling", async () => {
+    const facts = (name: string) => ({ "memory/facts.json": `{"customer": "${name}"}\n` });
+    const agent = await TestAgent.backedUp({ ...BOARD, ...facts("J\\u00fcrgen M\\u00FCller") });
+    const image = agent.copyHome();
+    expect((await purge(agent, "Jürgen Müller")).stderr).toContain("text, in memory/facts.json");
+    agent.write(facts("number 7"));
+    expect((await purge(agent, "Jürgen Müller")).stdout).toContain("is gone");
+    expect(isInRemote(agent, "rgen M")).toBe(false);
+    image.write({ "memory/late.md": "Jürgen Müller pays late.\n" });
+    const { held, notices } = await image.backup();
+    expect(held.map(({ reason }) => reason)).toEqual(["purged", "purged"]);
+    expect(notices.map(({ code }) => code)).not.toContain("history-rewound");
+  });
+
+  it("names each file in which search or the guard would still find the text", async () => {
+    const log = "An entry.\n".repeat(500);
+    const agent = await TestAgent.backedUp({ ...BOARD, [NOTE]: note(SECRET), "memory/a.log": log });
+    agent.write({ "memory/a.log": log + SECRET.toUpperCase() });
+    await agent.backup();
+    agent.write({ [NOTE]: CLEAN, "memory/a.log": log, "memory/b.md": "marma\u00adlade\u20134711" });
+    for (const { status, output } of [await purge(agent), await purge(agent)]) {
+      expect([status, output.includes("gone")]).toEqual([1, false]);
+      expect(output).toContain("letter case or spelling, in memory/a.log, memory/b.md.");
+    }
+    expect(isInRemote(agent)).toBe(false);
+  });
+
+  it.each<[string, Buffer, boolean]>([
+    ["wrapped", Buffer.from("Ask Jürgen\r\n  Müller."), true],
+    ["in UTF-32", Buffer.from([..."Jürgen Müller"].join("\0\0\0")), true],
+    ["escaped, in capitals", Buffer.from("J\\u00dcRGEN\\tM\\u00dcLLER"), true],
+    ["as words that lie apart", Buffer.from("Jürgen met Müller."), false],
+  ])("checks for a text that is %s", (_, content, isFound) => {
+    expect(hasText(content, "Jürgen Müller")).toBe(isFound);
+  });
+
+  it("takes out a file's name that an earlier purge has recorded", async () => {
+    const name = "memory/customer-zorblax.md";
+    const agent = await TestAgent.backedUp({ ...BOARD, ...LESSON, [name]: "Zorblax pays late.\n" });
+    const image = agent.copyHome();
+    agent.write({ [name]: null });
+    expect((await purge(agent, "Zorblax")).stderr).toContain(`or spelling, in ${name}.`);
+    expect((await purge(agent, "zorblax")).stdout).toContain("is gone");
+    expect(await agent.backup()).toMatchObject({ status: 0, notices: [] });
+    // A machine that slept through both purges has the file under its old name only.
+    const codes = (await image.backup()).notices.map(({ code }) => code);
+    expect(codes.filter((code) => /^(purge|history)-/.test(code))).toEqual([]);
+    expect(isInRemote(agent, "orblax")).toBe(false);
+  });
+
+  it("names the rule of the config that has the text", async () => {
+    const agent = await leaked();
+    agent.write({ [NOTE]: CLEAN });
+    const config = agent.machine.path(".config/memkeep/agents/scout.toml");
+    const settings = fs.readFileSync(config, "utf8");
+    fs.writeFileSync(config, `exclude = ["/memory/${SECRET}.md"]\n${settings}`);
+    expect((await purge(agent)).stderr).toContain("in the config, under exclude,");
+    fs.writeFileSync(config, `exclude = ["/memory/marma*.md"]\n${settings}`);
+    await purged(agent);
+    expect(isInRemote(agent)).toBe(false);
   });
 
   it("moves the agent's tags along", async () => {

@@ -24,6 +24,11 @@ const QUIET = { status: 0, notices: [], gone: { files: [] } };
 const LOG = { "tracker/log.md": logOf("log", 40) };
 const STATUS = Array.from({ length: 24 }, (_, n) => `- PR #${n + 1} is still open.\n`).join("");
 
+const INDEX = "memory/MEMORY.md";
+const indexOf = (entry: (n: number) => string) => [0, 1, 2].map((n) => `- ${entry(n)}\n`).join("");
+const LINKS = indexOf((n) => `[Topic ${n}](lesson-${n}.md): read it before step ${n}`);
+const INDEXED = { ...lessons(30), [INDEX]: LINKS };
+
 describe("a loss", () => {
   it.each([
     [23, 60],
@@ -69,6 +74,21 @@ describe("a loss", () => {
       { ...LESSON, ...LOG, ...lessons(20, { folder: "tracker/briefs" }) },
       deleted({ ...BOARD, ...LOG }),
     ],
+    ["a small index emptied", INDEXED, { [INDEX]: "" }],
+    ["a small index blanked", INDEXED, { [INDEX]: " \r\n" }],
+    [
+      "an index of wiki links deleted",
+      { ...INDEXED, [INDEX]: indexOf((n) => `[[Lesson-${n}|topic]]`) },
+      { [INDEX]: null },
+    ],
+    [
+      "an index deleted that repeats its notes' words",
+      {
+        ...INDEXED,
+        [INDEX]: indexOf((n) => `lesson-${n}.md ${lessons(3)[`memory/lesson-${n}.md`]}`),
+      },
+      { [INDEX]: null },
+    ],
     ["a quarter of the other files deleted", { ...lessons(20), ...data(20) }, deleted(data(5))],
   ])("is %s, and the backup keeps what went", async (_, files, damage) => {
     const agent = await GuardedAgent.backedUp({ ...BOARD, ...files });
@@ -105,6 +125,12 @@ describe("a loss", () => {
     expect(gone.files).toContainEqual(
       expect.objectContaining({ path: "memory/handoff.md", level: "loss" }),
     );
+  });
+
+  it("is a small index deleted while some of its notes remain", async () => {
+    const agent = await GuardedAgent.backedUp({ ...BOARD, ...INDEXED });
+    const run = await agent.backup({ [INDEX]: null, ...deleted(lessons(2)) });
+    expect(run).toMatchObject({ ...LOSS, held: [{ path: INDEX }] });
   });
 
   it("names the commit from before the wipe, whatever is deleted later", async () => {
@@ -240,6 +266,19 @@ describe("tidying", () => {
       LESSON,
       { ...deleted(BOARD), "tracker/tasks.md": BOARD["tracker/board.md"] },
     ],
+    ["rewriting the index", INDEXED, { [INDEX]: indexOf((n) => `See [[lesson-${n}]].`) }],
+    ["renaming the index", INDEXED, { [INDEX]: null, "memory/INDEX.md": LINKS }],
+    [
+      "renaming and rewording the index",
+      INDEXED,
+      { [INDEX]: null, "memory/INDEX.md": indexOf((n) => `See [[lesson-${n}]].`) },
+    ],
+    ["deleting an index along with its notes", INDEXED, { [INDEX]: null, ...deleted(lessons(3)) }],
+    [
+      "deleting a MEMORY.md that lists no note",
+      { ...INDEXED, [INDEX]: "Pin it.\n" },
+      { [INDEX]: null },
+    ],
     ["deleting 14 of 60 short notes", lessons(60), deleted(lessons(14))],
     ["deleting most of under 1 KB", notes(5), deleted(notes(4))],
     ["rewriting the only sentence", LESSON, { "memory/lesson.md": "Pin it." }],
@@ -279,6 +318,12 @@ describe("tidying", () => {
     expect(await agent.backup({}, 3 * DAY)).toMatchObject(QUIET);
     agent.write({ "memory/lesson-8.md": "" });
     expect(await agent.backup({}, 4 * DAY)).toMatchObject(QUIET);
+  });
+
+  it("that the owner asked for may take the index away", async () => {
+    const agent = await GuardedAgent.backedUp({ ...BOARD, ...INDEXED });
+    agent.writeAsAsked({ [INDEX]: null });
+    expect(await agent.backup()).toMatchObject(QUIET);
   });
 
   it("that the owner asked for excuses no other text of the same notes", async () => {

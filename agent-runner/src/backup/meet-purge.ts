@@ -4,7 +4,15 @@
  */
 import fs from "node:fs";
 import path from "node:path";
-import { inferPurged, markedPath, tracesOf, withMarks, type Versions } from "../core/marks.ts";
+import {
+  earlierNamesOf,
+  inferPurged,
+  MARK,
+  markedPath,
+  tracesOf,
+  withMarks,
+  type Versions,
+} from "../core/marks.ts";
 import { asRawPath, toRawPath, toTextPath } from "../git/repo-path.ts";
 import { blobId, isRegular } from "../git/tree.ts";
 import { listIfPresent, writeAtomically } from "../machine/files.ts";
@@ -93,27 +101,33 @@ export async function cleanMachine(request: RunRequest, repo: Repository, purge:
   updateState(request, { purges: record.purges, purgedPaths: record.purgedPaths });
 }
 
-/** Each version of the recorded files, and the names and messages of the commits, less what `known` has. */
+/** Each version of the recorded files, also under their earlier names, and the names and messages of the commits, less what `known` has. */
 async function* readMarkable(
   repo: Repository,
   tips: string[],
   record: PurgeRecord,
   known?: string,
 ) {
-  const paths = (record.purgedPaths ?? []).map(toRawPath);
-  const list = async (tip: string) =>
-    [...(await listVersions(repo, tip, paths))].flatMap(([name, versions]) =>
+  const recorded = record.purgedPaths ?? [];
+  const list = async (tip: string, paths: string[]) =>
+    [...(await listVersions(repo, tip, paths.map(toRawPath)))].flatMap(([name, versions]) =>
       versions.flatMap(({ mode, id }) => (isRegular(mode) ? { path: toTextPath(name), id } : [])),
     );
-  const skipped = new Set((known ? await list(known) : []).map(({ id }) => id));
+  const skipped = new Set((known ? await list(known, recorded) : []).map(({ id }) => id));
   for (const tip of tips) {
     if (known && (await repo.descendsFrom(known, tip))) continue;
-    const versions = (await list(tip)).filter(({ id }) => !skipped.has(id));
+    const args = ["log", "--reverse", "--name-only", "--no-renames", "--format=%B", tip, "--"];
+    const outline = await repo.output(args, { config: { "core.quotePath": "false" } });
+    const names = outline.toString();
+    const earlier = recorded
+      .filter((name) => name.includes(MARK))
+      .flatMap((name) => names.match(earlierNamesOf(name)) ?? []);
+    const versions = (await list(tip, [...recorded, ...earlier])).filter(
+      ({ id }) => !skipped.has(id),
+    );
     // A new machine lacks the old versions of large files, and the purge may have taken them from the remote.
     const sizes = await repo.readSizes(versions.map(({ id }) => id));
     yield* repo.readBlobs(versions.filter((_, index) => !Number.isNaN(sizes[index])));
-    const args = ["log", "--reverse", "--name-only", "--no-renames", "--format=%B", tip, "--"];
-    const outline = await repo.output(args, { config: { "core.quotePath": "false" } });
     yield [{ path: "" }, outline] as [{ path: string }, Buffer];
   }
 }

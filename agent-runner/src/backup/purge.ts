@@ -5,11 +5,13 @@
 import { readValidConfigs } from "../config/config.ts";
 import { markedPath, tracesOf, withMarks } from "../core/marks.ts";
 import type { RefMove } from "../git/remote.ts";
-import { toTextPath } from "../git/repo-path.ts";
+import { toRawPath, toTextPath, type RawPath } from "../git/repo-path.ts";
 import { MODE } from "../git/tree.ts";
+import { configPath } from "../machine/home.ts";
 import { withAgentLock } from "../machine/lock.ts";
 import { rememberTraces } from "../machine/purged.ts";
 import { Failure } from "../protocol/failure.ts";
+import { MANIFEST_PATH } from "../protocol/manifest.ts";
 import { redact } from "../protocol/redact.ts";
 import { listSome } from "../protocol/text.ts";
 import { readOuter } from "../repository/encrypted/open.ts";
@@ -20,19 +22,37 @@ import { withLastBackup } from "./last-backup.ts";
 import { withOwnFiles } from "./manifest.ts";
 import { cleanMachine, openSetAside } from "./meet-purge.ts";
 import { commitTree } from "./own-push.ts";
+import { findInHistory, hasText } from "./purge-check.ts";
 import { openCommit } from "./put-back.ts";
 import { carryAlone, fetchOtherRefs, pushCommit } from "./remote.ts";
 import type { LocalAgent, RunRequest } from "./request.ts";
 import { loadState, requireSeen, updateState } from "./state.ts";
 import { signerOf } from "./vouch.ts";
 
-async function refuseAtTip(repo: Repository, tip: string, texts: string[]): Promise<void> {
+const shown = (path: RawPath, texts: string[]) => redact(toTextPath(markedPath(path, texts)));
+
+async function refuseAtTip(request: RunRequest, repo: Repository, tip: string, texts: string[]) {
+  const has = (content: Buffer) => withMarks(content, texts) !== content;
+  const keysWithText = (fields: object) =>
+    Object.entries(fields).flatMap(([key, value]) =>
+      has(Buffer.from(JSON.stringify(value ?? null))) ? key : [],
+    );
+  const rules = keysWithText(request.config.rules);
+  if (rules.length > 0) {
+    throw new Failure("purge-refused", {
+      message: `The text is in the config, under ${listSome(rules)}, and each backup records those rules. Nothing was purged.`,
+      remedy: `Reword the rule in ${configPath(request.home, request.config.name)}, such as with * in the text's place, then run this again.`,
+    });
+  }
   const files = Array.from(await repo.readTree(tip), ([path, entry]) => ({ path, ...entry }));
   const holders: string[] = [];
   const blobs = files.filter(({ mode }) => mode !== MODE.submodule);
   for await (const [{ path }, content] of repo.readBlobs(blobs))
-    if (markedPath(path, texts) !== path || withMarks(content, texts) !== content)
-      holders.push(redact(toTextPath(markedPath(path, texts))));
+    if (path === MANIFEST_PATH && has(content)) {
+      // The purge itself writes `purgedPaths` anew.
+      const keys = keysWithText({ ...(await repo.readManifest(tip)), purgedPaths: [] });
+      holders.push(...keys.map((key) => `"${key}" of ${MANIFEST_PATH}`));
+    } else if (markedPath(path, texts) !== path || has(content)) holders.push(shown(path, texts));
   if (holders.length === 0) return;
   throw new Failure("purge-refused", {
     message: `The newest backup still has that text, in ${listSome(holders)}. Nothing was purged.`,
@@ -41,18 +61,16 @@ async function refuseAtTip(repo: Repository, tip: string, texts: string[]): Prom
 }
 
 /** Sorts the remote's other refs into the agent's tags, which move, and the rest that have the text. */
-async function planRefs(request: RunRequest, repo: Repository, texts: string[], { ids }: Rewrite) {
-  const tip = requireSeen(request);
+async function planRefs(request: RunRequest, repo: Repository, text: string, { ids }: Rewrite) {
+  const [tip, texts] = [requireSeen(request), [text]];
   const [tags, holders]: [RefMove[], string[]] = [[], []];
-  const others: { name: string; id: string; inner: string }[] = [];
   for (const { name, id } of await fetchOtherRefs(request, repo, tip.branch)) {
     const commit = await repo.resolveCommit(id);
     if (!commit) continue;
     const inner = request.config.encryption ? await openCommit(request, repo, commit) : commit;
     // What no key here opens may be this agent's, from before a take-over.
     const lockedFor = inner ? null : (await readOuter(repo, commit))?.manifest.agent.name;
-    if (lockedFor === request.config.name || texts.some((text) => name.includes(text)))
-      holders.push(name);
+    if (lockedFor === request.config.name || hasText(Buffer.from(name), text)) holders.push(name);
     else if (
       inner &&
       name.startsWith("refs/tags/") &&
@@ -62,13 +80,11 @@ async function planRefs(request: RunRequest, repo: Repository, texts: string[], 
       if (marked && inner !== commit) ids.set(commit, await carryAlone(request, repo, marked));
       const to = await rewriteRef(repo, id, ids, texts);
       if (to !== id) tags.push({ name, id, to });
-    } else if (inner) others.push({ name, id, inner });
+    } else if (inner) {
+      const { isFound } = await findInHistory(repo, [inner], text);
+      if (isFound || (await rewriteRef(repo, id, new Map(), texts)) !== id) holders.push(name);
+    }
   }
-  const tips = others.map(({ inner }) => inner);
-  const changed = (await rewriteHistory(repo, tips, texts, request.onProgress)).ids;
-  for (const { name, id, inner } of others)
-    if (changed.has(inner) || (await rewriteRef(repo, id, changed, texts)) !== id)
-      holders.push(name);
   return { tags, holders };
 }
 
@@ -77,13 +93,18 @@ export type PurgePlan = Awaited<ReturnType<typeof planPurge>>;
 export async function planPurge(request: RunRequest, text: string) {
   const { repo } = await openCache(request.home, request.config.name);
   const [tip, texts] = [requireSeen(request), [text]];
-  await refuseAtTip(repo, tip.commit, texts);
+  await refuseAtTip(request, repo, tip.commit, texts);
   const bundles = await openSetAside(request, repo);
   const owned = [tip.commit, ...bundles.values()].filter((commit) => commit !== null);
   const rewrite = await rewriteHistory(repo, owned, texts, request.onProgress);
   const purgedPaths = [...rewrite.paths].map(toTextPath).map(redact);
-  const refs = await planRefs(request, repo, texts, rewrite);
-  return { ...rewrite, ...refs, tip, texts, purgedPaths, bundles };
+  request.onProgress("Looking for other spellings");
+  const rewritten = owned.map((commit) => rewrite.ids.get(commit) ?? commit);
+  const { paths, isInMessage } = await findInHistory(repo, rewritten, text);
+  const missed = paths.map((path) => shown(path, texts));
+  if (isInMessage) missed.push("a commit message");
+  const refs = await planRefs(request, repo, text, rewrite);
+  return { ...rewrite, ...refs, tip, texts, purgedPaths, missed, bundles };
 }
 
 /** Takes the text for that of a purge which this machine could not work out. False if there was none. */
@@ -96,14 +117,15 @@ export function learnPurged(agent: LocalAgent, text: string): boolean {
 
 /** The machine's other agents whose history has the text, or cannot be read. One secret is often in several. */
 export async function listOtherHolders(request: RunRequest, text: string): Promise<string[]> {
-  const { home, machine, onProgress } = request;
+  const { home, machine } = request;
   const holders: string[] = [];
   for (const config of readValidConfigs(home)) {
     const agent = { home, machine, config };
-    const hasText = async (repo: Repository, tip: string) =>
-      (await rewriteHistory(repo, [tip], [text], onProgress)).count > 0;
-    const look = async () => !!loadState(agent).seen && withLastBackup(agent, hasText);
+    const isIn = async (repo: Repository, tip: string) =>
+      (await findInHistory(repo, [tip], text)).isFound;
+    const look = async () => !!loadState(agent).seen && withLastBackup(agent, isIn);
     if (config.name === request.config.name) continue;
+    request.onProgress(`Reading the backup of ${config.name}`);
     if (await withAgentLock(home, config.name, look).catch(() => true)) holders.push(config.name);
   }
   return holders;
@@ -113,9 +135,10 @@ export async function purge(request: RunRequest, plan: PurgePlan): Promise<void>
   const { repo } = await openCache(request.home, request.config.name);
   const { tip, texts, ids, tags } = plan;
   const [tree, manifest] = [await repo.readTree(tip.commit), await repo.readManifest(tip.commit)];
+  const earlier = (manifest?.purgedPaths ?? []).map((path) => shown(toRawPath(path), texts));
   const record = {
     purges: (manifest?.purges ?? 0) + 1,
-    purgedPaths: [...new Set([...(manifest?.purgedPaths ?? []), ...plan.purgedPaths])].sort(),
+    purgedPaths: [...new Set([...earlier, ...plan.purgedPaths])].sort(),
   };
   const contents = manifest ? withOwnFiles(tree, { ...manifest, ...record }, new Map()) : [];
   const parent = ids.get(tip.commit) ?? tip.commit;

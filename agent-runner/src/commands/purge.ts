@@ -1,5 +1,6 @@
 import { buffer } from "node:stream/consumers";
 import type { Command } from "commander";
+import { hasText } from "../backup/purge-check.ts";
 import {
   learnPurged,
   listOtherHolders,
@@ -30,7 +31,8 @@ async function readText(): Promise<string> {
   const text = canPrompt()
     ? await askSecret(question)
     : decodeText(await buffer(process.stdin)).trim();
-  if (text.length >= FEWEST_CHARS && !/[\r\n]/.test(text) && !MARK.includes(text)) return text;
+  if (text.length >= FEWEST_CHARS && !/[\r\n]/.test(text) && !MARK.includes(text.toLowerCase()))
+    return text;
   throw usage(
     `The text to purge must be one line of ${FEWEST_CHARS} characters or more, and no part of ${MARK}.`,
     "Run this on a terminal, or give the text on standard input.",
@@ -46,19 +48,30 @@ function printPlan({ count, purgedPaths, tags }: PurgePlan): void {
   print(`That gives new ids to ${plural(count, "snapshot")}${andTags}.`);
 }
 
-/** Names the refs that have the text and that a purge does not rewrite. Null if there are none. */
-function describeRest({ holders, texts }: PurgePlan) {
-  if (holders.length === 0) return null;
-  const names = withMarks(Buffer.from(holders.join(", ")), texts).toString();
-  return {
-    message: `The text is still in the repo, under ${names}.`,
-    remedy: "Only the agent's branch and its tags are rewritten. Delete those refs on the host.",
-  };
+/** Names where the text stays: in other spellings, and under refs that a purge does not rewrite. Null for nowhere. */
+function describeRest({ missed, holders, texts }: PurgePlan) {
+  const [messages, remedies]: [string[], string[]] = [[], []];
+  if (missed.length > 0) {
+    messages.push(
+      `The backup still has the text in another letter case or spelling, in ${listSome(missed)}.`,
+    );
+    remedies.push(
+      "A purge replaces only the exact text. Find the other spellings with memkeep search, and purge each that must go.",
+    );
+  }
+  if (holders.length > 0) {
+    const names = withMarks(Buffer.from(holders.join(", ")), texts).toString();
+    messages.push(`The text is still in the repo, under ${names}.`);
+    remedies.push(
+      "Only the agent's branch and its tags are rewritten. Delete those refs on the host.",
+    );
+  }
+  return messages.length > 0 ? { message: messages.join(" "), remedy: remedies.join(" ") } : null;
 }
 
 const NOT_FOUND = {
   message: "The backup's history does not have that text. Nothing was purged.",
-  remedy: "Check its spelling and letter case.",
+  remedy: "Check its spelling.",
 };
 
 async function run(name: string, flags: { yes?: boolean }): Promise<void> {
@@ -92,7 +105,7 @@ async function run(name: string, flags: { yes?: boolean }): Promise<void> {
       ` The backup of ${other} may have it${isEmpty(plan) ? "" : " too"}. ${remedy}`,
     );
   }
-  const isAbsent = isEmpty(plan) && !describeRest(plan);
+  const isAbsent = isEmpty(plan) && plan.holders.length === 0;
   if (isAbsent && (await withAgentLock(home, name, async () => learnPurged(request, text))))
     return print(
       "The history does not have that text. This machine now holds each note that has it.",
@@ -101,7 +114,7 @@ async function run(name: string, flags: { yes?: boolean }): Promise<void> {
   const damaged = [...plan.bundles].flatMap(([file, commit]) => (commit ? [] : file));
   for (const file of damaged)
     print(["yellow", "warning"], ` Set-aside history that is damaged may have it. Delete ${file}`);
-  for (const file of findInSafetyCopies(home, name, text))
+  for (const file of findInSafetyCopies(home, name, (content) => hasText(content, text)))
     print(["yellow", "warning"], ` A restore's safety copy still has it. Delete ${file}`);
   const address = parseRemote(request.config.remote);
   // memkeep does not prune by itself, because that can damage a push which another agent is making.

@@ -3,6 +3,8 @@ import { createHash } from "node:crypto";
 import { gzipSync } from "node:zlib";
 import { asRawPath, type RawPath } from "../git/repo-path.ts";
 import { unzipped } from "../protocol/gzip.ts";
+import { composed, decodeText } from "../protocol/text.ts";
+import { readEscapes } from "../search/escapes.ts";
 
 export const MARK = "[purged]";
 /** A shorter text is in innocent places too. */
@@ -11,10 +13,43 @@ export const FEWEST_CHARS = 6;
 const narrow = (text: string) => Buffer.from(text);
 const wide = (text: string) => Buffer.from(text, "utf16le");
 
-function spellingsOf(text: string) {
-  const forms = new Set([text, JSON.stringify(text).slice(1, -1)]);
+/** The escapes that one writer of JSON uses and another does not. JSON inside JSON doubles the backslashes. */
+const OPTIONAL_ESCAPE = /(?:(?<!\\)(?:\\\\){1,4}|\\)u([\da-fA-F]{4})|\\{1,7}(\/)/g;
+
+/** Null for a file with no such escape. */
+function readEscaped(content: Buffer) {
+  const raw = content.includes("\\") ? decodeText(content) : "";
+  return raw.search(OPTIONAL_ESCAPE) < 0 ? null : { raw, ...readEscapes(raw, OPTIONAL_ESCAPE) };
+}
+
+const asJson = (text: string) => JSON.stringify(text).slice(1, -1);
+
+/** With accents as letters of their own or not, and each as it is, in JSON, and in JSON inside JSON. */
+function formsOf(text: string): string[] {
+  const read = readEscapes(text, OPTIONAL_ESCAPE).text;
+  const plain = read.length < FEWEST_CHARS ? text : read;
+  const forms = [text, plain, composed(plain), plain.normalize("NFD")];
+  return [...new Set(forms.flatMap((form) => [form, asJson(form), asJson(asJson(form))]))];
+}
+
+/** How a file with optional escapes has written these forms. */
+function findWritten(content: Buffer, forms: string[]): string[] {
+  const read = readEscaped(content);
+  if (!read) return [];
+  const written = new Set<string>();
+  for (const form of forms)
+    for (let at = read.text.indexOf(form); at >= 0; at = read.text.indexOf(form, at + 1))
+      written.add(read.raw.slice(read.rawOffset(at), read.rawOffset(at + form.length)));
+  return [...written];
+}
+
+/** The longest come first, so that no mark is left behind half an escape. */
+function spellingsOf(text: string, content: Buffer = Buffer.alloc(0)) {
+  const forms = formsOf(text);
   const encoders = [narrow, wide, (form: string) => wide(form).swap16()];
-  return [...forms].flatMap((form) => encoders.map((encode) => ({ bytes: encode(form), encode })));
+  return [...new Set([...forms, ...findWritten(content, forms)])]
+    .sort((a, b) => b.length - a.length)
+    .flatMap((form) => encoders.map((encode) => ({ bytes: encode(form), encode })));
 }
 
 /** A database breaks if its bytes move, so there the mark is as long as the text. */
@@ -28,7 +63,7 @@ function markOfLength(length: number): string {
 export function withMarks(content: Buffer, texts: string[]): Buffer {
   const inside = unzipped(content);
   let marked = inside;
-  for (const { bytes, encode } of texts.flatMap(spellingsOf)) {
+  for (const { bytes, encode } of texts.flatMap((text) => spellingsOf(text, inside))) {
     if (!marked.includes(bytes)) continue;
     const isBinary = marked.includes(encode("\0\0"));
     const mark = encode(isBinary ? markOfLength(bytes.length / encode(" ").length) : MARK);
@@ -57,14 +92,21 @@ const hashOf = (bytes: Buffer) => createHash("sha256").update(bytes).digest("hex
 const square = (byte = 0) => byte * byte;
 
 export const tracesOf = (texts: string[]): Trace[] =>
-  texts.flatMap(spellingsOf).map(({ bytes }) => ({
-    length: bytes.length,
-    sum: bytes.reduce((sum, byte) => sum + square(byte), 0),
-    hash: hashOf(bytes),
-  }));
+  texts
+    .flatMap((text) => spellingsOf(text))
+    .map(({ bytes }) => ({
+      length: bytes.length,
+      sum: bytes.reduce((sum, byte) => sum + square(byte), 0),
+      hash: hashOf(bytes),
+    }));
 
 export function findTraced(content: Buffer, traces: Trace[]) {
   const inside = unzipped(content);
+  const read = readEscaped(inside);
+  return findBytes(inside, traces) ?? (read && findBytes(Buffer.from(read.text), traces));
+}
+
+function findBytes(inside: Buffer, traces: Trace[]) {
   for (const { length, sum, hash } of traces) {
     for (let end = 0, running = 0; end < inside.length; end += 1) {
       running += square(inside[end]) - (end < length ? 0 : square(inside[end - length]));
@@ -82,13 +124,19 @@ export function findTraced(content: Buffer, traces: Trace[]) {
 export type Versions = AsyncIterable<[{ path: string }, Buffer]> | [{ path: string }, Buffer][];
 
 /** Starts with the path, which is all that comes before a mark at the top of a file. */
-const readable = (path: string, content: Buffer) =>
-  `\n${path}\n${unzipped(content)
+function readable(path: string, content: Buffer): string {
+  const text = unzipped(content)
     .toString()
-    .replace(/[\0\r]/g, "")}\n`;
+    .replace(/[\0\r]/g, "");
+  return readEscapes(`\n${path}\n${text}\n`, OPTIONAL_ESCAPE).text;
+}
 
 const CONTEXT_CHARS = { fewest: 12, most: 40 };
 const escape = (text: string) => text.replace(/[^\w\s]/g, "\\$&");
+
+/** Matches each name that a file may have had before a purge. */
+export const earlierNamesOf = (path: string) =>
+  new RegExp(`^${path.split(MARK).map(escape).join(".+")}$`, "gm");
 
 /** For each mark, a pattern of what stands around it. A line that says too little needs the one above. */
 function patternsIn(text: string): string[] {

@@ -44,12 +44,15 @@ export class SafetyCopy {
 }
 
 /** They may be the only copy of other text too, so they are named and not erased. */
-export function findInSafetyCopies(home: Home, agent: string, text: string): string[] {
+export function findInSafetyCopies(
+  home: Home,
+  agent: string,
+  hasText: (content: Buffer) => boolean,
+): string[] {
   const dir = copiesDir(home, agent);
   const names = fs.existsSync(dir)
     ? fs.readdirSync(dir, { recursive: true, encoding: "utf8" })
     : [];
-  const holdsIt = (file: string) =>
-    fs.lstatSync(file).isFile() && fs.readFileSync(file).includes(text);
+  const holdsIt = (file: string) => fs.lstatSync(file).isFile() && hasText(fs.readFileSync(file));
   return names.map((name) => path.join(dir, name)).filter((file) => attempt(() => holdsIt(file)));
 }

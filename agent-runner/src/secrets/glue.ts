@@ -1,4 +1,5 @@
 /** Takes away what a format puts between a label and its value, or into them. */
+import { readEscapes } from "../search/escapes.ts";
 
 /** Of a string, at any depth of quoting, and of a terminal. */
 const ESCAPE = String.raw`(?:\x1b|\\u001b)\[[\d;]{0,20}m|\\{1,8}(?:u([\da-fA-F]{4})|([nrt"'/]))`;
@@ -9,26 +10,9 @@ const ENCODED = new RegExp(
   `${ESCAPE}|${JOINT}(?:["']?(?=${FLAG})|(?<=["' ]${FLAG}["']?${JOINT}))`,
   "g",
 );
-const MEANT: Record<string, string> = { n: "\n", r: " ", t: "\t" };
 
 /** The text with its escapes undone and its lists of arguments as commands, and the way back to an offset. */
-export function spelledOut(raw: string) {
-  const offsets = new Uint32Array(raw.length + 1);
-  let [read, written] = [0, 0];
-  const copyUpTo = (end: number) => {
-    while (read <= end) offsets[written++] = read++;
-  };
-  const text = raw.replace(
-    ENCODED,
-    (found, code?: string, letter: string = " ", at: number = 0) => {
-      copyUpTo(at);
-      read = at + found.length;
-      return code ? String.fromCharCode(parseInt(code, 16)) : (MEANT[letter] ?? letter);
-    },
-  );
-  copyUpTo(raw.length);
-  return { text, rawOffset: (at: number) => offsets[at] ?? raw.length };
-}
+export const spelledOut = (raw: string) => readEscapes(raw, ENCODED);
 
 const URL_ESCAPE = /%(?:0A|2[027]|3[AD])/gi;
 const ITALICS = /\b_{1,2}(?=\w{3})|_(?<=\w{17})_?\b/g;

@@ -4,6 +4,7 @@ import type { LostFile, Peak } from "../../machine/agent-state.ts";
 import { hasSetup } from "../../protocol/setup.ts";
 import { isTrackerFile } from "./dropped.ts";
 import { findGutted, isWiped } from "./gutted.ts";
+import { isLostIndex } from "./indexes.ts";
 import { findLostNotes, hasLostText, type Comparand } from "./notes.ts";
 import { findGoneFiles } from "./other-files.ts";
 import {
@@ -91,7 +92,7 @@ export class Trial {
     const hasLostNotes = ofNotes.size > 0 || this.hasNothingLeft();
     if (hasLostNotes) ofNotes.add(tip);
     if (ofStores.size > 0) ofStores.add(tip);
-    const found = hasLostNotes ? [] : [await this.findLostBoardOrLog()];
+    const found = hasLostNotes ? [] : [await this.findLostKeyFiles()];
     if (ofNotes.size + ofStores.size + ofFiles.size === 0) return found;
 
     // The tip comes first: it has the newest version of what this very run found gone.
@@ -160,18 +161,23 @@ export class Trial {
     return own.every(({ id }) => id === EMPTY_BLOB);
   }
 
-  /** Renaming or rotating one loses nothing, since its text is still there. */
-  private async findLostBoardOrLog(): Promise<LostFile[]> {
+  /** A board, a log or an index is a loss at any size. Renaming or rotating one loses nothing, since its text is still there. */
+  private async findLostKeyFiles(): Promise<LostFile[]> {
     const { scene, source, tip } = this;
-    if (source.kind !== "tracker") return [];
     const comparand = await this.read(tip);
     const altered = await scene.findAltered(comparand.notes);
     const blank = altered.filter(({ bytesNow }) => bytesNow === 0);
     if (blank.length === 0) return [];
     const [isBoard, isLog] = [isTrackerFile(scene, "board"), isTrackerFile(scene, "log")];
-    const notes = blank.filter((note) => isBoard(note) || isLog(note));
+    const isTracker = source.kind === "tracker";
+    const notes = [];
+    for (const note of blank)
+      if (isTracker ? isBoard(note) || isLog(note) : await isLostIndex(scene, note))
+        notes.push(note);
     if (notes.length === 0) return [];
-    return this.asLost(tip, await findLostNotes(scene, { ...comparand, notes }, HALF));
+    // An index often repeats each note's description, so most of its words may be left when its links are gone.
+    const share = isTracker ? HALF : 0;
+    return this.asLost(tip, await findLostNotes(scene, { ...comparand, notes }, share));
   }
 
   private asLost({ commit }: Snapshot, files: (Version & { missing?: number })[]): LostFile[] {
