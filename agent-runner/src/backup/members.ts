@@ -26,8 +26,8 @@ import {
 import type { Repository } from "../repository/repository.ts";
 import { readMembersFile, signedHistoryOf } from "../repository/signed.ts";
 import { isTrackerFolder, trackerFinder } from "../sources/tracker-shares.ts";
+import { withOthersFinds } from "./others-finds.ts";
 import type { LocalAgent } from "./request.ts";
-import { withOthersFinds } from "./take-in.ts";
 
 /** The state of a machine that trusts this list, and has yet to look at the history. */
 export function pinning(agentId: string, chain: Chain, key = makeSigningKey()): Membership {

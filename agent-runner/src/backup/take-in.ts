@@ -1,6 +1,5 @@
 /** Keeps an agent covered: before a run, it takes in what has appeared since the agent was added. */
 import fs from "node:fs";
-import { basename, dirname, extname, join } from "node:path";
 import {
   FOUND_PREFIX,
   readValidConfigs,
@@ -8,27 +7,23 @@ import {
   type AgentConfig,
   type Source,
 } from "../config/config.ts";
-import { covererFinder } from "../discovery/discover.ts";
 import { leftOutFinder, takeBack } from "../discovery/left-out.ts";
 import { attempt, isGone, realPath } from "../discovery/look.ts";
-import { recognise, relocateMemory } from "../discovery/project-memory.ts";
 import {
   findPrivateFiles,
   findUncoveredMemory,
   originOfCheckout,
-  PRIVATE_FILES,
 } from "../discovery/project-parts.ts";
 import { findSetupSources } from "../discovery/setup-folders.ts";
-import { endingOf, withFound } from "../discovery/source-names.ts";
-import { findTrackers, findUncoveredTrackers, hasUsualName } from "../discovery/trackers.ts";
+import { withFound } from "../discovery/source-names.ts";
+import { findTrackers, findUncoveredTrackers } from "../discovery/trackers.ts";
 import { toRawPath } from "../git/repo-path.ts";
 import { asCodeRepo } from "../hosts/resolve-remote.ts";
 import { readCoverageRecord, updateCoverageRecord } from "../machine/coverage-record.ts";
-import { configPath, resolvePath, type Home } from "../machine/home.ts";
+import { configPath, type Home } from "../machine/home.ts";
 import { readMachine } from "../machine/identity.ts";
 import { readMembership } from "../machine/membership.ts";
 import { identityOf } from "../machine/paths.ts";
-import type { Manifest, ManifestSource } from "../protocol/manifest.ts";
 import { isSameRepo } from "../protocol/remote-url.ts";
 import type { Notice } from "../protocol/report.ts";
 import { hasSetup } from "../protocol/setup.ts";
@@ -165,43 +160,3 @@ export async function takeIn(
   );
   return { config, notices };
 }
-
-/**
- * Adds what another member has found in the project, such as a private file or a board, at its place in
- * this one. `known` are the places that are not wanted here again.
- */
-export function withOthersFinds(
-  home: Home,
-  config: AgentConfig,
-  theirs: Manifest,
-  known = readCoverageRecord(home, config.name).known ?? [],
-): AgentConfig {
-  const { project } = config;
-  if (!project || !theirs.project) return config;
-  const livedIn = resolvePath(theirs.project, home.userDir);
-  const placeOf = ({ kind, name, path: label }: ManifestSource) => {
-    const lived = resolvePath(label, home.userDir);
-    if (kind === "tracker")
-      return dirname(lived) === livedIn && hasUsualName(lived) && join(project, basename(lived));
-    if (!name?.startsWith(FOUND_PREFIX) || sources.some((own) => own.name === name)) return null;
-    const path = relocateMemory({ memory: lived, project: livedIn }, project);
-    if (!path || !(PRIVATE_FILES.includes(basename(path)) || recognise(path, project))) return null;
-    // A name with no ending was given before the agent was shared.
-    return [endingOf(path, sharerOf(home, project)), ""].includes(extname(name)) && path;
-  };
-  const sources = [...config.sources];
-  const isCovered = (path: string) => covererFinder([{ ...config, sources }])(path) !== null;
-  for (const source of theirs.sources.filter(({ waiting }) => !waiting)) {
-    const path = placeOf(source);
-    if (path && !known.includes(path) && !isCovered(path) && !standsFor(source, sources, project))
-      sources.push({ kind: source.kind, name: source.name, path });
-  }
-  return sources.length > config.sources.length ? { ...config, sources } : config;
-}
-
-/** A tracker that the owner has put elsewhere stands for the other members'. */
-const standsFor = ({ kind }: ManifestSource, own: Source[], project: string) =>
-  kind === "tracker" &&
-  own.some(
-    (each) => each.kind === kind && !(dirname(each.path) === project && hasUsualName(each.path)),
-  );

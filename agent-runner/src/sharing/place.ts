@@ -1,6 +1,7 @@
 /** Where a joined agent's sources go on this machine, and what becomes of an agent that covered them before. */
 import fs from "node:fs";
-import { sharerOf, withOthersFinds } from "../backup/take-in.ts";
+import { withOthersFinds } from "../backup/others-finds.ts";
+import { sharerOf } from "../backup/take-in.ts";
 import {
   FOUND_PREFIX,
   isOptional,
