@@ -230,6 +230,7 @@ const SKIPS: Record<SkipReason, [what: string, canInclude: boolean]> = {
     "In a plain agent, what lies in an [encrypted place](encryption.md#encrypted-places)",
     false,
   ],
+  "left-out": ["What you [left out](agents.md#leaving-a-project-out)", false],
   "not-setup": ["In a set-up, logins, histories, caches and the like", false],
   "unwanted-link": ["In a set-up, a link to what a set-up never takes", false],
 };

@@ -111,7 +111,12 @@ it("takes a new tool into the set-up", async () => {
 it("takes in a worktree's private file, unless it is a mere copy", async () => {
   const { box, remote } = await covered({ "app/CLAUDE.local.md": "My port is 3001.\n" });
   addWorktree(box);
-  box.write({ "fix/CLAUDE.local.md": "My port is 3001.\n" });
+  box.write({ [SUBAGENT]: "Check the errors.\n" });
+  await box.backup("scout");
+  box.write({
+    "fix/CLAUDE.local.md": "My port is 3001.\n",
+    [SUBAGENT.replace("app", "fix")]: "Check the errors.\n",
+  });
   expect((await box.backup("scout")).notices).toEqual([]);
   box.write({ "fix/CLAUDE.local.md": "Here it is 3002.\n" });
   await box.backup("scout");

@@ -5,6 +5,7 @@ import { makeKey } from "../support/age.ts";
 import { TestAgent } from "../support/agent.ts";
 import { madeUpToken } from "../support/credentials.ts";
 import { git, TestRemote } from "../support/git.ts";
+import { Laptop } from "../support/laptop.ts";
 import { TestMachine } from "../support/machine.ts";
 import { readFiles, scratchDir, writeFiles } from "../support/scratch.ts";
 import { KEYS, runInTerminal } from "../support/terminal.ts";
@@ -308,5 +309,21 @@ describe("a review", () => {
     expect([await sent("scout"), await sent("./memory")]).toEqual(["", ""]);
     editConfig(agent, (text) => `review = true\n${text}`);
     expect(await sent("scout")).toContain("Quote every path");
+  });
+
+  it("gets no note of another clone of an encrypted project, or of one that was left out", async () => {
+    const machine = new Laptop(["crm", "hotfix", "theirs", "blog"], "laptop");
+    for (const dir of ["work/crm", "work/hotfix"]) {
+      git(machine.path(dir), "init", "--quiet");
+      git(machine.path(dir), "remote", "add", "origin", "git@127.0.0.1:acme/crm.git");
+    }
+    const encrypt = ["--encrypt", "--recipient", makeKey().recipient];
+    await machine.add("crm", "--project", "work/crm", "--remote", new TestRemote().dir, ...encrypt);
+    await machine.must(["discover", "--leave-out", "work/theirs"]);
+    const env = { MEMKEEP_REVIEW_COMMAND: `cat >> ${machine.path("sent")}` };
+    for (const name of ["hotfix", "theirs", "blog"])
+      await machine.run(["sweep", machine.path(machine.memoryOf(name)), "--review"], { env });
+    const sent = fs.readFileSync(machine.path("sent"), "utf8");
+    expect(new Set(sent.match(/hotfix|theirs|blog/g))).toEqual(new Set(["blog"]));
   });
 });

@@ -284,22 +284,6 @@ describe("with a repo of the owner's", () => {
     expect(laptop.agents()).toEqual(["api", "web"]);
   });
 
-  it("covers nothing in a folder that was left out, until add names it", async () => {
-    const { laptop } = await covered(["api"], "--no-schedule", "--no-hook");
-    laptop.write({ "work/clients/README.md": "Theirs.\n" });
-    for (const dir of ["work", "work/api", "work/typo", ""])
-      expect((await laptop.run(["discover", "--leave-out", dir])).status).toBe(2);
-    await laptop.must(["discover", "--leave-out", "work/clients"]);
-    fs.renameSync(laptop.path("work/clients"), laptop.path("work/firms"));
-    for (const name of ["firms/bank", "web"]) laptop.startProject(name);
-    await laptop.must(["backup", "--all"]);
-    await laptop.must(["add", "--all", "--remote", `${laptop.home}/{agent}`, ...QUIETLY]);
-    expect(laptop.agents()).toEqual(["api", "web"]);
-    expect((await laptop.must([])).stdout).toMatch(/^Safe[^]*You left out ~\/work\/firms\/bank/);
-    await laptop.add("bank", "--project", "work/firms/bank", "--remote", new TestRemote().dir);
-    expect((await laptop.backup("bank")).outcome).toBe("verified");
-  });
-
   it("keeps a removed project out on the next machine too, and names one that has moved", async () => {
     const { laptop, remote } = await covered(["api", "hr", "crm"], "--no-schedule", "--no-hook");
     await laptop.must(["remove", "hr"]);

@@ -14,12 +14,14 @@ import { readAgentKey } from "../machine/agent-key.ts";
 import type { LostFile } from "../machine/agent-state.ts";
 import { abbreviatePath, type Home } from "../machine/home.ts";
 import { agentIdOf, type Machine } from "../machine/identity.ts";
+import { isWithheld } from "../protocol/codes.ts";
 import { ATTRIBUTES, ATTRIBUTES_PATH, memoryFolder, placeOf } from "../protocol/layout.ts";
 import { formatManifestFiles, type Manifest, type ManifestSource } from "../protocol/manifest.ts";
 import { redact } from "../protocol/redact.ts";
 import { withoutCredentials } from "../protocol/remote-url.ts";
 import { hasSetup, roleOfStored } from "../protocol/setup.ts";
 import { listMixedFolders } from "../sources/encrypted-places.ts";
+import { listPrivateMarks } from "../sources/left-out.ts";
 import { withholder, type Hold, type SourceListing } from "../sources/listing.ts";
 import { hasContent } from "../sources/preconditions.ts";
 import { divideShares, isTrackerFolder, trackerFinder } from "../sources/tracker-shares.ts";
@@ -106,6 +108,7 @@ export function manifestOf(
       ),
       aliases: hasSetup(config) ? unlessEmpty(listAliases(listing, listings)) : undefined,
     })),
+    leftOut: unlessEmpty(listPrivateMarks(home)),
     trackerFolder: config.trackerFolder,
     rules: config.rules,
     intervalMinutes: config.intervalMinutes,
@@ -134,9 +137,7 @@ function withEarlierLinks(source: ManifestSource, earlier: Manifest | null): str
 }
 
 export const encryptedIn = (listings: SourceListing[]) =>
-  listings.flatMap(({ skipped }) =>
-    skipped.flatMap((each) => (each.reason === "encrypted" ? each.path : [])),
-  );
+  listings.flatMap(({ skipped }) => skipped.filter(isWithheld).map(({ path }) => path));
 
 /**
  * Only what the backup once had, so that it learns no new name from an encrypted place. A set-up's folder
@@ -150,7 +151,7 @@ export function listWithheld(
   const wasStored = (path: RawPath) => [...tip.keys()].some((stored) => isWithin(stored, path));
   const leaving = encryptedIn(listings).filter(wasStored).map(toTextPath);
   const mixed = listMixedFolders(config.sources).flatMap(({ location, stored }) =>
-    withholder(home, config)(toRawPath(realPath(location))) ? stored : [],
+    withholder(home, config)(toRawPath(realPath(location)))?.agent ? stored : [],
   );
   return unlessEmpty([...new Set([...(earlier?.withheld ?? []), ...leaving, ...mixed])].sort());
 }

@@ -8,6 +8,7 @@ import { agentStateDir, type Home } from "../machine/home.ts";
 import { agentIdOf, describeMachine, readMachine, RUNNER } from "../machine/identity.ts";
 import { withRecordLock } from "../machine/lock.ts";
 import { membershipOf, type Membership } from "../machine/membership.ts";
+import { isWithheld } from "../protocol/codes.ts";
 import { HIDDEN_PATH } from "../protocol/encryption.ts";
 import { asFailure } from "../protocol/failure.ts";
 import { LIMITS } from "../protocol/limits.ts";
@@ -33,9 +34,8 @@ function discoverIfConnected(home: Home): Report["folders"] {
 
 /** A dashboard that may not read an agent gets its codes and counts. */
 function clear(run: Run & Pick<Report, "deadPaths">, from: Origin[]): Cleared<typeof run> {
-  // These lie in another agent's place.
   const skipped = run.skipped.map((each) =>
-    each.reason === "encrypted" ? { ...each, path: HIDDEN_PATH } : each,
+    isWithheld(each) ? { ...each, path: HIDDEN_PATH } : each,
   );
   const verdict = gate({ content: { ...run, skipped }, from }, { kind: "dashboard" });
   return verdict.objection ? clear(withoutPaths(run), []) : verdict.cleared;

@@ -7,16 +7,15 @@ import {
   type AgentConfig,
   type Source,
 } from "../config/config.ts";
-import { leftOutFinder, takeBack } from "../discovery/left-out.ts";
 import { attempt, isGone, realPath } from "../discovery/look.ts";
 import {
   findPrivateFiles,
+  findProjectOf,
   findUncoveredMemory,
-  originOfCheckout,
 } from "../discovery/project-parts.ts";
 import { findSetupSources } from "../discovery/setup-folders.ts";
-import { withFound } from "../discovery/source-names.ts";
-import { findTrackers, findUncoveredTrackers } from "../discovery/trackers.ts";
+import { placeInProject, withFound, withMemory } from "../discovery/source-names.ts";
+import { findTrackers, findUncoveredTrackers, listLiveTrackers } from "../discovery/trackers.ts";
 import { toRawPath } from "../git/repo-path.ts";
 import { asCodeRepo } from "../hosts/resolve-remote.ts";
 import { readCoverageRecord, updateCoverageRecord } from "../machine/coverage-record.ts";
@@ -24,10 +23,12 @@ import { configPath, type Home } from "../machine/home.ts";
 import { readMachine } from "../machine/identity.ts";
 import { readMembership } from "../machine/membership.ts";
 import { identityOf } from "../machine/paths.ts";
-import { isSameRepo } from "../protocol/remote-url.ts";
+import { AGENT_BRANCHES, branchOf, isSameRepo } from "../protocol/remote-url.ts";
 import type { Notice } from "../protocol/report.ts";
 import { hasSetup } from "../protocol/setup.ts";
 import { readRuns } from "../reporting/run-log.ts";
+import { originOfCheckout } from "../sources/checkout.ts";
+import { leftOutFinder, takeBack } from "../sources/left-out.ts";
 import { withholder } from "../sources/listing.ts";
 import { notice } from "./notices.ts";
 import type { LocalAgent } from "./request.ts";
@@ -95,13 +96,24 @@ function findSources(home: Home, config: AgentConfig): { sources: Source[]; know
   if (!hasSetup(config)) {
     const files = project ? findPrivateFiles(project, agents) : [];
     // A project often has a note before it has a board.
-    const [path] = kept.some(({ kind }) => kind === "tracker")
-      ? []
-      : findUncoveredTrackers(config, agents).filter(
-          (each) => isNew(each) && !passedOver.includes(each),
-        );
+    const [path] =
+      listLiveTrackers(config).length > 0
+        ? []
+        : findUncoveredTrackers(config, agents).filter(
+            (each) => isNew(each) && !passedOver.includes(each),
+          );
     const sharer = readMembership(home, name) && project ? sharerOf(home, project) : undefined;
-    const sources = withFound(kept, [...files, ...folders].filter(isNew), sharer);
+    // An agent that began with no notes gets its project's own folder as its main one.
+    const lacksMain =
+      !sharer && !kept.some((own) => own.kind === "memory" && own.name === undefined);
+    const main = folders
+      .filter(
+        (each) =>
+          lacksMain && isNew(each) && !!project && placeInProject(each, project)?.endsWith(":"),
+      )
+      .slice(0, 1);
+    const others = [...files, ...folders].filter((each) => isNew(each) && !main.includes(each));
+    const sources = withFound(withMemory(kept, main), others, sharer);
     return { sources: path ? [{ kind: "tracker", path }, ...sources] : sources, known };
   }
   const taken = agents.flatMap((agent) =>
@@ -130,11 +142,22 @@ function followOrigin({ project, codeRepo }: AgentConfig, last: string | undefin
   return { origin, codeRepo: isUntouched && origin !== last ? origin : codeRepo };
 }
 
+/** An agent that `init` added while its project was away, as on a disk that was not mounted, gets it once it is back. */
+function withReturnedProject(home: Home, config: AgentConfig): AgentConfig {
+  const main = config.sources.find(({ kind, name }) => kind === "memory" && name === undefined);
+  if (config.project || !main || !branchOf(config.remote)?.startsWith(AGENT_BRANCHES))
+    return config;
+  const project = !readCoverageRecord(home, config.name).project && findProjectOf(main.path);
+  const isFree = project && !readValidConfigs(home).some((other) => other.project === project);
+  return isFree ? { ...config, project } : config;
+}
+
 /** Adds new sources and the origin to the config. Each is added only once, so one that the owner then takes out stays out. */
 export async function takeIn(
   home: Home,
-  before: AgentConfig,
+  stored: AgentConfig,
 ): Promise<{ config: AgentConfig; notices: Notice[] }> {
+  const before = withReturnedProject(home, stored);
   if (!before.project && !hasSetup(before)) return { config: before, notices: [] };
   const { sources: found, known } = findSources(home, before);
   const sources = found.filter(
@@ -147,7 +170,12 @@ export async function takeIn(
   const { origin, codeRepo } = followOrigin(before, record.origin);
   const config = { ...before, sources, codeRepo };
   const hasNewOrigin = config.codeRepo !== before.codeRepo;
-  if (added.length > 0 || sources.length < before.sources.length || hasNewOrigin)
+  if (
+    added.length > 0 ||
+    sources.length < before.sources.length ||
+    hasNewOrigin ||
+    before !== stored
+  )
     await writeConfig(home, config);
   updateCoverageRecord(home, config.name, {
     known: [...new Set([...known, ...pathsOf(sources)])],

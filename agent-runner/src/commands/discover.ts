@@ -2,15 +2,17 @@ import type { Command } from "commander";
 import { readValidConfigs } from "../config/config.ts";
 import { surveyCoverage, type Coverage } from "../discovery/coverage.ts";
 import { covererFinder, FLAG_MEANINGS, type DiscoveredFolder } from "../discovery/discover.ts";
-import { leaveOut, marksBelow, marksOf } from "../discovery/left-out.ts";
-import { isGone, realPath } from "../discovery/look.ts";
+import { isGone, realPath, repoRootOf } from "../discovery/look.ts";
 import { recognise } from "../discovery/project-memory.ts";
+import { findSetupSources } from "../discovery/setup-folders.ts";
 import { isWithin } from "../git/repo-path.ts";
 import { abbreviatePath, findHome, type Home } from "../machine/home.ts";
 import { usage } from "../protocol/failure.ts";
 import { plural, shellCommand } from "../protocol/text.ts";
 import { withoutDisplaced } from "../reporting/displaced.ts";
 import { absolute } from "../setup/agent-plan.ts";
+import { listMixedFolders } from "../sources/encrypted-places.ts";
+import { asPrivate, leaveOut, marksOf } from "../sources/left-out.ts";
 import { print, printJson, printTable, type Span } from "../terminal/output.ts";
 
 export function define(command: Command): void {
@@ -35,15 +37,22 @@ export function define(command: Command): void {
 function keepOut(home: Home, dir: string): void {
   if (isGone(dir)) throw usage(`${dir} does not exist.`, "Name a project, or a memory folder.");
   const agents = readValidConfigs(home);
+  const isInside = (path: string | undefined) => !!path && isWithin(realPath(path), realPath(dir));
   const agent =
-    agents.find(({ project }) => project && isWithin(realPath(project), realPath(dir)))?.name ??
-    covererFinder(agents)(dir);
+    agents.find(({ project, sources }) =>
+      [project, ...sources.map(({ path }) => path)].some(isInside),
+    )?.name ?? covererFinder(agents)(dir);
   if (agent !== null) {
     const remedy = `To stop that, run: ${shellCommand("memkeep", "remove", agent)}. For a part of it, take that out of its config first.`;
-    throw usage(`${agent} backs up ${dir}, or a project in it.`, remedy);
+    throw usage(`${agent} backs up ${dir}, or a part of it.`, remedy);
   }
-  leaveOut(home, [...marksOf({ project: dir }), ...marksBelow(dir)]);
-  print(`${dir} and the projects in it stay out of the backups, until memkeep add names one.`);
+  const isPart =
+    agents.some(({ project }) => project && repoRootOf(dir) === realPath(project)) ||
+    !!recognise(dir, undefined);
+  const mixed = isPart ? [] : listMixedFolders(findSetupSources()).map(({ location }) => location);
+  leaveOut(home, marksOf(home, { project: dir, folders: mixed }).map(asPrivate));
+  print(`${dir} and all in it stay out of the backups, until memkeep add names a part.`);
+  for (const folder of mixed) print(`So does ${folder}, whose texts may be any project's.`);
 }
 
 const coverer = (agent: string | null): Span =>

@@ -19,6 +19,8 @@ export interface Outgoing<Content> {
   /** Empty for text from a place that was never encrypted. */
   from: Origin[];
   hasSecret?: boolean;
+  /** Its owner has left its place out of the backups. */
+  isLeftOut?: boolean;
 }
 
 export type Destination =
@@ -27,7 +29,7 @@ export type Destination =
 
 export type Verdict<Content> =
   | { objection: null; cleared: Cleared<Content> }
-  | { objection: "exposed" | "secret" }
+  | { objection: "exposed" | "secret" | "left-out" }
   | { objection: "encrypted"; agent: string };
 
 function admits(to: Destination, origin: Origin): boolean {
@@ -36,10 +38,11 @@ function admits(to: Destination, origin: Origin): boolean {
 }
 
 export function gate<Content>(
-  { content, from, hasSecret }: Outgoing<Content>,
+  { content, from, hasSecret, isLeftOut }: Outgoing<Content>,
   to: Destination,
 ): Verdict<Content> {
   if (to.kind === "remote" && to.isExposed) return { objection: "exposed" };
+  if (isLeftOut) return { objection: "left-out" };
   const objector = from.find((origin) => !admits(to, origin));
   if (objector) return { objection: "encrypted", agent: objector.agent };
   const takesSecrets = to.kind === "remote" && to.isEncrypted && !to.hasSecretGuard;

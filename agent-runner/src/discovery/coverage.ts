@@ -8,6 +8,7 @@ import type { Folder } from "../protocol/report.ts";
 import { parseSetupName, SETUP_FLAG } from "../protocol/setup.ts";
 import { originFinder } from "../sources/encrypted-places.ts";
 import { outlineOfFolder } from "../sources/holds-notes.ts";
+import { leftOutFinder } from "../sources/left-out.ts";
 import { discoverFolders, type DiscoveredFolder } from "./discover.ts";
 import { attempt, realPath } from "./look.ts";
 import { findMovedProject } from "./moved-project.ts";
@@ -56,21 +57,26 @@ export function surveyCoverage(home: Home, moreProjects: string[] = []): Coverag
 /** The coverage that reports and check-ins carry, less what the gate keeps from the dashboard. */
 export function reportCoverage(home: Home): Cleared<Folder>[] {
   const { folders, setup } = surveyCoverage(home);
-  const [agents, findOrigin] = [readValidConfigs(home), originFinder(home)];
+  const [agents, findOrigin, findLeftOut] = [
+    readValidConfigs(home),
+    originFinder(home),
+    leftOutFinder(home),
+  ];
   const all = [
     // The dashboard would offer a new agent for these. Their own agent's runs bring the remedy.
     ...folders.filter(({ remedy }) => !remedy),
     ...setup.map((each) => ({ ...each, project: null, flags: [SETUP_FLAG] })),
   ];
   return all.flatMap((folder) => {
+    const project = (!folder.agent && folder.project) || undefined;
+    const paths = [folder.path, project ?? []].flat().map(realPath);
     const from = [
       ...agents.filter(({ name }) => name === folder.agent).flatMap(originOf),
-      ...[folder.path, (!folder.agent && folder.project) || []]
-        .flat()
-        .map(realPath)
-        .flatMap(findOrigin),
+      ...paths.flatMap((real) => findOrigin(real, project)),
     ];
-    const verdict = gate({ content: folder, from }, { kind: "dashboard" });
+    const isLeftOut =
+      !folder.agent && findLeftOut({ project, folders: [folder.path] }) === "itself";
+    const verdict = gate({ content: folder, from, isLeftOut }, { kind: "dashboard" });
     return verdict.objection ? [] : [verdict.cleared];
   });
 }

@@ -44,7 +44,7 @@ interface SeenFolder {
   hasLostProject?: boolean;
 }
 
-type Coverer = Pick<AgentConfig, "name" | "project" | "sources">;
+export type Coverer = Pick<AgentConfig, "name" | "project" | "sources">;
 
 /** Finds the agent that backs up a file or folder. */
 export function covererFinder(agents: Coverer[]): (target: string) => string | null {
@@ -192,4 +192,10 @@ export function discoverFolders(
       flags: flagsOf(seen, folders, sides),
     }))
     .sort((a, b) => (a.path < b.path ? -1 : 1));
+}
+
+/** The folders that some tool has worked in, and that are still there. */
+export function listWorkingFolders(here: Surroundings = currentSurroundings()): string[] {
+  const known = new Set(PLACES.flatMap((place) => place.projects?.(here) ?? []));
+  return [...known].filter((dir) => path.isAbsolute(dir) && !isGone(dir));
 }

@@ -6,9 +6,9 @@ import { readCoverageRecord } from "../machine/coverage-record.ts";
 import type { Home } from "../machine/home.ts";
 import { identityOf } from "../machine/paths.ts";
 import { isSameRepo } from "../protocol/remote-url.ts";
+import { originOfCheckout } from "../sources/checkout.ts";
 import { discoverFolders } from "./discover.ts";
 import { childrenOf, isGone, realPath, repoRootOf } from "./look.ts";
-import { originOfCheckout } from "./project-parts.ts";
 
 /** Finds the agent's project at or above one of `places`: the same folder under a new name, or else the only checkout of its code. */
 export function findProjectAt(home: Home, { name, codeRepo }: AgentConfig, places: string[]) {

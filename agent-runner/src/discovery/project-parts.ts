@@ -2,8 +2,9 @@
 import fs from "node:fs";
 import path from "node:path";
 import type { AgentConfig } from "../config/config.ts";
-import { covererFinder, discoverFolders } from "./discover.ts";
-import { attempt, childrenOf, realPath, repoRootOf, textOf } from "./look.ts";
+import { isWithin } from "../git/repo-path.ts";
+import { covererFinder, discoverFolders, listWorkingFolders } from "./discover.ts";
+import { attempt, childrenOf, isGone, realPath, repoRootOf, textOf } from "./look.ts";
 import { recognise } from "./project-memory.ts";
 import { TOOLS } from "./tools.ts";
 
@@ -16,14 +17,30 @@ function worktreesOf(project: string): string[] {
     .map((dotGit) => path.dirname(path.resolve(project, ".git/worktrees/_", dotGit)));
 }
 
-/** The private files of the project and its worktrees that none of `agents` backs up. A worktree's mere copy needs no backup. */
-export function findPrivateFiles(project: string, agents: AgentConfig[]): string[] {
-  const present = PRIVATE_FILES.flatMap((name) => {
-    const own = path.join(project, name);
-    const others = worktreesOf(realPath(project)).map((worktree) => path.join(worktree, name));
-    return [own, ...others.filter((file) => textOf(file) !== textOf(own))];
-  }).filter((file) => attempt(() => fs.statSync(file).isFile()));
-  return present.filter((file) => covererFinder(agents)(file) === null);
+/** A new worktree has a copy of what the project's git tracks, and often of its private files. */
+function isMereCopy(target: string, project: string): boolean {
+  const worktree = worktreesOf(project).find((dir) => isWithin(target, dir));
+  if (worktree === undefined) return false;
+  const names = attempt(() => fs.readdirSync(target, { recursive: true, encoding: "utf8" })) ?? [
+    "",
+  ];
+  return names
+    .map((name) => path.join(target, name))
+    .every((file) => textOf(file) === textOf(path.join(project, path.relative(worktree, file))));
+}
+
+/** The private files that none of `agents` backs up: in the project, its worktrees, and its subfolders that a tool has worked in. */
+export function findPrivateFiles(
+  project: string,
+  agents: AgentConfig[],
+  working = listWorkingFolders(),
+): string[] {
+  const real = realPath(project);
+  const inner = working.filter((dir) => dir.startsWith(`${real}/`) && repoRootOf(dir) === real);
+  return [...new Set([project, ...worktreesOf(real), ...inner])]
+    .flatMap((dir) => PRIVATE_FILES.map((name) => path.join(dir, name)))
+    .filter((file) => !isGone(file) && attempt(() => fs.statSync(file).isFile()))
+    .filter((file) => !isMereCopy(file, real) && covererFinder(agents)(file) === null);
 }
 
 /** The memory folders of the project, its subagents and its worktrees that none of `agents` backs up. */
@@ -37,11 +54,12 @@ export function findUncoveredMemory(project: string, agents: AgentConfig[]): str
     .filter(
       (folder) => !folder.flags.includes("shared") && !recognise(folder.path, project)?.caveat,
     )
-    .map((folder) => folder.path);
+    .map((folder) => folder.path)
+    .filter((folder) => !isMereCopy(folder, real));
 }
 
-/** The URL of the repo's origin as its config spells it, without starting git. */
-export function originOfCheckout(dir: string): string | undefined {
-  const config = textOf(path.join(repoRootOf(dir), ".git/config"));
-  return /^\[remote "origin"\][^[]*?^\s*url\s*=\s*(.*\S)/m.exec(config)?.[1];
+/** The living project whose memory a tool keeps in this folder. */
+export function findProjectOf(folder: string): string | undefined {
+  const found = discoverFolders([]).find((each) => each.path === folder);
+  return (found?.flags.length === 0 && found.project) || undefined;
 }

@@ -4,8 +4,8 @@ import path from "node:path";
 import type { AgentConfig } from "../config/config.ts";
 import { isWithin } from "../git/repo-path.ts";
 import { holdsNotes } from "../sources/holds-notes.ts";
-import { covererFinder } from "./discover.ts";
-import { attempt } from "./look.ts";
+import { covererFinder, type Coverer } from "./discover.ts";
+import { attempt, isGone } from "./look.ts";
 
 const USUAL_TRACKERS = ["tracker", ".tracker", "board.md", "BOARD.md", "TODO.md", "backlog"];
 /** Often code, so it is offered, and never taken unasked. */
@@ -22,10 +22,16 @@ export function findTrackers(project: string | undefined) {
 export const hasUsualName = (tracker: string) => USUAL_TRACKERS.includes(path.basename(tracker));
 
 /** The trackers of an agent's project that have text, and that neither it nor `others` back up. */
-export function findUncoveredTrackers(config: AgentConfig, others: AgentConfig[]): string[] {
+export function findUncoveredTrackers(config: Coverer, others: AgentConfig[]): string[] {
   const findCoverer = covererFinder([config, ...others]);
   const isInside = (folder: string) => config.sources.some((own) => isWithin(own.path, folder));
   return findTrackers(config.project).usual.filter(
     (each) => !findCoverer(each) && !isInside(each) && holdsNotes(each),
   );
 }
+
+/** Less those that were deleted from the project. One that is missing elsewhere may be on a disk that is not mounted. */
+export const listLiveTrackers = ({ project, sources }: AgentConfig) =>
+  sources.flatMap(({ kind, path: at }) =>
+    kind === "tracker" && !(project && isWithin(at, project) && isGone(at)) ? at : [],
+  );

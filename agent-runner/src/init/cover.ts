@@ -8,9 +8,7 @@ import {
   type AgentConfig,
 } from "../config/config.ts";
 import { NEW_ENCRYPTION, type Encryption } from "../config/encryption.ts";
-import { leftOutFinder, marksOf } from "../discovery/left-out.ts";
 import { attempt, realPath } from "../discovery/look.ts";
-import { originOfCheckout } from "../discovery/project-parts.ts";
 import { commonDir, commonRepoOf, type CommonRepo } from "../machine/common-repo.ts";
 import { readCoverageRecord, updateCoverageRecord } from "../machine/coverage-record.ts";
 import { listIfPresent } from "../machine/files.ts";
@@ -30,9 +28,10 @@ import { planEncryption } from "../setup/encryption.ts";
 import { armTriggers, saveAgent } from "../setup/register.ts";
 import { joinWaiting, listAwaited } from "../sharing/join.ts";
 import { originFinder } from "../sources/encrypted-places.ts";
+import { leaveOut, marksOf } from "../sources/left-out.ts";
 import { listBranches, listNeighbours, wayTo, type Neighbour } from "./repo.ts";
 
-/** Stands for the set-up among the known places, which are otherwise paths. */
+/** Stands for the set-up among the known places, which are otherwise paths, and the marks of what is kept out. */
 const SETUP = "set-up";
 
 export const withCoverLock = <Result>(home: Home, work: () => Promise<Result>) =>
@@ -54,18 +53,21 @@ export function listKnown(home: Home): string[] {
   return [...new Set([...(commonRepoOf(home).read()?.known ?? []), ...ofAgents])];
 }
 
-const marksOfCandidate = (candidate: Candidate) =>
-  candidate.policy ? [SETUP] : marksOf(candidate);
+const placesOf = ({ policy, project, folders }: Candidate) =>
+  policy ? [SETUP] : [project ?? [], folders].flat();
+
+const knownAs = (home: Home, candidate: Candidate) => [
+  ...placesOf(candidate),
+  ...marksOf(home, candidate),
+];
 
 const isNamed = ({ suggestedName }: Candidate, name: string) =>
   freeAgentName(suggestedName, []).toLowerCase() === name.toLowerCase();
 
-function isEncryptedHere(home: Home, { project, folders }: Candidate): boolean {
-  const findOrigin = originFinder(home, {
-    project,
-    codeRepo: project && originOfCheckout(project),
-  });
-  return folders.some((folder) => findOrigin(realPath(folder)).length > 0);
+function isEncryptedHere(home: Home, candidate: Candidate): boolean {
+  const findOrigin = originFinder(home);
+  const places = candidate.policy ? [] : placesOf(candidate);
+  return places.some((place) => findOrigin(realPath(place), candidate.project).length > 0);
 }
 
 /** What the owner removed on another machine, or encrypted on any, is not uploaded here against that wish. */
@@ -83,15 +85,14 @@ export function isKeptOut(
 
 /** A project that a shared agent is waiting for is matched first, and never becomes an agent of its own. */
 export async function sortCandidates(home: Home, dirs: string[]) {
-  const all = findCandidates(home, dirs);
+  const all = await findCandidates(home, dirs);
   const awaited = await listAwaited(
     home,
     all.flatMap(({ project }) => project ?? []),
   );
   const known = [...listKnown(home), ...awaited];
-  const findLeftOut = leftOutFinder(home);
   const isNew = (candidate: Candidate) =>
-    !findLeftOut(candidate) && !marksOfCandidate(candidate).some((mark) => known.includes(mark));
+    !candidate.leftOut && !knownAs(home, candidate).some((mark) => known.includes(mark));
   return { fresh: all.filter(isNew), leftOut: all.filter((each) => !isNew(each)) };
 }
 
@@ -130,7 +131,10 @@ export async function coverNewProjects(home: Home, dirs: string[] = []): Promise
     await joinWaiting(home, dirs[0]);
     const known = listKnown(home);
     commonRepoOf(home).write({ ...common, known });
-    const { fresh } = await sortCandidates(home, dirs);
+    const { fresh, leftOut } = await sortCandidates(home, dirs);
+    // A tool's folder outlives its project, and may then no longer show whose it was.
+    const folders = leftOut.flatMap((each) => (each.leftOut === "itself" ? each.folders : []));
+    leaveOut(home, marksOf(home, { folders }));
     if (fresh.length === 0) return [];
     const way = wayTo(home, common.remote);
     const [branches, encryption] = [await listBranches(way), await encryptionOfNew(home, common)];
@@ -141,7 +145,7 @@ export async function coverNewProjects(home: Home, dirs: string[] = []): Promise
     const keptOut = fresh.filter((each) => isKeptOut(home, each, neighbours, encryption));
     commonRepoOf(home).write({
       ...common,
-      known: [...known, ...keptOut.flatMap(marksOfCandidate)],
+      known: [...known, ...keptOut.flatMap((each) => knownAs(home, each))],
     });
     const wanted = fresh.filter((each) => !keptOut.includes(each));
     const added: string[] = [];

@@ -29,6 +29,7 @@ import { saveAgent, type Triggers } from "../setup/register.ts";
 import { showPlan } from "../setup/show-plan.ts";
 import { ENCRYPTED, requireConsent, UPLOAD_QUESTION } from "../setup/whole-plan.ts";
 import { joinWaiting } from "../sharing/join.ts";
+import { leaveOut } from "../sources/left-out.ts";
 import { printChecks } from "../terminal/check-view.ts";
 import { print, printTable, type Span } from "../terminal/output.ts";
 import { canPrompt } from "../terminal/prompts.ts";
@@ -160,7 +161,13 @@ export async function init(home: Home, options: InitOptions): Promise<ExitCode> 
   const destination = await findDestination(home, options);
   const { branches, isBare, neighbours } = await survey(home, destination);
   printNeighbours(home, destination, neighbours);
-  if (!options.dryRun) await joinWaiting(home);
+  if (!options.dryRun) {
+    leaveOut(
+      home,
+      neighbours.flatMap(({ leftOut }) => leftOut),
+    );
+    await joinWaiting(home);
+  }
   const wanted = await chooseEncryption(home, options, neighbours);
   const place = `${destination.found ? "" : "a new private repo, "}${destination.label}`;
   print(`Each agent gets a branch of ${place}${wanted ? ", encrypted" : ""}:`);

@@ -90,6 +90,7 @@ export interface Neighbour {
   isEncrypted: boolean;
   isSetup: boolean;
   isRemoved: boolean;
+  leftOut: string[];
   /** Its branch has only the mark that says so. */
   hasMovedToEncrypted: boolean;
 }
@@ -116,6 +117,7 @@ export async function listNeighbours(home: Home, reader: Remote, url: string, br
       isEncrypted: !!encryption,
       isSetup: !!inside?.setup,
       isRemoved: !!inside?.isRemoved,
+      leftOut: inside?.leftOut ?? [],
       hasMovedToEncrypted: inside?.movedTo !== undefined && !inside.isMovedOut,
     });
   }

@@ -1,12 +1,14 @@
 /** Whose a note on this machine is, which the gate needs to know, and whether its agent exempts it. */
+import { dirname } from "node:path";
 import { type AgentConfig, listAgents, readValidConfigs } from "../config/config.ts";
 import { originOf, type Origin } from "../core/gate.ts";
-import { covererFinder } from "../discovery/discover.ts";
-import { attempt } from "../discovery/look.ts";
-import { toTextPath } from "../git/repo-path.ts";
+import { covererFinder, discoverFolders } from "../discovery/discover.ts";
+import { attempt, realPath, repoRootOf } from "../discovery/look.ts";
+import { isWithin, toTextPath } from "../git/repo-path.ts";
 import type { Home } from "../machine/home.ts";
 import { hasSetup } from "../protocol/setup.ts";
 import { originFinder } from "../sources/encrypted-places.ts";
+import { privateFinder } from "../sources/left-out.ts";
 import { listMemory } from "../sources/listing.ts";
 import { exemptions } from "../sweep/exemptions.ts";
 
@@ -44,9 +46,18 @@ export function reviewConsent(home: Home): (file: string) => Consent {
   const agents = readValidConfigs(home).map((config) => memoryOf(home, config));
   const unread = listAgents(home).find((agent) => !agents.some(({ name }) => name === agent));
   const findOrigin = originFinder(home);
+  const [folders, isPrivate] = [discoverFolders([]), privateFinder(home)];
   return (file) => {
     const owners = agents.filter(({ owns }) => owns(file));
-    const from = [...findOrigin(file), ...owners.flatMap(({ origin }) => origin)];
+    const project =
+      folders.find(({ path }) => isWithin(file, realPath(path)))?.project ??
+      repoRootOf(dirname(file));
+    if (owners.length === 0 && [file, realPath(project)].some(isPrivate))
+      return { agent: undefined, from: [], objection: "you have left it out" };
+    const from = [
+      ...findOrigin(file, owners.length > 0 ? null : project),
+      ...owners.flatMap(({ origin }) => origin),
+    ];
     if (owners.length === 0 && unread !== undefined) {
       const objection = `it may belong to "${unread}", whose config cannot be read`;
       return { agent: unread, from, objection };

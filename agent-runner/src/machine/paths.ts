@@ -1,6 +1,7 @@
 /** Where a path really leads, whether or not it can be looked at. */
 import fs from "node:fs";
 import path from "node:path";
+import { errnoOf } from "../protocol/failure.ts";
 
 export function attempt<Result>(look: () => Result): Result | null {
   try {
@@ -21,4 +22,18 @@ export function realPath(target: string): string {
 export function identityOf(folder: string): string | undefined {
   const stats = attempt(() => fs.statSync(folder));
   return stats ? `${stats.ino}:${Math.floor(stats.birthtimeMs)}` : undefined;
+}
+
+export function textOf(file: string): string {
+  // Most of these files are absent, and asking is far cheaper than an exception.
+  return (fs.existsSync(file) && attempt(() => fs.readFileSync(file, "utf8"))) || "";
+}
+
+/** A folder that this process may not look at is not gone. */
+export function isGone(target: string): boolean {
+  try {
+    return fs.statSync(target, { throwIfNoEntry: false }) === undefined;
+  } catch (error) {
+    return errnoOf(error) === "ENOTDIR";
+  }
 }

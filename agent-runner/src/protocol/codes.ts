@@ -49,6 +49,7 @@ export const SKIP_REASONS = [
   "memkeep-home",
   "excluded",
   "encrypted",
+  "left-out",
   "not-setup",
   "uncovered",
   "unwanted-link",
@@ -73,3 +74,7 @@ export type ExitCode = (typeof EXIT)[keyof typeof EXIT];
 
 export const worstExit = (codes: ExitCode[]): ExitCode =>
   [EXIT.failed, EXIT.partial].find((code) => codes.includes(code)) ?? EXIT.ok;
+
+/** The gate keeps such a file out, so its name is private too. */
+export const isWithheld = ({ reason }: { reason: string }) =>
+  reason === "encrypted" || reason === "left-out";

@@ -94,6 +94,8 @@ const manifestSchema = z.object({
   ),
   /** Files and folders that are kept out of the backup for an encrypted one, and were not deleted. */
   withheld: z.optional(z.array(z.string())),
+  /** Hashes of the places that the machine's owner has left out, for the next machine to leave out too. */
+  leftOut: z.optional(z.array(z.string())),
   /** The remote that the agent has moved to. No run or restore goes on from this one. */
   movedTo: z.optional(z.string()),
   /** That move only changed its place. Any other was from plain to encrypted. */
@@ -163,6 +165,7 @@ const OF_MACHINE = {
   homes: true,
   sources: true,
   held: true,
+  leftOut: true,
   lastGood: true,
 } as const;
 

@@ -1,14 +1,14 @@
 /** The memory that no agent covers, and which of it the owner has left out on purpose. It contacts nothing. */
 import { readValidConfigs } from "../config/config.ts";
 import type { DiscoveredFolder } from "../discovery/discover.ts";
-import { leftOutFinder } from "../discovery/left-out.ts";
 import { recognise } from "../discovery/project-memory.ts";
-import { findUncoveredTrackers } from "../discovery/trackers.ts";
+import { findUncoveredTrackers, listLiveTrackers } from "../discovery/trackers.ts";
 import { readCoverageRecord } from "../machine/coverage-record.ts";
 import { abbreviatePath, type Home } from "../machine/home.ts";
 import { attempt } from "../machine/paths.ts";
 import { freeAgentName } from "../protocol/names.ts";
 import { listSome, shellCommand } from "../protocol/text.ts";
+import { leftOutFinder } from "../sources/left-out.ts";
 
 function remedyOf({ path, project, tool, remedy }: DiscoveredFolder): string {
   const caveat = recognise(path, undefined)?.caveat;
@@ -33,7 +33,7 @@ function listTrackers(home: Home): Uncovered[] {
   const [agents, findLeftOut] = [readValidConfigs(home), leftOutFinder(home)];
   return agents.flatMap((config) => {
     const { known = [] } = attempt(() => readCoverageRecord(home, config.name)) ?? {};
-    const own = config.sources.flatMap(({ kind, path }) => (kind === "tracker" ? path : []));
+    const own = listLiveTrackers(config);
     return findUncoveredTrackers(config, agents)
       .filter((path) => !known.includes(path) && !findLeftOut({ folders: [path] }))
       .map((path) => {
@@ -55,7 +55,7 @@ export function listUncovered(home: Home, folders: DiscoveredFolder[]): Uncovere
   const findLeftOut = leftOutFinder(home);
   const groups = new Map<string | null, DiscoveredFolder[]>();
   for (const folder of folders.filter(({ agent }) => agent === null)) {
-    // A new clone may be new work, so only the owner can say that it needs no backup.
+    // Only the owner can say that a lookalike needs no backup.
     const isLeftOut = findLeftOut({ project: folder.project, folders: [folder.path] }) === "itself";
     const remedy = isLeftOut ? null : remedyOf(folder);
     groups.set(remedy, [...(groups.get(remedy) ?? []), folder]);

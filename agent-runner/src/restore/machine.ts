@@ -10,7 +10,6 @@ import {
   readConfig,
   type AgentConfig,
 } from "../config/config.ts";
-import { leaveOut, marksOfAgent } from "../discovery/left-out.ts";
 import { isGone, realPath } from "../discovery/look.ts";
 import { toTextPath } from "../git/repo-path.ts";
 import { KEY_LOSS_WARNING } from "../hosts/github/deploy-key.ts";
@@ -37,6 +36,7 @@ import { printLeftOut, printSummary, stopped, type Started } from "../setup/firs
 import type { Triggers } from "../setup/register.ts";
 import { requireConsent } from "../setup/whole-plan.ts";
 import { rememberEncrypted } from "../sources/encrypted-places.ts";
+import { leaveOut, marksOfAgent } from "../sources/left-out.ts";
 import { print } from "../terminal/output.ts";
 import { canPrompt } from "../terminal/prompts.ts";
 import { Access, type Way } from "./access.ts";
@@ -391,7 +391,7 @@ export async function restoreMachine(home: Home, request: MachineRequest): Promi
   // As `remove` would have left it here, so that its project is not taken for a new one.
   for (const config of plan.removed.flatMap(({ planned }) => planned?.config ?? [])) {
     keepLastConfig(home, config);
-    leaveOut(home, marksOfAgent(config));
+    leaveOut(home, marksOfAgent(home, config));
   }
   print();
   const started: Started[] = [];

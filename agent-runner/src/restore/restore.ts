@@ -30,6 +30,7 @@ import { withoutCredentials } from "../protocol/remote-url.ts";
 import { isBundle } from "../repository/bundle.ts";
 import type { Repository } from "../repository/repository.ts";
 import { listMixedFolders, rememberEncrypted } from "../sources/encrypted-places.ts";
+import { leaveOut } from "../sources/left-out.ts";
 import { leaveWordForAgent } from "./briefing.ts";
 import { encryptionAfter } from "./keys.ts";
 import { findLost, type LostText } from "./lost.ts";
@@ -45,6 +46,7 @@ async function saveConfig(done: Restoration) {
   const isAdoption = request.takeOver && !contents.manifest;
   const saved = isAdoption ? (await planAdoption(home, config, contents.commit)).config : config;
   await writeConfig(home, saved);
+  leaveOut(home, contents.manifest?.leftOut ?? []);
   noteWhatIsLeftOut(home, saved);
   const withheld = contents.manifest?.withheld ?? [];
   if (listMixedFolders(saved.sources).some(({ stored }) => withheld.includes(stored)))
@@ -105,11 +107,9 @@ async function carryOut(repo: Repository, planned: Restoration, { now }: Circums
   );
   if (contents.manifest?.encryption) {
     const sources = targets.map(({ source, path }) => ({ ...source, path }));
-    const { codeRepo } = contents.manifest;
     rememberEncrypted(home, {
       name: request.agent,
       project: projectOf(planned),
-      codeRepo,
       sources,
     });
   }

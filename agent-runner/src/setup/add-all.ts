@@ -1,6 +1,5 @@
 /** `add --all`: every agent that `discover` finds, and the set-up, after one review. */
 import { listAgents, type AgentConfig } from "../config/config.ts";
-import { leftOutFinder } from "../discovery/left-out.ts";
 import type { Check } from "../machine/check.ts";
 import type { Home } from "../machine/home.ts";
 import { EXIT, type ExitCode } from "../protocol/codes.ts";
@@ -68,8 +67,8 @@ async function planAdditions(home: Home, supply: Supply, options: Options) {
     const planned = await planCandidate(home, named, { include, exclude, interval });
     return planRepo(home, { ...planned, encryption }, supply);
   };
-  const [own, findLeftOut] = [listAgents(home), leftOutFinder(home)];
-  const wanted = findCandidates(home, [process.cwd()]).filter((each) => !findLeftOut(each));
+  const own = listAgents(home);
+  const wanted = (await findCandidates(home, [process.cwd()])).filter(({ leftOut }) => !leftOut);
   const all = nameCandidates(home, wanted);
   return eachAgent(all, (named) =>
     own.includes(named.name)

@@ -4,21 +4,22 @@ import {
   findConfig,
   findLastConfig,
   findSourcesProblem,
+  listAgents,
   newAgentConfig,
   readValidConfigs,
   splitMemory,
   type AgentConfig,
   type Source,
 } from "../config/config.ts";
-import { discoverFolders } from "../discovery/discover.ts";
 import { realPath } from "../discovery/look.ts";
 import { findProjectMemory, recognise, relocateMemory } from "../discovery/project-memory.ts";
-import { findPrivateFiles } from "../discovery/project-parts.ts";
+import { findPrivateFiles, findProjectOf } from "../discovery/project-parts.ts";
 import { findSetupSources } from "../discovery/setup-folders.ts";
 import { withFound, withMemory } from "../discovery/source-names.ts";
 import { runGit } from "../git/process.ts";
 import { asCodeRepo, resolveRemote } from "../hosts/resolve-remote.ts";
-import { resolvePath, type Home } from "../machine/home.ts";
+import { listIfPresent } from "../machine/files.ts";
+import { agentsStateDir, resolvePath, type Home } from "../machine/home.ts";
 import { usage } from "../protocol/failure.ts";
 import { LIMITS } from "../protocol/limits.ts";
 import { trackerFolderSchema } from "../protocol/manifest.ts";
@@ -35,6 +36,7 @@ import {
 import { hasSetup } from "../protocol/setup.ts";
 import { shellCommand } from "../protocol/text.ts";
 import { holdsNotes } from "../sources/holds-notes.ts";
+import { privateFinder } from "../sources/left-out.ts";
 
 /** The flags of `add`. Whatever is left out stays as the agent's config has it. */
 export interface Wishes {
@@ -135,13 +137,6 @@ function requireProject(home: Home, typed: string): string {
   );
 }
 
-/** Knowing the project lets a run notice when it moves, and the agent starts on a new folder. */
-function inferProject(memories: Source[]): string | undefined {
-  const main = memories.find(({ name }) => name === undefined);
-  const found = main && discoverFolders([]).find((folder) => folder.path === main.path);
-  return (found?.flags.length === 0 && found.project) || undefined;
-}
-
 async function originOf(project: string): Promise<string | undefined> {
   const { stdout } = await runGit(["-C", project, "config", "--get", "remote.origin.url"]);
   return asCodeRepo(stdout.toString("utf8").trim());
@@ -175,12 +170,19 @@ function findFormerConfig(home: Home, name: string, wishes: Wishes): AgentConfig
 
 /** What the owner excluded stays out of an agent that is added again, and of another checkout's. */
 function withEarlierExcludes(home: Home, config: AgentConfig): AgentConfig {
-  const { name, project, codeRepo, rules } = config;
-  const isOtherCheckout = (other: AgentConfig) =>
-    other.project !== project && !!codeRepo && isSameRepo(other.codeRepo ?? "", codeRepo);
+  const { name, project, codeRepo, sources, rules } = config;
+  const isSameCode = (other: AgentConfig) =>
+    !!codeRepo && isSameRepo(other.codeRepo ?? "", codeRepo);
+  const wasHere = (other: AgentConfig) =>
+    other.name === name ||
+    (!!project && other.project === project) ||
+    other.sources.some(({ path }) => sources.some((own) => own.path === path));
+  const removed = listIfPresent(agentsStateDir(home))
+    .filter((other) => !listAgents(home).includes(other))
+    .flatMap((other) => findLastConfig(home, other) ?? []);
   const earlier = [
-    findLastConfig(home, name) ?? [],
-    readValidConfigs(home).filter(isOtherCheckout),
+    removed.filter((other) => wasHere(other) || isSameCode(other)),
+    readValidConfigs(home).filter((other) => other.project !== project && isSameCode(other)),
   ];
   const exclude = [...earlier.flat().flatMap((each) => each.rules.exclude), ...rules.exclude];
   return { ...config, rules: { ...rules, exclude: [...new Set(exclude)] } };
@@ -208,13 +210,16 @@ async function planFrom(home: Home, base: AgentConfig, wishes: Wishes): Promise<
   const problem = findSourcesProblem(sources);
   if (problem) throw usage(`For ${name}, ${problem}`, "Use --tracker, --memory or --project.");
 
-  const project = named ?? base.project ?? inferProject(memories);
+  // Knowing the project lets a run notice when it moves, and the agent starts on a new folder.
+  const main = memories.find((source) => source.name === undefined);
+  const project = named ?? base.project ?? (main && findProjectOf(main.path));
   const codeRepo = base.codeRepo ?? (project === undefined ? undefined : await originOf(project));
   const config = { ...base, project, sources, codeRepo };
   const others = readValidConfigs(home).filter((other) => other.name !== name);
   const files =
     project && project !== base.project ? findPrivateFiles(project, [config, ...others]) : [];
-  return withWishes(home, { ...config, sources: withFound(sources, files) }, wishes);
+  const wanted = files.filter((file) => !privateFinder(home, config)(realPath(file)));
+  return withWishes(home, { ...config, sources: withFound(sources, wanted) }, wishes);
 }
 
 function planSetup(base: AgentConfig, { tracker, memory, project }: Wishes): AgentConfig {

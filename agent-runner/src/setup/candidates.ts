@@ -1,17 +1,23 @@
 /** From what no backup covers, to the agents that would cover it. */
 import path from "node:path";
-import { findConfig, listAgents, readValidConfigs } from "../config/config.ts";
+import { findConfig, listAgents, readValidConfigs, type Source } from "../config/config.ts";
 import { surveyCoverage } from "../discovery/coverage.ts";
-import { covererFinder, type DiscoveredFolder } from "../discovery/discover.ts";
+import { covererFinder, listWorkingFolders, type DiscoveredFolder } from "../discovery/discover.ts";
+import { realPath, repoRootOf } from "../discovery/look.ts";
 import { recognise } from "../discovery/project-memory.ts";
+import { findPrivateFiles } from "../discovery/project-parts.ts";
 import { findSetupSources } from "../discovery/setup-folders.ts";
 import { withMemory } from "../discovery/source-names.ts";
-import { findTrackers } from "../discovery/trackers.ts";
+import { findTrackers, findUncoveredTrackers } from "../discovery/trackers.ts";
+import { listTracked } from "../git/checkout.ts";
+import { isWithin, toRawPath } from "../git/repo-path.ts";
 import type { Home } from "../machine/home.ts";
 import { machineNameOf } from "../machine/identity.ts";
 import { freeAgentName, setupLabelOf } from "../protocol/names.ts";
 import { isBranchName } from "../protocol/remote-url.ts";
 import { hasSetup } from "../protocol/setup.ts";
+import { holdsNotes } from "../sources/holds-notes.ts";
+import { leftOutFinder, type Place } from "../sources/left-out.ts";
 import { planAgent, type Wishes } from "./agent-plan.ts";
 
 /** The memory folders of one project make one agent, and so does each folder with no project. */
@@ -20,6 +26,8 @@ export interface Candidate {
   project: string | undefined;
   folders: string[];
   policy?: "setup";
+  /** Only its owner's own choice covers it. */
+  leftOut?: "itself" | "lookalike" | null;
 }
 
 export type Named = Omit<Candidate, "suggestedName"> & { name: string };
@@ -27,7 +35,8 @@ export type Named = Omit<Candidate, "suggestedName"> & { name: string };
 const isOffered = (folder: DiscoveredFolder) =>
   folder.agent === null && !folder.remedy && !recognise(folder.path, undefined)?.caveat;
 
-function groupFolders(folders: DiscoveredFolder[]): Candidate[] {
+function groupFolders(home: Home, folders: DiscoveredFolder[]): Candidate[] {
+  const findLeftOut = leftOutFinder(home);
   const candidates = new Map<string, Candidate>();
   const isMain = ({ path }: { path: string }) => Number(!!recognise(path, undefined)?.stores);
   for (const folder of folders.toSorted((a, b) => isMain(b) - isMain(a))) {
@@ -38,26 +47,62 @@ function groupFolders(folders: DiscoveredFolder[]): Candidate[] {
       /^(memor|workspace$|global$|GEMINI)/.test(own) ||
       (!folder.project && /^(repo|knowledge)$/.test(own));
     const suggestedName = isGeneric ? folder.tool : own;
-    const key = project ?? folder.path;
+    const leftOut = findLeftOut({ project: folder.project, folders: [folder.path] });
+    const key = `${leftOut} ${project ?? folder.path}`;
     candidates.set(key, {
       suggestedName,
       project,
+      leftOut,
       folders: [...(candidates.get(key)?.folders ?? []), folder.path],
     });
   }
   return [...candidates.values()];
 }
 
+/** The projects that have no memory yet, but a private file or a tracker that their own git does not keep. */
+async function findNoteless(home: Home, others: Pick<Place, "project">[]): Promise<Candidate[]> {
+  const agents = readValidConfigs(home);
+  const taken = [
+    home.userDir,
+    ...[...agents, ...others].flatMap(({ project }) => project ?? []),
+  ].map(realPath);
+  const working = listWorkingFolders();
+  const projects = [...new Set(working.map(repoRootOf))].filter((each) => !taken.includes(each));
+  const [found, findLeftOut] = [[] as Candidate[], leftOutFinder(home)];
+  for (const project of projects) {
+    const trackers = findUncoveredTrackers({ project, sources: [], name: "" }, agents);
+    const own = [...findPrivateFiles(project, agents, working), ...trackers].filter(holdsNotes);
+    const tracked = own.length > 0 ? [...(await listTracked(toRawPath(project)))] : [];
+    const isOnlyHere = (each: string) => !tracked.some((file) => isWithin(file, toRawPath(each)));
+    if (!own.some((each) => isOnlyHere(each) && !findLeftOut({ folders: [each] }))) continue;
+    found.push({
+      suggestedName: path.basename(project),
+      project,
+      folders: [],
+      leftOut: findLeftOut({ project }),
+    });
+  }
+  return found;
+}
+
 /** All that no backup covers. Folders inside projects are also looked for in `dirs`. */
-export function findCandidates(home: Home, dirs: string[]): Candidate[] {
+export async function findCandidates(home: Home, dirs: string[]): Promise<Candidate[]> {
   const { folders, setup } = surveyCoverage(home, dirs);
-  if (setup.every(({ agent }) => agent !== null)) return groupFolders(folders.filter(isOffered));
   const suggestedName = setupLabelOf(machineNameOf(home));
+  const lacksSetup = setup.some(({ agent }) => agent === null);
   // Such as GEMINI.md, which is listed as memory too.
-  const inSetup = covererFinder([{ name: suggestedName, sources: findSetupSources() }]);
+  const inSetup = covererFinder([
+    { name: suggestedName, sources: lacksSetup ? findSetupSources() : [] },
+  ]);
+  const ofMemory = groupFolders(
+    home,
+    folders.filter((folder) => isOffered(folder) && inSetup(folder.path) === null),
+  );
+  const ofSetup: Candidate = { suggestedName, project: undefined, folders: [], policy: "setup" };
   return [
-    ...groupFolders(folders.filter((folder) => isOffered(folder) && inSetup(folder.path) === null)),
-    { suggestedName, project: undefined, folders: [], policy: "setup" },
+    ...ofMemory,
+    ...(await findNoteless(home, [...ofMemory, ...folders.filter(({ agent }) => agent)])),
+    ...(lacksSetup ? [ofSetup] : []),
   ];
 }
 
@@ -92,13 +137,19 @@ export function nameCandidates(
 }
 
 /** Adds the candidate to whatever the agent of its name has. A new agent gets its project's likeliest tracker. */
-export function planCandidate(home: Home, named: Named, wishes: Wishes = {}) {
+export async function planCandidate(home: Home, named: Named, wishes: Wishes = {}) {
   const { name, project, folders, policy } = named;
   if (policy === "setup") return planAgent(home, name, { ...wishes, setup: true });
   const before = findConfig(home, name);
   const memory = withMemory(before?.sources ?? [], folders)
     .filter(({ kind }) => kind === "memory")
     .map((source) => (source.name === undefined ? source.path : `${source.name}=${source.path}`));
-  const tracker = before ? undefined : findTrackers(project).usual.slice(0, 1);
-  return planAgent(home, name, { memory, project, tracker, ...wishes });
+  const isWanted = (each: string) => !leftOutFinder(home)({ folders: [each] }) || !!named.leftOut;
+  const tracker = before ? undefined : findTrackers(project).usual.filter(isWanted).slice(0, 1);
+  const config = await planAgent(home, name, { memory, project, tracker, ...wishes });
+  // Runs would be partial for as long as they waited for a first note. They take it in when it comes.
+  const isAwaited = ({ kind, path: at }: Source) => kind === "memory" && !holdsNotes(at);
+  return folders.length > 0
+    ? config
+    : { ...config, sources: config.sources.filter((each) => !isAwaited(each)) };
 }

@@ -137,7 +137,7 @@ async function setUp(home: Home, planned: AgentConfig[], problems: Check[], trig
 
 export async function guideSetUp(home: Home, triggers: Triggers): Promise<ExitCode> {
   intro("memkeep");
-  const found = nameCandidates(home, findCandidates(home, [process.cwd()]));
+  const found = nameCandidates(home, await findCandidates(home, [process.cwd()]));
   const picked = await pickCandidates(home, found);
   const trackers = await pickTrackers(home, picked);
   const isNew = ({ name }: Named) => !listAgents(home).includes(name);

@@ -10,7 +10,6 @@ import {
   keepLastConfig,
   lastConfigPath,
 } from "../config/config.ts";
-import { leaveOut, marksOfAgent } from "../discovery/left-out.ts";
 import { attempt } from "../discovery/look.ts";
 import { agentKeyPath } from "../machine/agent-key.ts";
 import { readCoverageRecord } from "../machine/coverage-record.ts";
@@ -23,6 +22,7 @@ import { withoutCredentials } from "../protocol/remote-url.ts";
 import { readConnection } from "../reporting/dashboard.ts";
 import { countWaiting } from "../reporting/outbox.ts";
 import { rememberPlaces } from "../sources/encrypted-places.ts";
+import { leaveOut, marksOfAgent, marksOfIdentity } from "../sources/left-out.ts";
 
 /** The config with this repo. An agent that is added again with its old repo is the same agent, and carries on its history. */
 export function inRepo(home: Home, config: AgentConfig, remote: string): AgentConfig {
@@ -39,7 +39,7 @@ export async function eraseAgent(home: Home, agent: string, config: AgentConfig 
   await withAgentLock(home, agent, () => {
     rememberPlaces(home);
     // The project may have been renamed already, and then only this record knows it.
-    const identity = attempt(() => readCoverageRecord(home, agent).project?.identity) ?? [];
+    const identity = attempt(() => readCoverageRecord(home, agent).project?.identity);
     if (config) {
       const state = attempt(() => loadState({ home, config, machine: readMachine(home) }));
       if (state) writeStoredState(home, agent, state);
@@ -58,6 +58,9 @@ export async function eraseAgent(home: Home, agent: string, config: AgentConfig 
     for (const name of listIfPresent(dir).filter((each) => !kept.includes(each))) {
       fs.rmSync(path.join(dir, name), { recursive: true, force: true });
     }
-    leaveOut(home, (config ? marksOfAgent(config) : []).concat(identity));
+    leaveOut(home, [
+      ...(config ? marksOfAgent(home, config) : []),
+      ...marksOfIdentity(identity ?? undefined),
+    ]);
   });
 }

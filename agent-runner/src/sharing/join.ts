@@ -9,9 +9,8 @@ import { loadState } from "../backup/state.ts";
 import { acceptTip } from "../backup/tip.ts";
 import { readConfig, readValidConfigs, type AgentConfig } from "../config/config.ts";
 import { discoverFolders } from "../discovery/discover.ts";
-import { leftOutFinder } from "../discovery/left-out.ts";
 import { isGone, repoRootOf } from "../discovery/look.ts";
-import { originOfCheckout } from "../discovery/project-parts.ts";
+import { findProjectMemory } from "../discovery/project-memory.ts";
 import { isWithin } from "../git/repo-path.ts";
 import { remoteOf } from "../hosts/transport.ts";
 import { listIfPresent, readState, writeState } from "../machine/files.ts";
@@ -25,6 +24,8 @@ import { findMember } from "../protocol/members.ts";
 import { idSchema } from "../protocol/names.ts";
 import { branchOf, isSameRepo } from "../protocol/remote-url.ts";
 import { armTriggers } from "../setup/register.ts";
+import { originOfCheckout } from "../sources/checkout.ts";
+import { leftOutFinder } from "../sources/left-out.ts";
 import {
   clearStaging,
   enter,
@@ -95,7 +96,9 @@ function wishesFor(home: Home, { bare, manifest }: Arrival, occasion: Occasion) 
   const matches = project ? listMatches(manifest, [project]) : [];
   const found = matches.length === 0 && !own ? findProjects(home, manifest, dir) : [];
   matches.push(...found);
-  const isLeftOut = found.some((folder) => leftOutFinder(home)({ project: folder }));
+  const isLeftOut = found.some((folder) =>
+    leftOutFinder(home)({ project: folder, folders: findProjectMemory(folder) }),
+  );
   const isKnown = !!own || !manifest.project || (matches.length === 1 && !isLeftOut);
   const wishes = isKnown ? { ...occasion, named: [], project: matches[0] } : null;
   return { wishes, matches, isLeftOut };

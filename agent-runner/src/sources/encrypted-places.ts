@@ -19,8 +19,8 @@ import type { Home } from "../machine/home.ts";
 import { attempt, identityOf, realPath } from "../machine/paths.ts";
 import { recordIn } from "../machine/records.ts";
 import { memoryFolder } from "../protocol/layout.ts";
-import { repoKeyOf } from "../protocol/remote-url.ts";
 import { roleInSetup, setupOf } from "../protocol/setup.ts";
+import { codeOfCheckout } from "./checkout.ts";
 
 const placeSchema = z.object({
   agent: z.string(),
@@ -56,13 +56,7 @@ export const listMixedFolders = (sources: Source[]) =>
       : [];
   });
 
-type Project = Pick<AgentConfig, "project" | "codeRepo">;
-type Encrypted = Project & Pick<AgentConfig, "name"> & { sources?: Source[] };
-
-const codeOf = ({ project, codeRepo }: Project) =>
-  project && codeRepo && fs.existsSync(path.join(project, ".git"))
-    ? repoKeyOf(codeRepo)
-    : undefined;
+type Encrypted = Pick<AgentConfig, "name" | "project"> & { sources?: Source[] };
 
 /** The plain set-ups' folders that may have texts of the agent's project. */
 const mixedPlacesOf = (agent: string, valid: AgentConfig[]) =>
@@ -78,7 +72,7 @@ function placesOf(config: Encrypted, valid: AgentConfig[]): Place[] {
   if (!project) return own;
   const plain = valid.flatMap(({ encryption, sources }) => (encryption ? [] : sources));
   const except = plain.flatMap((each) => (each.policy ? [] : realPath(each.path)));
-  const whole = placeAt(agent, project, { except, code: codeOf(config) });
+  const whole = placeAt(agent, project, { except, code: codeOfCheckout(project) });
   return [...own, ...mixedPlacesOf(agent, valid), whole];
 }
 
@@ -128,10 +122,11 @@ export function rememberEncrypted(home: Home, agent: Encrypted): void {
   if (found.length > 0) recordOf(home).update((stored) => joined(stored, found));
 }
 
-export type OriginFinder = (real: string) => Origin[];
+/** `project` is the one that the path belongs to, where that is known: a tool keeps memory far from it. */
+export type OriginFinder = (real: string, project?: string | null) => Origin[];
 
-/** Says whose a real path is. `reader` is the agent that would read it. */
-export function originFinder(home: Home, reader: Project = {}): OriginFinder {
+/** Says whose a real path is. */
+export function originFinder(home: Home): OriginFinder {
   const valid = readValidConfigs(home);
   const places = joined(recordOf(home).read(), listConfigured(home, valid));
   if (places.length === 0) return () => [];
@@ -149,25 +144,34 @@ export function originFinder(home: Home, reader: Project = {}): OriginFinder {
     known.set(at, (found = [...here.map((place) => ({ place, root: at })), ...above]));
     return found;
   };
-  const [own, code] = [reader.project && realPath(reader.project), codeOf(reader)];
-  const ownProject = own
-    ? [
-        ...around(own).filter(({ place, root }) => place.except && root === own),
-        ...places.flatMap((place) => (code && place.code === code ? { place, root: own } : [])),
-      ]
-    : [];
-  // A project can be the parent of other projects, or the whole home.
-  const apart = [own ?? [], realPath(home.userDir)].flat();
+  const userDir = realPath(home.userDir);
+  const ofProjects = new Map<string, { own: string; found: Place[] }>();
+  const lookAt = (project: string) => {
+    const [own, code] = [realPath(project), codeOfCheckout(project)];
+    const itself = around(own).flatMap(({ place, root }) => (root === own ? place : []));
+    const seen = {
+      own,
+      found: [...itself, ...places.filter((place) => code && place.code === code)],
+    };
+    ofProjects.set(project, seen);
+    return seen;
+  };
 
-  return (real) => {
+  return (real, project) => {
+    const { own = userDir, found = [] } = project
+      ? (ofProjects.get(project) ?? lookAt(project))
+      : {};
     const folders = around(real).filter(({ place: { except, setup }, root }) =>
       setup ? roleInSetup(setup, path.relative(root, real)) : !except,
     );
     const projects = around(real)
-      .filter(({ root }) => !apart.some((other) => isWithin(other, root)))
-      .concat(ownProject)
-      .filter(({ place }) => place.except?.every((kept) => !isWithin(real, kept)));
-    const agents = (folders.length > 0 ? folders : projects).map(({ place }) => place.agent);
+      // A project can be the parent of other projects, or the whole home.
+      .filter(({ root }) => ![own, userDir].some((other) => isWithin(other, root)))
+      .map(({ place }) => place)
+      .concat(found)
+      .filter(({ except }) => except?.every((kept) => !isWithin(real, kept)));
+    const owners = folders.length > 0 ? folders.map(({ place }) => place) : projects;
+    const agents = owners.map(({ agent }) => agent);
     // Only a config that can be read today gives a consent.
     const present = valid.filter(({ name }) => agents.includes(name)).flatMap(originOf);
     if (present.length > 0) return present;

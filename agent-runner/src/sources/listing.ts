@@ -34,6 +34,7 @@ import {
 import { formatCount } from "../protocol/text.ts";
 import { findCited, sizeOfParts } from "./cited.ts";
 import { originFinder } from "./encrypted-places.ts";
+import { privateFinder } from "./left-out.ts";
 import { hasSqliteWal, isDatabaseAt } from "./read-database.ts";
 import { isGone } from "./read-once.ts";
 import { isBarred } from "./setup-links.ts";
@@ -141,8 +142,7 @@ interface Surroundings {
   toolFolders: Map<RawPath, RawPath>;
   /** Memkeep's own folders, which hold its token and keys, and a backup repo on this disk. */
   ownFolders: RawPath[];
-  /** The encrypted agent whose place this is, if the gate keeps it out of the backup. */
-  withheldFor?: (location: RawPath) => string | undefined;
+  withheldFor?: ReturnType<typeof withholder>;
   /** The unknown files that a set-up's own files point to, and their folders, which end in a slash. */
   cited?: Set<string>;
   allowed?: AgentConfig["rules"]["allowed"] | "all";
@@ -256,10 +256,10 @@ class Walk {
   }
 
   private withholds(path: RawPath, location: RawPath): boolean {
-    const agent = this.around.withheldFor?.(location);
-    if (agent === undefined) return false;
-    this.listing.withheldFor = agent;
-    this.listing.skipped.push({ path, reason: "encrypted" });
+    const { reason, agent } = this.around.withheldFor?.(location) ?? {};
+    if (!reason) return false;
+    if (agent) this.listing.withheldFor = agent;
+    this.listing.skipped.push({ path, reason });
     return true;
   }
 
@@ -419,13 +419,26 @@ function walkWithCited(walkAll: (cited: Set<string>) => SourceListing[], rules: 
   });
 }
 
-/** Gives the encrypted agent for whose sake the gate keeps a real path out of this agent's repo. */
+/** `agent` is the encrypted one whose place it is. */
+interface Withheld {
+  reason: "encrypted" | "left-out";
+  agent?: string;
+}
+
+/** Says why the gate keeps a real path out of this agent's repo. */
 export function withholder(home: Home, config: AgentConfig) {
-  const findOrigin = originFinder(home, config);
-  return (location: RawPath): string | undefined => {
-    const from = findOrigin(toTextPath(location));
-    const verdict = gate({ content: location, from }, repoOf(config));
-    return verdict.objection === "encrypted" ? verdict.agent : undefined;
+  const findOrigin = config.encryption ? () => [] : originFinder(home);
+  const isLeftOut = privateFinder(home, config);
+  return (location: RawPath): Withheld | undefined => {
+    const real = toTextPath(location);
+    const outgoing = {
+      content: location,
+      from: findOrigin(real, config.project),
+      isLeftOut: isLeftOut(real),
+    };
+    const verdict = gate(outgoing, repoOf(config));
+    if (verdict.objection === "encrypted") return { reason: "encrypted", agent: verdict.agent };
+    return verdict.objection === "left-out" ? { reason: "left-out" } : undefined;
   };
 }
 
@@ -449,7 +462,7 @@ export function listSources(
     sourceFolders: byRealPath(config.sources),
     toolFolders: byRealPath(hasSetup(config) ? [...tools, ...config.sources] : []),
     ownFolders: [home.stateDir, home.configDir, ...repo].flatMap(realPathIfAny),
-    withheldFor: config.encryption ? undefined : withholder(home, config),
+    withheldFor: withholder(home, config),
     allowed: config.encryption?.hasSecretGuard === false ? "all" : config.rules.allowed,
     entriesSeen: 0,
     isEnough,

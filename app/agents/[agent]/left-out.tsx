@@ -102,6 +102,7 @@ const SKIPPED_AS = new Map<string, string>(
     "memkeep-home": "memkeep's own folder",
     excluded: "excluded by the config",
     encrypted: "belongs to an encrypted agent",
+    "left-out": "left out by its owner",
     "not-setup": "no part of a set-up",
     uncovered: "unknown, and not decided on",
     "unwanted-link": "a link to what a set-up never takes",
