@@ -19,10 +19,13 @@ import { dashboardUrl, settings } from "../_server/settings.ts";
 const LIFE_MS = 3650 * DAY;
 const TLS_HANDSHAKE = 0x16;
 
-function makeKey(): string {
-  const { privateKey } = generateKeyPairSync("ec", { namedCurve: "P-256" });
-  return privateKey.export({ type: "pkcs8", format: "pem" }).toString();
-}
+/** Asked for as text, because Node 20 can deadlock while it exports a key that it has just generated. */
+const makeKey = () =>
+  generateKeyPairSync("ec", {
+    namedCurve: "P-256",
+    publicKeyEncoding: { type: "spki", format: "pem" },
+    privateKeyEncoding: { type: "pkcs8", format: "pem" },
+  }).privateKey;
 
 async function certify(privateKey: string, names: string[], now: number): Promise<string> {
   const { default: selfsigned } = await import("selfsigned");

@@ -48,9 +48,16 @@ export interface Signer extends KeyPair {
   agentId: string;
 }
 
+/** The keys are asked for as bytes, because Node 20 can deadlock while it exports a key that it has just generated. */
 export function makeSigningKey(): KeyPair {
-  const { x, d } = generateKeyPairSync("ed25519").privateKey.export({ format: "jwk" });
-  return keyPairSchema.parse({ key: x, secret: d });
+  const { publicKey, privateKey } = generateKeyPairSync("ed25519", {
+    publicKeyEncoding: { type: "spki", format: "der" },
+    privateKeyEncoding: { type: "pkcs8", format: "der" },
+  });
+  const [key, secret] = [publicKey, privateKey].map((der) =>
+    der.subarray(-32).toString("base64url"),
+  );
+  return keyPairSchema.parse({ key, secret });
 }
 
 const jwkOf = (x: string, d?: string) =>
