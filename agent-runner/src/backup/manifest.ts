@@ -1,5 +1,6 @@
 import type { AgentConfig } from "../config/config.ts";
 import { findCheckoutAbove, realPath } from "../discovery/look.ts";
+import { findRedirectedTool } from "../discovery/project-memory.ts";
 import {
   asRawPath,
   foldersOf,
@@ -102,6 +103,7 @@ export function manifestOf(
       path: label(listing.source.path),
       policy: listing.source.policy,
       file: listing.found === "file" || undefined,
+      readBy: findRedirectedTool(listing.source.path, config.project),
       waiting: !hasContent(listing) || undefined,
       links: unlessEmpty(
         listing.links.flatMap(({ path, isFolder }) => (isFolder ? toTextPath(path) : [])).sort(),

@@ -21,6 +21,7 @@ import { asCodeRepo } from "../hosts/resolve-remote.ts";
 import { readCoverageRecord, updateCoverageRecord } from "../machine/coverage-record.ts";
 import { configPath, type Home } from "../machine/home.ts";
 import { readMachine } from "../machine/identity.ts";
+import { stopAwaiting } from "../machine/machine-restore.ts";
 import { readMembership } from "../machine/membership.ts";
 import { identityOf } from "../machine/paths.ts";
 import { AGENT_BRANCHES, branchOf, isSameRepo } from "../protocol/remote-url.ts";
@@ -53,6 +54,7 @@ export function noteWhatIsLeftOut(home: Home, config: AgentConfig): void {
     ...describeProject(config),
   });
   takeBack(home, config);
+  stopAwaiting(home, config.remote);
 }
 
 /** An agent from an earlier release has no record. A folder that is older than its config is taken to be left out on purpose. */

@@ -5,6 +5,7 @@ import { listAgents, readConfig, readValidConfigs } from "../config/config.ts";
 import { hasDeployKey } from "../hosts/transport.ts";
 import { checking, hasProblem, warning, type Check } from "../machine/check.ts";
 import { findHome, type Home } from "../machine/home.ts";
+import { readAwaited, stopAwaiting } from "../machine/machine-restore.ts";
 import { EXIT } from "../protocol/codes.ts";
 import { Failure } from "../protocol/failure.ts";
 import { branchOf } from "../protocol/remote-url.ts";
@@ -28,6 +29,11 @@ export function define(command: Command): void {
     .option("--force", "remove it even if the last backup fails")
     .action(async (agent: string, { force = false }: { force?: boolean }) => {
       const home = findHome();
+      const awaited = readAwaited(home, listAgents(home)).find(({ name }) => name === agent);
+      if (awaited) {
+        stopAwaiting(home, awaited.remote);
+        return print(["bold", agent], " is no longer expected here. Its backup is kept.");
+      }
       // Throws `config-missing`, with the names that this machine does have.
       if (!listAgents(home).includes(agent)) readConfig(home, agent);
       const last = await backUpAndPrint(home, agent, { trigger: "manual" }, printLastRun);

@@ -28,7 +28,7 @@ import { printBriefing } from "../restore/briefing.ts";
 import type { MoveIn } from "../restore/move-in.ts";
 import type { Restoration } from "../restore/prepare.ts";
 import { chooseRemote } from "../restore/registration.ts";
-import { hasGaps, restore } from "../restore/restore.ts";
+import { hasGaps, restore, warnOfGaps } from "../restore/restore.ts";
 import { printMoveIn, printRestoration, printShared, refuseUnwritten } from "../restore/view.ts";
 import { refusePublicRepo } from "../setup/backup-repo.ts";
 import { lendKeys } from "../setup/keys.ts";
@@ -217,7 +217,9 @@ async function restoreAndPrint(home: Home, request: RestoreRequest, triggers: Tr
     if (request.only === undefined) printBriefing(done);
     if (request.bundle) offerPutBack(request.agent, request.bundle, request.identity);
   }
-  return status === EXIT.ok && hasGaps(done) ? EXIT.partial : status;
+  const gaps = done.config && !request.dryRun ? warnOfGaps(home, done.config) : [];
+  printChecks(gaps);
+  return status === EXIT.ok && (hasGaps(done) || gaps.length > 0) ? EXIT.partial : status;
 }
 
 /** A loss ends with the run that finds the text back. Other holds are not this command's concern. */

@@ -9,6 +9,7 @@ import { readConnection } from "../reporting/dashboard.ts";
 import { ago, readStatus, readStatuses, type AgentStatus } from "../reporting/status.ts";
 import { listTroubles, type Trouble } from "../reporting/troubles.ts";
 import { listUncovered, type Uncovered } from "../reporting/uncovered.ts";
+import { listRestoreGaps } from "../reporting/unrestored.ts";
 import { listWaiters } from "../sharing/join.ts";
 import { print, printJson, printTable, type Span } from "../terminal/output.ts";
 import { OUTCOME_SPANS, printContents, printDropped, printRemedy } from "../terminal/run-view.ts";
@@ -106,6 +107,7 @@ export function answerSafety(): ExitCode {
   const statuses = readStatuses(home, now);
   if (statuses.length === 0) {
     print(NO_AGENT);
+    printUncovered(listRestoreGaps(home).map((gap) => ({ ...gap, isGap: true })));
     print(["dim", "For every command, run: memkeep --help"]);
     return EXIT.failed;
   }

@@ -24,6 +24,12 @@ export function recognise(
   return PLACES.find(isHere) ?? PLACES.find((place) => place.shape.test(folder));
 }
 
+/** The tool that keeps a project's notes in this folder only because a setting says so. */
+export function findRedirectedTool(folder: string, project?: string): string | undefined {
+  const place = recognise(folder, project);
+  return place?.ofProject && !place.shape.test(folder) ? place.tool : undefined;
+}
+
 /** The tools in use that have worked on a project. */
 export function toolsOfProject(
   project: string,

@@ -1,7 +1,7 @@
 /** What follows from `--project`. A manifest has a say in it, so the result is checked. */
 import path from "node:path";
-import type { Source } from "../config/config.ts";
-import { currentSurroundings, realPath } from "../discovery/look.ts";
+import { FOUND_PREFIX, type Source } from "../config/config.ts";
+import { currentSurroundings, isGone, realPath } from "../discovery/look.ts";
 import { recognise, relocateMemory } from "../discovery/project-memory.ts";
 import { claudeMemory } from "../discovery/tools/claude-code.ts";
 import { TOOLS } from "../discovery/tools.ts";
@@ -68,4 +68,33 @@ export function deriveTarget(
     recognise(target, project)?.ofProject?.(currentSurroundings(), realProject) === target;
   if (isInProject && (!isWithin(real, realProject) || (isHome && !isToolsOwn))) return null;
   return reachesSensitive(source, real) ? null : target;
+}
+
+export const asideFolder = ({ userDir }: Home) => path.join(userDir, "memkeep-restored");
+
+/**
+ * A source that memkeep found in a worktree goes aside where that worktree is absent, since git makes no
+ * worktree in a folder that has files. It is backed up from there.
+ */
+export function findAside(
+  home: Home,
+  agent: string,
+  { name, file, path: label }: StoredSource,
+  oldProject: string | undefined,
+  project: string | undefined,
+): string | null {
+  if (!project || !oldProject || !label || !name?.startsWith(FOUND_PREFIX)) return null;
+  const [lived, livedIn] = [
+    resolvePath(label, home.userDir),
+    resolvePath(oldProject, home.userDir),
+  ];
+  const place = recognise(lived, undefined);
+  const isInWorkingFolder = place && (place.inProject ?? place.ofProject) && !place.stores;
+  const dir = isInWorkingFolder ? lived.replace(place.shape, "") : file && path.dirname(lived);
+  if (!dir || dir === lived || dir === livedIn) return null;
+  const inner = isWithin(dir, livedIn) ? path.relative(livedIn, dir) : null;
+  // Until the project is cloned, any plain folder of it may be yet to come.
+  const mayCome = inner !== null && isGone(project) && !/(^|\/)\./.test(inner);
+  if (mayCome || !isGone(inner === null ? dir : path.join(project, inner))) return null;
+  return path.join(asideFolder(home), agent, name, file ? path.basename(lived) : "");
 }

@@ -10,7 +10,7 @@ import { memoryFolder } from "../protocol/layout.ts";
 import { withoutCredentials } from "../protocol/remote-url.ts";
 import { plural, shellCommand } from "../protocol/text.ts";
 import type { Contents } from "./contents.ts";
-import { deriveTarget, followProject, isSensitive } from "./derived-targets.ts";
+import { deriveTarget, findAside, followProject, isSensitive } from "./derived-targets.ts";
 import type { RestoreRequest } from "./request.ts";
 import { isLike, sortIntoSources, type LeftOut, type StoredSource } from "./stored-sources.ts";
 
@@ -142,10 +142,11 @@ export function findTarget(situation: Situation, source: StoredSource): Target |
     };
   }
   const accepted = new Map(Object.entries(request.accepted ?? {})).get(source.path ?? "");
+  const [{ agent, project }, oldProject] = [request, situation.contents.manifest?.project];
   const derived =
     accepted ??
-    (request.project &&
-      deriveTarget(home, source, situation.contents.manifest?.project, request.project));
+    findAside(home, agent, source, oldProject, project) ??
+    (project && deriveTarget(home, source, oldProject, project));
   return derived ? { source, path: derived, origin: "project" } : null;
 }
 

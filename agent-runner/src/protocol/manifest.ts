@@ -29,6 +29,8 @@ const sourceSchema = z.object({
   policy: z.optional(z.literal("setup")),
   /** Set for a source that is one file, not a folder. */
   file: z.optional(z.boolean()),
+  /** The tool that a setting pointed at this folder, where the path does not show whose it is. */
+  readBy: z.optional(z.string()),
   /** Of a tracker folder after the first: the paths in the repo that are its own. */
   share: z.optional(z.array(z.string())),
   /** Set while it has never had a file to back up. */

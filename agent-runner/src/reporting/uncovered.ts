@@ -9,6 +9,7 @@ import { attempt } from "../machine/paths.ts";
 import { freeAgentName } from "../protocol/names.ts";
 import { listSome, shellCommand } from "../protocol/text.ts";
 import { leftOutFinder } from "../sources/left-out.ts";
+import { listRestoreGaps } from "./unrestored.ts";
 
 function remedyOf({ path, project, tool, remedy }: DiscoveredFolder): string {
   const caveat = recognise(path, undefined)?.caveat;
@@ -74,5 +75,6 @@ export function listUncovered(home: Home, folders: DiscoveredFolder[]): Uncovere
     const remedies = group[0]?.remedy ? [remedy] : [remedy, orLeaveOut(only ?? "DIR")];
     return { message: `No backup covers the memory of ${names}.`, isGap: true, remedies };
   });
-  return [...memory, ...listTrackers(home)];
+  const unrestored = listRestoreGaps(home).map((gap) => ({ ...gap, isGap: true }));
+  return [...unrestored, ...memory, ...listTrackers(home)];
 }

@@ -8,17 +8,23 @@ import {
   findConfig,
   keepLastConfig,
   readConfig,
+  readValidConfigs,
   type AgentConfig,
 } from "../config/config.ts";
 import { isGone, realPath } from "../discovery/look.ts";
-import { toTextPath } from "../git/repo-path.ts";
+import { isWithin, toTextPath } from "../git/repo-path.ts";
 import { KEY_LOSS_WARNING } from "../hosts/github/deploy-key.ts";
 import { hasDeployKey, keyringOf } from "../hosts/transport.ts";
 import { asProblem, checking, type Check } from "../machine/check.ts";
 import { resolvePath, type Home } from "../machine/home.ts";
 import { readMachine } from "../machine/identity.ts";
 import { withAgentLock } from "../machine/lock.ts";
-import { readAgreedRestores, recordAgreedRestores } from "../machine/machine-restore.ts";
+import {
+  readAgreedRestores,
+  recordAgreedRestores,
+  recordAwaited,
+  stopAwaiting,
+} from "../machine/machine-restore.ts";
 import { readMembership } from "../machine/membership.ts";
 import type { RestoreRequest } from "../placement/request.ts";
 import type { ExitCode } from "../protocol/codes.ts";
@@ -40,11 +46,11 @@ import { leaveOut, marksOfAgent } from "../sources/left-out.ts";
 import { print } from "../terminal/output.ts";
 import { canPrompt } from "../terminal/prompts.ts";
 import { Access, type Way } from "./access.ts";
-import { cloneFirst, pathsOf, refuseDoubts } from "./move-in.ts";
+import { cloneFirst, makeProject, pathsOf, refuseDoubts, type MoveIn } from "./move-in.ts";
 import { findMachinesBackups } from "./owner.ts";
 import type { Clone, Restoration } from "./prepare.ts";
 import { hasFolder, retire } from "./registration.ts";
-import { hasGaps, restoreCommit, withAccessRemedy } from "./restore.ts";
+import { hasGaps, restoreCommit, warnOfGaps, withAccessRemedy } from "./restore.ts";
 import { printPlacement, printRestoration } from "./view.ts";
 
 interface WantedBackup {
@@ -53,6 +59,8 @@ interface WantedBackup {
   /** It was found with a token, which is then meant to give it a key. */
   wantsKey?: boolean;
   approved?: string[];
+  /** Where its manifest says that it has gone on, once that is read. */
+  movedTo?: string;
 }
 
 interface Arrival {
@@ -175,6 +183,7 @@ async function planArrival(
   const clone = { repo, remote: way.url, tip: head.commit, openers: head.openers };
   const manifest = head.commit ? await repo.readManifest(head.commit) : null;
   if (manifest?.movedTo !== undefined) {
+    wanted.movedTo = manifest.movedTo;
     if (!local || !isSamePlace(local.remote, manifest.movedTo))
       throw movedAway(name, manifest, wishes.identity);
     if (!isLocal) return planArrival(home, { ...wanted, remote: local.remote }, wishes, access);
@@ -343,10 +352,52 @@ async function bringBack(
       : [];
     const checks = [...started.checks, ...credentials];
     if (arrival.way.keyFor) checks.push(KEY_LOSS_WARNING);
-    return { ...started, checks, hasGaps: !!done && hasGaps(done) };
+    const gap = done && hasGaps(done) ? "some files were left out, as listed above" : undefined;
+    return { ...started, checks, gap };
   } catch (error) {
     return stopped(asProblem(agent, agent, error));
   }
+}
+
+/** Until an agent is here, `status` names it with the line that brings it. */
+function awaitAll(home: Home, backups: WantedBackup[], request: MachineRequest): void {
+  const { machine, identity, clone, schedule, hook } = request;
+  const off = Object.entries({ clone, schedule, hook }).filter(([, isOn]) => isOn === false);
+  const flags = [
+    "--yes",
+    ...(identity ? ["--identity", resolvePath(identity, home.userDir)] : []),
+    ...off.map(([flag]) => `--no-${flag}`),
+  ];
+  const wanted = backups.map(({ name, remote, movedTo = remote }) => ({
+    machine,
+    name,
+    remote: withoutCredentials(movedTo),
+    flags,
+  }));
+  recordAwaited(home, wanted);
+  for (const { remote } of readValidConfigs(home)) stopAwaiting(home, remote);
+}
+
+/** Outermost first, since git clones only into an empty folder, and one project may lie in another. */
+async function cloneOuterProjects(arrivals: Arrival[], access: Access): Promise<void> {
+  const plans = arrivals.flatMap(({ planned }) => planned?.moveIn ?? []);
+  const depthOf = ({ checkout }: MoveIn) => checkout?.dir.length ?? 0;
+  const holdsOther = (plan: MoveIn) =>
+    plans.some(
+      (other) =>
+        other !== plan &&
+        pathsOf(other).some((at) => plan.checkout && isWithin(at, realPath(plan.checkout.dir))),
+    );
+  for (const plan of plans.filter(holdsOther).sort((a, b) => depthOf(a) - depthOf(b)))
+    // The agent's own restore tries again, and reports the failure.
+    await makeProject(plan, { reachCode: (url) => access.toCode(url) }).catch(() => undefined);
+}
+
+/** It comes after all the restores, since each can change what is found for another. */
+function withCheck(home: Home, started: Started): Started {
+  const config = started.run && findConfig(home, started.agent);
+  const gaps = config ? warnOfGaps(home, config) : [];
+  return { ...started, checks: [...started.checks, ...gaps], gap: started.gap ?? gaps[0]?.message };
 }
 
 export async function restoreMachine(home: Home, request: MachineRequest): Promise<ExitCode> {
@@ -388,16 +439,19 @@ export async function restoreMachine(home: Home, request: MachineRequest): Promi
     approved: approvedOf(arrival),
   }));
   recordAgreedRestores(home, agreed);
+  awaitAll(home, backups, request);
   // As `remove` would have left it here, so that its project is not taken for a new one.
   for (const config of plan.removed.flatMap(({ planned }) => planned?.config ?? [])) {
+    stopAwaiting(home, config.remote);
     keepLastConfig(home, config);
     leaveOut(home, marksOfAgent(home, config));
   }
   print();
+  await cloneOuterProjects(arrivals, access);
   const started: Started[] = [];
   for (const arrival of arrivals) started.push(await bringBack(home, arrival, request, access));
   if (plan.encrypted) rememberEncrypted(home, { name: plan.encrypted });
-  return printSummary([...started, ...problems.map(stopped)], {
+  return printSummary([...started.map((each) => withCheck(home, each)), ...problems.map(stopped)], {
     done: "restored",
     retry: "Put the rest right, then run the same command again.",
   });

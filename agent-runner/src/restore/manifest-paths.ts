@@ -5,13 +5,14 @@
 import fs from "node:fs";
 import path from "node:path";
 import { isOptional } from "../config/config.ts";
-import { attempt, currentSurroundings, isGone, realPath } from "../discovery/look.ts";
+import { attempt, currentSurroundings, isGone, realPath, repoRootOf } from "../discovery/look.ts";
 import { PRIVATE_FILES } from "../discovery/project-parts.ts";
+import { recognise } from "../discovery/project-memory.ts";
 import { locateSetup } from "../discovery/setup-folders.ts";
 import { PLACES } from "../discovery/tools.ts";
 import { isWithin } from "../git/repo-path.ts";
 import { resolvePath, type Home } from "../machine/home.ts";
-import { followProject, reachesSensitive } from "../placement/derived-targets.ts";
+import { findAside, followProject, reachesSensitive } from "../placement/derived-targets.ts";
 import type { StoredSource } from "../placement/stored-sources.ts";
 import { findTarget, type Situation } from "../placement/targets.ts";
 
@@ -51,7 +52,10 @@ function isToolsOwn(home: Home, source: StoredSource, target: string): boolean {
     const isWhereItLooks = [place.stores?.(here), place.ofUser?.(here)]
       .flat()
       .some((dir) => dir && isWithin(target, dir));
-    return isWhereItLooks || !isHidden(home, realPath(target.slice(0, at) || "/"));
+    const dir = realPath(target.slice(0, at) || "/");
+    // Tools keep worktrees in hidden folders, so a worktree is judged by its main checkout.
+    const isCheckout = !isGone(path.join(dir, ".git"));
+    return isWhereItLooks || !isHidden(home, isCheckout ? repoRootOf(dir) : dir);
   });
 }
 
@@ -78,8 +82,12 @@ function followTool(lived: string): string {
     : (now.find((each) => path.basename(each) === path.basename(lived)) ?? lived);
 }
 
-/** For each source that neither a flag nor this machine's config gives a target. */
-export function proposeTargets(situation: Situation, project: string | undefined): Proposal[] {
+/** For each source that neither a flag nor this machine's config gives a target. `toClone` is the project's checkout, where that is yet to be made. */
+export function proposeTargets(
+  situation: Situation,
+  project: string | undefined,
+  toClone?: string,
+): Proposal[] {
   const { home, request, sources, contents } = situation;
   const oldProject = contents.manifest?.project;
   const livedIn = oldProject && resolvePath(oldProject, home.userDir);
@@ -90,14 +98,22 @@ export function proposeTargets(situation: Situation, project: string | undefined
       continue;
     if (source.entries.length === 0 && isOptional(source)) continue;
     const lived = resolvePath(source.path, home.userDir);
-    const followed = project && followProject({ kind: source.kind, path: lived }, livedIn, project);
+    // A tool that goes by the repo's root cannot find that root before the clone.
+    const owner = toClone && recognise(lived, livedIn)?.rootOf ? toClone : project;
+    const followed = owner && followProject({ kind: source.kind, path: lived }, livedIn, owner);
     // A worktree's or a second folder of the same tool must not be poured into the project's own.
     const isFree = followed && !proposals.some((other) => other.path === followed);
+    const aside = findAside(home, request.agent, source, oldProject, project);
     const target =
-      source.policy === "setup" ? locateSetup(source.name) : isFree ? followed : followTool(lived);
+      source.policy === "setup"
+        ? locateSetup(source.name)
+        : (aside ?? (isFree ? followed : followTool(lived)));
     if (target === null) continue;
     const isOwnersChoice =
-      request.project !== undefined && !request.approved && known?.path === target && isFree;
+      request.project !== undefined &&
+      !request.approved &&
+      known?.path === target &&
+      (isFree || aside);
     proposals.push({
       source,
       path: target,

@@ -34,6 +34,8 @@ export interface MoveIn {
   request: RestoreRequest;
   targets: { label: string; path: string }[];
   checkout: Checkout | null;
+  /** Where `--yes` should leave the project's code, whether or not it can be cloned there. */
+  codeDir: string | undefined;
   /** What `--yes` alone does not take. */
   doubts: { path: string; reason: string }[];
 }
@@ -45,7 +47,7 @@ export interface MoveInMeans {
   reachCode?: (url: string) => Promise<Remote>;
 }
 
-function findCheckout(situation: Situation, targets: MoveIn["targets"]): Checkout | null {
+function locateCode(situation: Situation): Omit<Checkout, "isNeeded"> | null {
   const { home, request, local, contents } = situation;
   if (request.clone === false || request.only !== undefined) return null;
   const [project, url] = [projectOf(situation), local?.codeRepo ?? contents.manifest?.codeRepo];
@@ -56,8 +58,7 @@ function findCheckout(situation: Situation, targets: MoveIn["targets"]): Checkou
   const inner = oldRoot && oldProject ? path.relative(oldRoot, oldProject) : "";
   const dir =
     inner && project.endsWith(`/${inner}`) ? project.slice(0, -inner.length - 1) : project;
-  if (!isAbsentOrEmpty(dir)) return null;
-  return { url, dir, isNeeded: dir !== project || targets.some(({ path }) => isWithin(path, dir)) };
+  return { url, dir };
 }
 
 /** `usesManifest` is false where flags and config say all, and only the code may be missing. */
@@ -69,13 +70,20 @@ function planMoveIn(situation: Situation, usesManifest: boolean): MoveIn {
       ? oldProject
       : undefined;
   const project = asked.project ?? (suggested && resolvePath(suggested, home.userDir));
-  const proposals = usesManifest ? proposeTargets(situation, project ?? local?.project) : [];
-  const settled = withProposals({ ...situation, request: { ...asked, project } }, proposals);
+  const inProject = { ...situation, request: { ...asked, project } };
+  const code = locateCode(inProject);
+  const toClone = code && isAbsentOrEmpty(code.dir) ? code : null;
+  const here = projectOf(inProject);
+  const proposals = usesManifest ? proposeTargets(situation, here, toClone?.dir) : [];
+  const settled = withProposals(inProject, proposals);
   const targets = sources
     .filter((source) => !isLeftAlone(settled, source))
     .flatMap((source) => findTarget(settled, source) ?? [])
     .map(({ source, path }) => ({ label: labelOf(source), path }));
-  const found = findCheckout(settled, targets);
+  const found = toClone && {
+    ...toClone,
+    isNeeded: toClone.dir !== here || targets.some(({ path }) => isWithin(path, toClone.dir)),
+  };
   const real = found && realPath(found.dir);
   const isInDoubt =
     real && suggested && !asked.project && isHidden(home, real) && !asked.approved?.includes(real);
@@ -84,13 +92,14 @@ function planMoveIn(situation: Situation, usesManifest: boolean): MoveIn {
   const doubts = proposals.flatMap(({ path, doubt }) => (doubt ? [{ path, reason: doubt }] : []));
   if (checkout && isInDoubt)
     doubts.push({ path: checkout.dir, reason: "code would be cloned into a hidden folder" });
-  return { request: settled.request, targets, checkout, doubts };
+  const codeDir = asked.yes && (checkout || !toClone) ? code?.dir : undefined;
+  return { request: settled.request, targets, checkout, codeDir, doubts };
 }
 
 export const pathsOf = ({ targets, checkout }: MoveIn) =>
   [...targets.map(({ path }) => path), ...(checkout ? [checkout.dir] : [])].map(realPath);
 
-export function refuseDoubts(situation: Situation, { doubts }: MoveIn): Failure {
+export function refuseDoubts(situation: Situation, { doubts, checkout }: MoveIn): Failure {
   const listed = doubts.map(({ path, reason }) => `${path}, since ${reason}`).join("; ");
   const named = {
     ...situation,
@@ -98,7 +107,7 @@ export function refuseDoubts(situation: Situation, { doubts }: MoveIn): Failure 
   };
   return new Failure("restore-refused", {
     message: `The backup names paths that --yes does not accept: ${listed}. Nothing was written.`,
-    remedy: `Confirm it on a terminal. Or check these paths, and run: ${suggestCommand(named, situation.sources)}`,
+    remedy: `Confirm it on a terminal. Or check these paths, and run: ${suggestCommand(named, situation.sources)}${checkout ? " --yes" : ""}`,
   });
 }
 
@@ -109,11 +118,11 @@ export function cloneFirst({ url, dir }: Checkout, cause: string): Failure {
   });
 }
 
-async function makeProject(
+export async function makeProject(
   { request, checkout }: MoveIn,
   { reachCode }: MoveInMeans,
 ): Promise<void> {
-  if (checkout) {
+  if (checkout && isAbsentOrEmpty(checkout.dir)) {
     const { url, dir, isNeeded } = checkout;
     try {
       await cloneCheckout((await reachCode?.(url)) ?? { url, userConfig: true }, dir, url);
@@ -150,5 +159,5 @@ export async function moveIn(situation: Situation, means: MoveInMeans): Promise<
   const arrived = situate(home, { ...request, approved, clone: false }, local, contents);
   const settled = planMoveIn(arrived, usesManifest);
   if (settled.doubts.length > 0) throw refuseDoubts(arrived, settled);
-  return { ...settled, checkout: plan.checkout };
+  return { ...settled, checkout: plan.checkout, codeDir: plan.codeDir };
 }

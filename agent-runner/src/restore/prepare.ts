@@ -146,7 +146,10 @@ export async function prepare(situation: Situation, backup: Backup): Promise<Res
   }
   refuseOthersFolder(situation, targets);
   refuseDeadProject(situation, targets);
-  const plan = placeInTargets(situation, targets, { isSelected });
+  const config = configAfter(situation, known, backup);
+  // A set-up that is taken over is read through this machine's links from now on, so it is written through them too.
+  const local = situation.local ?? (hasSetup(situation) ? config : null);
+  const plan = placeInTargets({ ...situation, local }, targets, { isSelected });
   // An owner who links a tool's file into a dotfiles repo keeps it there, unless that very text is asked for.
   const isAskedFor =
     request.lost || request.overwrite || (request.at ?? request.only) !== undefined;
@@ -157,7 +160,6 @@ export async function prepare(situation: Situation, backup: Backup): Promise<Res
     ...plan.unwritten.filter(isInDotfiles).map((each): Step => ({ ...each, action: "keep" })),
   ];
   if (!request.overwrite) refuseOthersNotes(situation, plan.sites, placed);
-  const config = configAfter(situation, known, backup);
   const draft = { ...situation, targets, config, steps: placed, leftOut: plan.leftOut };
   const { steps, ...settled } = await settle(draft, backup);
   const held = request.lost ? [] : (contents.manifest?.held?.files ?? []);

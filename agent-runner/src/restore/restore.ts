@@ -9,24 +9,34 @@ import { ordinaryRequest, type LocalAgent } from "../backup/request.ts";
 import { loadState, readStoredState, writeStoredState } from "../backup/state.ts";
 import { noteWhatIsLeftOut } from "../backup/take-in.ts";
 import { meetPurgeFirst } from "../backup/tip.ts";
-import { findConfig, readConfig, writeConfig, type Source } from "../config/config.ts";
+import {
+  findConfig,
+  readConfig,
+  writeConfig,
+  type AgentConfig,
+  type Source,
+} from "../config/config.ts";
 import { receive } from "../core/receive.ts";
 import { markLeftBehind } from "../discovery/coverage.ts";
 import { assignMemory } from "../discovery/project-memory.ts";
 import { keyringOf, remoteOf } from "../hosts/transport.ts";
 import { restoreRequestSchema } from "../machine/agent-state.ts";
+import { warning } from "../machine/check.ts";
 import type { Home } from "../machine/home.ts";
 import { readMachine } from "../machine/identity.ts";
 import { withAgentLock } from "../machine/lock.ts";
+import { unsettledOf } from "../machine/machine-restore.ts";
 import { applyPlan } from "../placement/apply.ts";
 import { readContents } from "../placement/contents.ts";
 import { isWrite } from "../placement/plan.ts";
 import type { RestoreRequest } from "../placement/request.ts";
 import { SafetyCopy } from "../placement/safety-copy.ts";
+import { isLike } from "../placement/stored-sources.ts";
 import { projectOf, situate } from "../placement/targets.ts";
 import { asFailure, Failure } from "../protocol/failure.ts";
 import { refuseMoved, type Manifest } from "../protocol/manifest.ts";
 import { withoutCredentials } from "../protocol/remote-url.ts";
+import { checkRestored } from "../reporting/unrestored.ts";
 import { isBundle } from "../repository/bundle.ts";
 import type { Repository } from "../repository/repository.ts";
 import { listMixedFolders, rememberEncrypted } from "../sources/encrypted-places.ts";
@@ -35,7 +45,7 @@ import { leaveWordForAgent } from "./briefing.ts";
 import { encryptionAfter } from "./keys.ts";
 import { findLost, type LostText } from "./lost.ts";
 import { findCommit, parseMoment } from "./moment.ts";
-import { moveIn, type MoveInMeans } from "./move-in.ts";
+import { moveIn, type MoveIn, type MoveInMeans } from "./move-in.ts";
 import { prepare, type Clone, type Restoration } from "./prepare.ts";
 import { chooseRemote, findOwnConfig } from "./registration.ts";
 
@@ -56,6 +66,33 @@ async function saveConfig(done: Restoration) {
   if (leftBehind.length === 0) markLeftBehind(home, saved.name, old);
   return saved;
 }
+
+/** What the owner names is settled. Nothing is kept of a restore that passes the check, so later changes are not laid to it. */
+function noteUnsettled(
+  { home, local, sources }: Restoration,
+  config: AgentConfig,
+  asked: RestoreRequest,
+  settled: MoveIn | null,
+): void {
+  const record = unsettledOf(home, config.name);
+  const isMain = isLike({ kind: "memory" });
+  const { readBy } = sources.find(isMain) ?? {};
+  const first = { folder: { readBy }, project: true, checkout: settled?.codeDir };
+  const open = local ? record.read() : first;
+  if (!open) return;
+  record.write({
+    folder: asked.named.some(isMain) ? undefined : open.folder,
+    project: open.project && asked.project === undefined,
+    checkout: asked.clone === false || asked.project ? settled?.codeDir : open.checkout,
+  });
+  if (checkRestored(home, config).length === 0) record.write(null);
+}
+
+/** What the check of a restored agent finds, as warnings. */
+export const warnOfGaps = (home: Home, config: AgentConfig) =>
+  checkRestored(home, config).map(({ message, remedies: [remedy = ""] }) =>
+    warning(config.name, message, remedy),
+  );
 
 const ACCESS_REMEDY =
   "Check the address, the network and this machine's access to the repo, then run this again. On GitHub, --owner OWNER in place of --remote gets this machine a key.";
@@ -209,6 +246,7 @@ export async function restoreCommit(
   const planned = await prepare(situation, { ...clone, behind, encryption });
   const done = await carryOut(repo, planned, circumstances);
   if (!dryRun && done.unwritten.length === 0) leaveWordForAgent(done);
+  if (!dryRun && done.config) noteUnsettled(done, done.config, asked, settled);
   if (request.takeOver && !dryRun && !request.bundle && done.config?.remote === remote)
     keepAsCache(home, request.agent, repo);
   return { ...done, moveIn: settled, outside };

@@ -3,6 +3,7 @@ import { attempt, isGone, realPath } from "../discovery/look.ts";
 import { recognise } from "../discovery/project-memory.ts";
 import { isWithin, toTextPath, type RawPath } from "../git/repo-path.ts";
 import { configPath } from "../machine/home.ts";
+import { asideFolder } from "../placement/derived-targets.ts";
 import { isWrite, type Action, type Step } from "../placement/plan.ts";
 import type { RestoreRequest } from "../placement/request.ts";
 import { isScriptsOwn, LEFT_OUT_REASONS } from "../placement/stored-sources.ts";
@@ -57,7 +58,7 @@ function printStep(step: Step): void {
   print("    ", label, ` ${toTextPath(step.link?.path ?? path)}`, ["dim", remark]);
 }
 
-function printTarget({ steps }: Restoration, target: Target, listsAll: boolean): void {
+function printTarget({ home, steps }: Restoration, target: Target, listsAll: boolean): void {
   const ofTarget = steps.filter(({ site }) => site.target === target);
   // A link may stand for many files.
   const own = [...new Map(ofTarget.map((step) => [step.location, step])).values()];
@@ -66,6 +67,8 @@ function printTarget({ steps }: Restoration, target: Target, listsAll: boolean):
     return count > 0 ? `${count.toLocaleString("en-US")} ${word}` : [];
   });
   print(`  ${labelOf(target.source)} → ${target.path}  `, ["dim", counts.join(", ")]);
+  if (target.origin === "project" && isWithin(target.path, asideFolder(home)))
+    printNote(`That was ${target.source.path}, in a worktree or folder that this machine lacks.`);
   // A preview lists every write. Afterwards, new files are no news.
   if (listsAll) {
     return own.filter(({ action }) => action !== "unchanged").forEach(printStep);

@@ -19,8 +19,8 @@ export interface Started {
   /** Null where it did not get as far as a run. */
   run: Run | null;
   checks: Check[];
-  /** A restore could not bring back all that the agent had. */
-  hasGaps?: boolean;
+  /** What a restore has left undone. */
+  gap?: string | undefined;
 }
 
 /** For an agent that gets no run. The problem has its name for a topic. */
@@ -104,9 +104,9 @@ export async function startAndSummarise(
   });
 }
 
-function outcomeOf({ run, checks, hasGaps }: Started): Outcome {
+function outcomeOf({ run, checks, gap }: Started): Outcome {
   if (!run || hasProblem(checks)) return "failed";
-  return run.outcome === "verified" && hasGaps ? "partial" : run.outcome;
+  return run.outcome === "verified" && gap ? "partial" : run.outcome;
 }
 
 const isWorthTelling = ({ status, message }: Check) =>
@@ -128,12 +128,11 @@ export function printSummary(
   printChecks(
     checks.filter((check, at) => checks.findIndex((each) => isAlike(each, check)) === at),
   );
-  const describe = ({ agent, run, checks: own, hasGaps }: Started) => {
+  const describe = ({ agent, run, checks: own, gap }: Started) => {
     const problem = own.find(({ status }) => status === "problem");
     const first = problem && all.find((each) => each.checks.some((one) => isAlike(one, problem)));
     if (first) return first.agent === agent ? problem.message : `as for ${first.agent}`;
-    if (hasGaps) return "some files were left out, as listed above";
-    return run ? summarise(run) : "";
+    return gap ?? (run ? summarise(run) : "");
   };
   print();
   printTable(
