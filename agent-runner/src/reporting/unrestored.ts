@@ -41,7 +41,9 @@ function findUnread(config: AgentConfig, readBy: string | undefined): RestoreGap
   return {
     message: `The notes of ${name} are in ${folder}, ${read ? `and ${place.tool} reads ${read}` : `which ${place.tool} does not read`}.`,
     remedies: [
-      known ? move : `On the old machine a setting named that folder. Set it again. ${move}`,
+      known
+        ? move
+        : `Either repeat the setting that named their folder on the old machine, or move the notes. ${move}`,
       `To leave them where they are, run: ${again(name, "--memory", folder)}`,
     ],
   };
