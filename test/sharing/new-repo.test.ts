@@ -56,6 +56,26 @@ it("leaves no mark where the new address leads to the same repo", async () => {
   expect([(await desk.sync()).status, (await laptop.sync()).status]).toEqual([0, 0]);
 });
 
+it("marks the old repo where the new one is a copy of it, and lets nobody follow elsewhere", async () => {
+  const { desk, laptop, remote } = await shared();
+  fs.cpSync(remote.dir, desk.path("copy.git"), { recursive: true });
+  expect((await moveTo(desk, desk.path("copy.git"))).status).toBe(0);
+  expect((await laptop.sync()).failure?.code).toBe("agent-moved-out");
+  expect((await moveTo(laptop, new TestRemote().dir)).stderr).toContain("lacks their backup");
+  expect((await moveTo(laptop, desk.path("copy.git"))).status).toBe(0);
+});
+
+it("pushes nothing to a remote that was edited into the config, until it is moved there", async () => {
+  const [{ desk, laptop, remote }, next] = [await shared(), new TestRemote()];
+  const file = desk.configPath("scout");
+  fs.writeFileSync(file, fs.readFileSync(file, "utf8").replace(remote.dir, next.dir));
+  const moved = { code: "agent-moved-out", path: next.dir };
+  for (const run of [await desk.sync(), await desk.sync()])
+    expect(run.failure).toMatchObject(moved);
+  expect((await moveTo(desk, next.dir)).status).toBe(0);
+  expect((await laptop.sync()).failure).toMatchObject(moved);
+});
+
 it("leaves no mark in a history that has replaced the backup", async () => {
   const [{ desk, remote }, next] = [await shared(), new TestRemote()];
   const other = (await founded()).remote;

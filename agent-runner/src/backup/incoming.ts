@@ -3,7 +3,7 @@ import { isSameVersion, listDiffering } from "../core/base.ts";
 import type { Write } from "../core/ports.ts";
 import { planSigned, receive, type Receipt } from "../core/receive.ts";
 import { readAccepted, withUnknown } from "../core/trust.ts";
-import type { RawPath } from "../git/repo-path.ts";
+import { toTextPath, type RawPath } from "../git/repo-path.ts";
 import { membershipOf } from "../machine/membership.ts";
 import type { Step } from "../placement/plan.ts";
 import { isLike } from "../placement/stored-sources.ts";
@@ -13,15 +13,28 @@ import type { Manifest } from "../protocol/manifest.ts";
 import { hasSetup } from "../protocol/setup.ts";
 import type { Repository } from "../repository/repository.ts";
 import { signedHistoryOf } from "../repository/signed.ts";
+import { claimsFinder } from "../sources/counterparts.ts";
 import { hasContent } from "../sources/preconditions.ts";
+import { isTrackerFolder } from "../sources/tracker-shares.ts";
 import { openCache } from "./cache.ts";
 import { historyOf, ledgerOf } from "./ledger.ts";
-import { withOthersShares } from "./members.ts";
-import { findTracked } from "./notices.ts";
-import { listAgentFiles, readSources } from "./read.ts";
+import { findLeftToGit } from "./notices.ts";
+import { listAgentFiles, readSources, type Reading } from "./read.ts";
 import type { LocalAgent } from "./request.ts";
 import { scanOf, tipOfReading } from "./sides.ts";
 import { loadState, requireSeen } from "./state.ts";
+
+/** Says which of several tracker folders each incoming file belongs in, which only the machine that made it knows. */
+function withOthersShares({ manifest, others, tip, snapshot }: Reading): Manifest {
+  const layout = structuredClone(manifest);
+  if (layout.sources.filter(isTrackerFolder).length < 2) return layout;
+  const findClaims = claimsFinder(layout, others);
+  for (const path of tip.keys()) {
+    const home = !snapshot.files.has(path) && findClaims(path).find((each) => each.home)?.home;
+    if (home && isTrackerFolder(home)) (home.share ??= []).push(toTextPath(path));
+  }
+  return layout;
+}
 
 /** The disk's side and the backup's, for a plan that writes to the agent's own sources. */
 export async function readSides(
@@ -32,9 +45,7 @@ export async function readSides(
   const reading = await readSources(agent, listAgentFiles(agent), { repo, commit }, { ifLacking });
   const scan = scanOf(agent, reading);
   const [history, ledger] = [historyOf(agent.home, agent.config.name, repo), ledgerOf(agent)];
-  const { membership } = reading;
-  const layout = membership && (await withOthersShares({ repo, commit }, reading, membership));
-  const options = { layout: layout ?? undefined };
+  const options = { layout: reading.membership ? withOthersShares(reading) : undefined };
   /** Writes a plan's files, and moves the base along. */
   const take = (receipt: Receipt, now: Date, own: WriteBackOptions = options) => {
     const write = (writes: Write[]) => writeBack(agent, { repo, commit }, writes, now, own);
@@ -79,7 +90,7 @@ export async function writeSigned(agent: LocalAgent, joined?: Manifest): Promise
     return !reading.listings.some((each) => isLike(place)(each.source) && hasContent(each));
   };
   const leftAlone = [
-    ...(await findTracked(listDiffering(scan.files, tip.tree), reading.listings)),
+    ...(await findLeftToGit(listDiffering(scan.files, tip.tree), reading)),
     ...loadState(agent).lost.flatMap(({ path }) => (isNew(path) ? [] : path)),
   ];
   const isMoved = (path: RawPath) => isNew(path) || scan.isMoved(path);

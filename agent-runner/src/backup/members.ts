@@ -1,19 +1,10 @@
 /** Follows a shared agent's history: who its members are, and which commit they last vouched for. */
-import { basename } from "node:path";
 import { writeConfig, type AgentConfig } from "../config/config.ts";
 import { listSignedChanges, settingsOf } from "../config/shared-settings.ts";
 import { examine, listUnaccepted, readAccepted } from "../core/trust.ts";
-import { toTextPath } from "../git/repo-path.ts";
-import type { Tree } from "../git/tree.ts";
 import { agentIdOf } from "../machine/identity.ts";
 import { membershipOf, selfIn, writeMembership, type Membership } from "../machine/membership.ts";
-import { placeOf } from "../protocol/layout.ts";
-import {
-  machinePathOf,
-  parseMachinePart,
-  type Manifest,
-  type ManifestSource,
-} from "../protocol/manifest.ts";
+import { machinePathOf, parseMachinePart, type ManifestSource } from "../protocol/manifest.ts";
 import {
   extendChain,
   isSameList,
@@ -25,8 +16,7 @@ import {
 } from "../protocol/members.ts";
 import type { Repository } from "../repository/repository.ts";
 import { readMembersFile, signedHistoryOf } from "../repository/signed.ts";
-import { isTrackerFolder, trackerFinder } from "../sources/tracker-shares.ts";
-import { withOthersFinds } from "./others-finds.ts";
+import { withOthersFinds, withOthersTrackers } from "./others-finds.ts";
 import type { LocalAgent } from "./request.ts";
 
 /** The state of a machine that trusts this list, and has yet to look at the history. */
@@ -74,55 +64,31 @@ export async function readManifestAs(repo: Repository, commit: string, machine: 
   const own = parseMachinePart(await repo.findBlob(`${commit}:${machinePathOf(machine)}`));
   const findIn = (sources: ManifestSource[], { kind, name }: ManifestSource) =>
     sources.find((each) => kind === "memory" && each.kind === kind && each.name === name);
+  // Two machines may each have a memory of their own at one path, as a worktree's.
+  const isOwnTracker = ({ kind, path }: ManifestSource) =>
+    kind === "tracker" && own.sources.some((each) => each.path === path);
   const sources = [
     ...own.sources.map((each) => ({
       ...each,
       file: each.file ?? findIn(writers.sources, each)?.file,
     })),
     ...writers.sources.flatMap((each) =>
-      findIn(own.sources, each) || own.sources.some(({ path }) => path === each.path)
-        ? []
-        : { ...each, waiting: true },
+      findIn(own.sources, each) || isOwnTracker(each) ? [] : { ...each, waiting: true },
     ),
   ];
   return { ...writers, held: own.held, lastGood: own.lastGood, sources };
 }
 
-/**
- * Says which of several tracker folders each incoming file belongs in, which only the machine that made the
- * file knows. Its folder is the one here that has its name, or else its place in the order.
- */
-export async function withOthersShares(
+/** What each other member has said of its own sources. */
+export async function readOthersParts(
   { repo, commit }: { repo: Repository; commit: string },
-  { manifest, tip, snapshot }: { manifest: Manifest; tip: Tree; snapshot: { files: Tree } },
   { chain }: Membership,
-): Promise<Manifest> {
-  const sources = structuredClone(manifest.sources);
-  const own = sources.filter(isTrackerFolder);
-  if (own.length < 2) return manifest;
-  const arrivals = [...tip.keys()].filter(
-    (path) => !snapshot.files.has(path) && placeOf(path, manifest).kind === "tracker",
-  );
-  const homes = new Map<string, ManifestSource>();
-  for (const id of listMembers(chain).flatMap(({ machineId }) => machineId ?? [])) {
-    if (id === manifest.machine.id) continue;
-    const part = parseMachinePart(await repo.findBlob(`${commit}:${machinePathOf({ id })}`));
-    const theirs = part.sources.filter(isTrackerFolder);
-    const findTracker = trackerFinder(theirs);
-    const findOwn = (folder: ManifestSource) => {
-      const namesakes = own.filter(({ path }) => basename(path) === basename(folder.path));
-      if (namesakes.length === 1) return namesakes[0];
-      return theirs.length === own.length ? own[theirs.indexOf(folder)] : undefined;
-    };
-    for (const path of arrivals) {
-      const folder = findTracker(path);
-      const home = folder && findOwn(folder);
-      // A folder with no share has all the rest, even files that its machine has yet to get.
-      if (home && (folder.share || !homes.has(toTextPath(path)))) homes.set(toTextPath(path), home);
-    }
-  }
-  for (const [path, folder] of homes) folder.share = [...(folder.share ?? []), path];
-  return { ...manifest, sources };
+  machine: { id: string },
+) {
+  const ids = listMembers(chain).flatMap(({ machineId }) => machineId ?? []);
+  const read = async (id: string) =>
+    parseMachinePart(await repo.findBlob(`${commit}:${machinePathOf({ id })}`));
+  return Promise.all(ids.filter((id) => id !== machine.id).map(read));
 }
 
 /** An outsider has no key for the tip's list. Null where the agent is not shared. */
@@ -145,7 +111,12 @@ export async function followMembers(
   const { after, news } = await examineTip(before, repo, tip);
   const changes = listSignedChanges(config, before.settings, after.settings);
   if (Object.keys(changes).length > 0) config = { ...config, ...changes };
-  if (news && !isOwn) config = withOthersFinds(home, config, news);
+  if (news && after.vouched && !isOwn && config.project) {
+    const { commit } = after.vouched;
+    const tree = await repo.readTree(commit);
+    for (const theirs of await readOthersParts({ repo, commit }, after, agent.machine))
+      config = withOthersTrackers(home, withOthersFinds(home, config, theirs), theirs, tree);
+  }
   if (config !== agent.config) await writeConfig(home, config);
   if (after !== before)
     writeMembership(home, config.name, isOwn ? { ...after, pulled: [] } : after);

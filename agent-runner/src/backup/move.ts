@@ -3,9 +3,11 @@ import { newAgentConfig, type AgentConfig } from "../config/config.ts";
 import type { Tree } from "../git/tree.ts";
 import { resolveRemote } from "../hosts/resolve-remote.ts";
 import { ensureAgentKey } from "../machine/agent-key.ts";
+import { agentIdOf } from "../machine/identity.ts";
 import { membershipOf, selfIn } from "../machine/membership.ts";
-import { asFailure, Failure } from "../protocol/failure.ts";
-import { branchOf, isSameRepo, withoutCredentials } from "../protocol/remote-url.ts";
+import { asFailure, Failure, usage } from "../protocol/failure.ts";
+import { branchOf, isSamePlace, isSameRepo, withoutCredentials } from "../protocol/remote-url.ts";
+import { shellCommand } from "../protocol/text.ts";
 import { exposureOf } from "../reporting/outbox.ts";
 import { withSmallRoot } from "../repository/encrypted/bundles.ts";
 import type { BackupRemote } from "../repository/transfer.ts";
@@ -26,11 +28,11 @@ export interface History {
   hasWaiting: boolean;
 }
 
-/** Brings the backup into the cache. Null if there is none, and "marked" if it has moved already. The caller holds the agent's lock. */
+/** Brings the backup into the cache. Null if there is none, and the mark if it has moved already. The caller holds the agent's lock. */
 export async function fetchHistory(
   agent: LocalAgent,
   isEncrypting: boolean,
-): Promise<History | "marked" | null> {
+): Promise<History | { movedTo: string } | null> {
   const { home, config, machine } = agent;
   const { repo } = await openCache(home, config.name);
   const { seen, base } = loadState(agent);
@@ -55,8 +57,8 @@ export async function fetchHistory(
     await repo.leftOut?.fetchAll();
     return await historyAt(commit, outer ?? commit);
   } catch (error) {
-    const { code } = asFailure(error);
-    if (code === "agent-moved-out" && !isEncrypting) return "marked";
+    const { code, path: movedTo = "" } = asFailure(error);
+    if (code === "agent-moved-out" && !isEncrypting) return { movedTo };
     // The owner may have deleted the old repo first, or an earlier attempt may have replaced its deploy key.
     const isShut = ["remote-not-found", "remote-auth"].includes(code);
     // A new repo is also the remedy for one that is damaged, or has become someone else's.
@@ -70,6 +72,19 @@ export async function fetchHistory(
   }
 }
 
+/** A member follows the others' move. In a repo that lacks their backup, it would go on alone. */
+export async function requireBackupAt(agent: LocalAgent, movedTo: string): Promise<void> {
+  const { home, machine, config } = agent;
+  if (isSamePlace(resolveRemote(config.remote), movedTo)) return;
+  const { repo } = await openCache(home, config.name);
+  const { commit } = await fetchTip(ordinaryRequest(agent), repo);
+  if (commit && (await repo.readManifest(commit))?.agent.id === agentIdOf(config, machine)) return;
+  throw usage(
+    `The other machines of ${config.name} have moved to ${movedTo}, and ${withoutCredentials(config.remote)} lacks their backup.`,
+    `Run: ${shellCommand("memkeep", "add", config.name, "--remote", movedTo)}`,
+  );
+}
+
 /** Safe to repeat. The caller holds the agent's lock, saves `moved`, keeps the state, and then backs up. */
 export async function carryHistory(agent: LocalAgent, moved: AgentConfig, tip: string) {
   const request = ordinaryRequest({ ...agent, config: moved });
@@ -81,17 +96,23 @@ export async function carryHistory(agent: LocalAgent, moved: AgentConfig, tip: s
   const isBehind =
     before.commit === null ||
     (before.commit !== commit && (await repo.descendsFrom(commit, before.commit)));
-  const push = async () => {
+  const push = async (pushed: string) => {
     // That the old repo is public says nothing of the new one, and must still keep the mark out of it.
     const exposure = exposureOf(agent.home, moved.name);
     const known = exposure.read();
     if (!isSameRepo(agent.config.remote, moved.remote)) exposure.write(null);
-    return pushCommit(request, repo, commit, before).finally(() => exposure.write(known));
+    return pushCommit(request, repo, pushed, before).finally(() => exposure.write(known));
   };
-  const head = isBehind ? (await push()).head : before;
   const remote = withoutCredentials(moved.remote);
   const isAlike = !!agent.config.encryption === !!moved.encryption;
   const branch = branchOf(agent.config.remote);
+  // A copy of the old repo looks like that repo under a new name. An empty commit tells them apart, since only a repo that lacks it gets the mark.
+  const probe =
+    !branch &&
+    isAlike &&
+    before.commit === commit &&
+    (await commitTree(request, repo, { parent: commit, tree: await repo.readTree(commit) }));
+  const head = isBehind || probe ? (await push(probe || commit)).head : before;
   // A member that follows another may have pushed to the old repo meanwhile. Its next run sets that aside.
   const isRelated = (other: string) =>
     isAlike && !branch ? repo.shareHistory(other, commit) : repo.descendsFrom(other, commit);
@@ -102,17 +123,15 @@ export async function carryHistory(agent: LocalAgent, moved: AgentConfig, tip: s
     });
   }
   // The commits keep their ids, so all that the loss guard knows of them still holds.
-  const carried = { commit, tree: await repo.treeIdOf(commit) };
+  const carried = { commit: probe || commit, tree: await repo.treeIdOf(commit) };
   // If the old repo was rewound, the next run must still find that out.
   const { seen: last } = state;
   const isRewound = isAlike && last && !(await repo.descendsFrom(tip, last.commit));
   const seen = { ...(isRewound ? last : carried), branch: head.branch };
   return {
     keepState: () => updateState(request, { ...state, remote, seen }),
-    /** A renamed repo answers to both addresses, and a mark would then replace the only copy. */
-    mayBeSamePlace: branch
-      ? !isBehind && head.branch === branch
-      : isAlike && before.commit === commit,
+    /** A renamed repo answers to both addresses, and a mark would then replace the only copy of a branch. */
+    mayBeSamePlace: !!branch && !isBehind && head.branch === branch,
   };
 }
 

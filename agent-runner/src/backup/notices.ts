@@ -3,17 +3,18 @@ import { isOptional, type AgentConfig } from "../config/config.ts";
 import { attempt } from "../discovery/look.ts";
 import { findMovedProject } from "../discovery/moved-project.ts";
 import { listTracked } from "../git/checkout.ts";
-import { parentOf, toTextPath, twinKey, type RawPath } from "../git/repo-path.ts";
+import { isWithin, parentOf, toTextPath, twinKey, type RawPath } from "../git/repo-path.ts";
 import type { Tree } from "../git/tree.ts";
 import type { Home } from "../machine/home.ts";
 import type { NoticeCode } from "../protocol/codes.ts";
 import { isConflictCopy, originalOf } from "../protocol/conflicts.ts";
 import { memoryFolder, placeOf } from "../protocol/layout.ts";
-import type { Manifest } from "../protocol/manifest.ts";
+import type { Manifest, ManifestSource } from "../protocol/manifest.ts";
 import type { Notice } from "../protocol/report.ts";
 import { setupOf } from "../protocol/setup.ts";
 import { listSome, plural } from "../protocol/text.ts";
 import type { BackupHead } from "../repository/transfer.ts";
+import { claimsFinder, isHomeless, locate, type Part } from "../sources/counterparts.ts";
 import { listUncovered, type SourceListing } from "../sources/listing.ts";
 import {
   describeGone,
@@ -22,6 +23,7 @@ import {
   type GoneProject,
 } from "../sources/preconditions.ts";
 import { isGone } from "../sources/read-once.ts";
+import type { Reading } from "./read.ts";
 
 export function notice(
   code: NoticeCode,
@@ -51,15 +53,22 @@ interface SourcesSeen {
   listings: SourceListing[];
   manifest: Manifest;
   goneProject: GoneProject | null;
+  others?: Part[];
 }
 
 /** A source or a project that is not there, which makes a run partial. */
 export function findGaps(
   config: AgentConfig,
-  { listings, manifest, goneProject: project }: SourcesSeen,
+  { listings, manifest, goneProject: project, others = [] }: SourcesSeen,
 ): Notice[] {
+  const fromGit = others.flatMap((part) =>
+    part.sources.flatMap((source) => (source.tracked ? locate(part, source) : [])),
+  );
+  // A source that the project's git is yet to bring is backed up by the member that has it.
+  const isExcused = (source: ManifestSource | undefined) =>
+    source && (source.emptied || fromGit.includes(locate(manifest, source)));
   const gaps = listings
-    .filter((listing, index) => !hasContent(listing) && !manifest.sources[index]?.emptied)
+    .filter((listing, index) => !hasContent(listing) && !isExcused(manifest.sources[index]))
     .filter(({ source }) => !isOptional(source))
     .map((listing) =>
       notice("source-waiting", `${describeLack(listing)} yet.`, { path: listing.source.path }),
@@ -80,16 +89,38 @@ export async function findTracked(paths: RawPath[], listings: SourceListing[]): 
   return found;
 }
 
+/** Tells the other members which sources of the project its git brings. */
+export async function withTrackedMarks({ manifest, listings }: Reading): Promise<Manifest> {
+  const { project } = manifest;
+  const marked = manifest.sources.map(async (source, at) => {
+    const own = project && isWithin(source.path, project) ? listings.slice(at, at + 1) : [];
+    const paths = own.flatMap(({ files }) => files.map(({ path }) => path));
+    return { ...source, tracked: (await findTracked(paths, own)).length > 0 || undefined };
+  });
+  return { ...manifest, sources: await Promise.all(marked) };
+}
+
+/** Those that git tracks here, and those that it is about to bring: an untracked file in their way would stop `git pull`. */
+export async function findLeftToGit(paths: RawPath[], reading: Reading): Promise<RawPath[]> {
+  const findClaims = claimsFinder(reading.manifest, reading.others);
+  const isToCome = (path: RawPath) =>
+    !reading.snapshot.files.has(path) &&
+    findClaims(path).some(({ source, isSamePlace }) => source.tracked && isSamePlace);
+  return [...(await findTracked(paths, reading.listings)), ...paths.filter(isToCome)];
+}
+
 /** The dashboard compares each of them with the backup. A report must stay small. */
 const MOST_LISTED = 50;
 
+/** A file that is left to git is not waited for, unless the backup lacks some of this disk's text. */
 export async function describeWaiting(
   waiting: RawPath[],
-  listings: SourceListing[],
-  disk: Tree,
+  reading: Reading,
+  isStored: (path: RawPath) => Promise<boolean>,
 ): Promise<Notice[]> {
-  const paths = new Set(waiting);
-  for (const path of await findTracked(waiting, listings)) paths.delete(path);
+  const [paths, disk] = [new Set(waiting), reading.snapshot.files];
+  for (const path of await findLeftToGit(waiting, reading))
+    if (!disk.has(path) || (await isStored(path))) paths.delete(path);
   if (paths.size === 0) return [];
   const sorted = [...paths].sort();
   const names = listSome(sorted.map(toTextPath));
@@ -100,11 +131,15 @@ export async function describeWaiting(
 }
 
 /** On a shared agent. What another machine has found by itself, such as a worktree's memory, has no place here. */
-export function describeOthersSources(config: AgentConfig, tip: Tree, earlier: Manifest | null) {
+export function describeOthersSources(config: AgentConfig, reading: Reading) {
+  const { tip, earlier, snapshot } = reading;
+  const findClaims = claimsFinder(reading.manifest, reading.others);
   const lacking = [...tip.keys()].flatMap((path) => {
     const place = placeOf(path, earlier);
     const name = place.kind === "memory" ? place.name : undefined;
-    const isHere = config.sources.some((own) => own.kind === place.kind && own.name === name);
+    const isHere =
+      config.sources.some((own) => own.kind === place.kind && own.name === name) &&
+      (snapshot.files.has(path) || !isHomeless(findClaims(path)));
     if (place.kind === "memkeep" || isHere || isOptional({ name })) return [];
     return place.kind === "memory" ? memoryFolder(name) : "tracker";
   });

@@ -1,52 +1,87 @@
 /** Gives the sources of a shared agent's other members their places on this machine. */
-import { basename, dirname, extname, join } from "node:path";
+import fs from "node:fs";
+import { basename, extname, join } from "node:path";
 import { FOUND_PREFIX, type AgentConfig, type Source } from "../config/config.ts";
 import { covererFinder } from "../discovery/discover.ts";
+import { attempt, isGone, realPath } from "../discovery/look.ts";
 import { recognise, relocateMemory } from "../discovery/project-memory.ts";
 import { PRIVATE_FILES } from "../discovery/project-parts.ts";
-import { endingOf } from "../discovery/source-names.ts";
-import { hasUsualName } from "../discovery/trackers.ts";
+import { endingOf, placeInProject } from "../discovery/source-names.ts";
+import { isWithin, toRawPath, toTextPath } from "../git/repo-path.ts";
+import type { Tree } from "../git/tree.ts";
 import { readCoverageRecord } from "../machine/coverage-record.ts";
 import { resolvePath, type Home } from "../machine/home.ts";
-import type { Manifest, ManifestSource } from "../protocol/manifest.ts";
+import { isSensitive } from "../placement/derived-targets.ts";
+import { placeOf } from "../protocol/layout.ts";
+import { locate, pairSources, type Part } from "../sources/counterparts.ts";
+import { withholder } from "../sources/listing.ts";
+import { labelPath } from "./manifest.ts";
 import { sharerOf } from "./take-in.ts";
 
+const isFile = (path: string) => !!attempt(() => fs.statSync(path).isFile());
+
+const knownOf = (home: Home, { name }: AgentConfig) => readCoverageRecord(home, name).known ?? [];
+
+function withWanted(home: Home, config: AgentConfig, offered: Source[], known: string[]) {
+  return offered.reduce((all, source) => {
+    const { path } = source;
+    const isWanted =
+      !known.includes(path) &&
+      covererFinder([all])(path) === null &&
+      !all.sources.some((own) => isWithin(own.path, path)) &&
+      !withholder(home, config)(toRawPath(realPath(path)));
+    return isWanted ? { ...all, sources: [...all.sources, source] } : all;
+  }, config);
+}
+
 /**
- * Adds what another member has found in the project, such as a private file or a board, at its place in
+ * Adds the memory that another member has found in the project, such as a private file, at its place in
  * this one. `known` are the places that are not wanted here again.
  */
 export function withOthersFinds(
   home: Home,
   config: AgentConfig,
-  theirs: Manifest,
-  known = readCoverageRecord(home, config.name).known ?? [],
+  theirs: Part,
+  known = knownOf(home, config),
 ): AgentConfig {
-  const { project } = config;
+  const { project, sources } = config;
   if (!project || !theirs.project) return config;
   const livedIn = resolvePath(theirs.project, home.userDir);
-  const placeOf = ({ kind, name, path: label }: ManifestSource) => {
+  const offered = theirs.sources.flatMap(({ kind, name, path: label, waiting }) => {
+    if (waiting || !name?.startsWith(FOUND_PREFIX) || sources.some((own) => own.name === name))
+      return [];
     const lived = resolvePath(label, home.userDir);
-    if (kind === "tracker")
-      return dirname(lived) === livedIn && hasUsualName(lived) && join(project, basename(lived));
-    if (!name?.startsWith(FOUND_PREFIX) || sources.some((own) => own.name === name)) return null;
     const path = relocateMemory({ memory: lived, project: livedIn }, project);
-    if (!path || !(PRIVATE_FILES.includes(basename(path)) || recognise(path, project))) return null;
-    // A name with no ending was given before the agent was shared.
-    return [endingOf(path, sharerOf(home, project)), ""].includes(extname(name)) && path;
-  };
-  const sources = [...config.sources];
-  const isCovered = (path: string) => covererFinder([{ ...config, sources }])(path) !== null;
-  for (const source of theirs.sources.filter(({ waiting }) => !waiting)) {
-    const path = placeOf(source);
-    if (path && !known.includes(path) && !isCovered(path) && !standsFor(source, sources, project))
-      sources.push({ kind: source.kind, name: source.name, path });
-  }
-  return sources.length > config.sources.length ? { ...config, sources } : config;
+    if (!path || !(PRIVATE_FILES.includes(basename(path)) || recognise(path, project))) return [];
+    return extname(name) === endingOf(path, sharerOf(home, project)) ? { kind, name, path } : [];
+  });
+  return withWanted(home, config, offered, known);
 }
 
-/** A tracker that the owner has put elsewhere stands for the other members'. */
-const standsFor = ({ kind }: ManifestSource, own: Source[], project: string) =>
-  kind === "tracker" &&
-  own.some(
-    (each) => each.kind === kind && !(dirname(each.path) === project && hasUsualName(each.path)),
-  );
+/** Adds the trackers of another member's project that none here stands for, each at its place in this one. */
+export function withOthersTrackers(home: Home, config: AgentConfig, theirs: Part, tree: Tree) {
+  const { project } = config;
+  if (!project) return config;
+  const layout = {
+    sources: [...config.sources, ...theirs.sources],
+    trackerFolder: config.trackerFolder,
+  };
+  const stored = [...tree.keys()].flatMap((path) => {
+    const place = placeOf(toTextPath(path), layout);
+    return place.kind === "tracker" ? place.path : [];
+  });
+  // A folder of the project that has nothing of the backup is new, and is not theirs under another name.
+  const mayStandIn = ({ path }: Source) =>
+    isFile(path) || !isWithin(path, project) || stored.some((file) => !isGone(join(path, file)));
+  const sources = config.sources
+    .filter((own) => own.kind === "tracker" && mayStandIn(own))
+    .map((own) => ({ ...own, path: labelPath(home, own.path), file: isFile(own.path) }));
+  const pairs = pairSources({ project: labelPath(home, project), sources }, theirs);
+  const offered = theirs.sources.flatMap((source) => {
+    const [{ kind, waiting }, place] = [source, locate(theirs, source)];
+    if (kind !== "tracker" || waiting || pairs.has(source) || !place.startsWith("./")) return [];
+    const path = join(project, place);
+    return placeInProject(path, project) && !isSensitive(realPath(path)) ? { kind, path } : [];
+  });
+  return withWanted(home, config, offered, knownOf(home, config));
+}

@@ -1,7 +1,7 @@
 /** The second step of a run: from what was read to the tree to commit. It writes nothing. */
 import { listDiffering, recallBase } from "../core/base.ts";
 import type { Scan } from "../core/ports.ts";
-import { reconcile } from "../core/reconcile.ts";
+import { hasAllLines, reconcile } from "../core/reconcile.ts";
 import type { Decide } from "../core/send.ts";
 import { withUnknown } from "../core/trust.ts";
 import { attempt } from "../discovery/look.ts";
@@ -28,6 +28,7 @@ import {
   describeWaiting,
   findGaps,
   findTwins,
+  withTrackedMarks,
 } from "./notices.ts";
 import type { Reading } from "./read.ts";
 import type { LocalAgent } from "./request.ts";
@@ -139,7 +140,8 @@ export async function planCommit(
     now,
   }: PlanOptions,
 ): Promise<Plan> {
-  const { listings, snapshot, manifest, base, tip, membership } = reading;
+  const { listings, snapshot, base, tip, membership } = reading;
+  const manifest = membership ? await withTrackedMarks(reading) : reading.manifest;
   const scan = scanOf(agent, reading);
   const side = tipOfReading(agent, reading, base?.commit ?? null);
   const compare = async (seen: DiskScan) => {
@@ -186,6 +188,12 @@ export async function planCommit(
         rejected: rejects ? listDiffering(tree, tip) : [],
       })
     : { contents: withOwnFiles(tree, written, tip), mustSign: false };
+  const isStored = async (path: RawPath) => {
+    const id = tree.get(path)?.id;
+    const stored = id && (reconciled.contents.get(id) ?? (await base?.repo.findBlob(id)));
+    const own = await scan.read(path);
+    return !!stored && !!own && hasAllLines(stored, own);
+  };
   return {
     listings,
     base,
@@ -199,9 +207,9 @@ export async function planCommit(
     loss,
     notices: [
       ...describeLoss(loss.lost),
-      ...(await describeWaiting(waiting, listings, scan.files)),
+      ...(await describeWaiting(waiting, reading, isStored)),
       ...findGaps(agent.config, reading),
-      ...(membership ? describeOthersSources(agent.config, tip, reading.earlier) : []),
+      ...(membership ? describeOthersSources(agent.config, reading) : []),
       ...conflicts,
       ...describeUncovered(listings),
       ...findTwins(snapshot.files),

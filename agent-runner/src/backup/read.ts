@@ -14,6 +14,7 @@ import { hasSetup } from "../protocol/setup.ts";
 import type { PendingCommit } from "../repository/commit.ts";
 import { isStarter } from "../repository/history.ts";
 import type { Repository } from "../repository/repository.ts";
+import type { Part } from "../sources/counterparts.ts";
 import { listSources, type SourceListing } from "../sources/listing.ts";
 import { readAsSets } from "../sources/many-files.ts";
 import {
@@ -32,7 +33,7 @@ import {
 } from "../sources/snapshot.ts";
 import { Stamps } from "../sources/stamps.ts";
 import { findIn, labelPath, listWithheld, manifestOf, withOwnFiles } from "./manifest.ts";
-import { readManifestAs } from "./members.ts";
+import { readManifestAs, readOthersParts } from "./members.ts";
 import { findGoneProject } from "./notices.ts";
 import type { LocalAgent } from "./request.ts";
 import { loadState } from "./state.ts";
@@ -56,6 +57,8 @@ export interface Reading {
   earlier: Manifest | null;
   /** Null unless the agent is shared. */
   membership: Membership | null;
+  /** The sources of its other members. */
+  others: Part[];
   /** The content of a file that has changed again since it was read. */
   findScanned(id: string): Promise<Buffer | null>;
 }
@@ -170,5 +173,6 @@ export async function readSources(
     await into?.flush();
     return from?.repo.findBlob(id) ?? null;
   };
-  return { ...scanned, manifest, goneProject, base, tip, earlier, membership, findScanned };
+  const others = base && membership ? await readOthersParts(base, membership, machine) : [];
+  return { ...scanned, manifest, goneProject, base, tip, earlier, membership, others, findScanned };
 }

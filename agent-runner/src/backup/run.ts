@@ -30,7 +30,7 @@ import { publish, type Publication } from "./publish.ts";
 import { recordRun, type Remarks } from "./record.ts";
 import { isReachable } from "./remote.ts";
 import type { Look, RunRequest } from "./request.ts";
-import { loadState, updateState } from "./state.ts";
+import { loadState, refuseEditedRemote, updateState } from "./state.ts";
 import { describeNewAgent, takeIn } from "./take-in.ts";
 import { describeUpgrade } from "./upgrade-notices.ts";
 
@@ -151,6 +151,7 @@ async function backUp(home: Home, agent: string, options: BackupOptions) {
   };
   const publishAsConfigured = async () => {
     const request = readRequest(home, agent, options);
+    refuseEditedRemote(request);
     rememberPlaces(home);
     const added = describeNewAgent(request);
     // A config that cannot be written must not cost the backup. `discover` still shows what is uncovered.

@@ -9,6 +9,7 @@ import { originalOf } from "../protocol/conflicts.ts";
 import { isUserFile, placeOf, unescapePath } from "../protocol/layout.ts";
 import type { Manifest } from "../protocol/manifest.ts";
 import { isRestoredSetting } from "../protocol/setup.ts";
+import { claimsFinder, isHomeless } from "../sources/counterparts.ts";
 import { listUncovered, type SourceFile } from "../sources/listing.ts";
 import { readSourceFile } from "../sources/read-file.ts";
 import { skipRulesOf } from "../sources/skip-rules.ts";
@@ -65,6 +66,7 @@ export function scanOf(agent: LocalAgent, reading: Reading): DiskScan {
       );
     });
   };
+  const findClaims = claimsFinder(manifest, reading.others);
   const standingOf = (path: RawPath): Standing | null => {
     if (snapshot.files.has(path)) return null;
     // Rules are the same on every machine of a shared agent. What only this one lacks is no deletion.
@@ -72,7 +74,10 @@ export function scanOf(agent: LocalAgent, reading: Reading): DiskScan {
     if (isNeverStored(path)) return "skipped";
     if (rules.forFile(path) !== null) return isAmong(skipped, path) ? "skipped" : "outside";
     if (isHeld(path)) return "unknown";
-    return hasSource(path) ? null : membership ? "unknown" : "outside";
+    if (!hasSource(path)) return membership ? "unknown" : "outside";
+    // Any tracker folder could hold the path, but it is never written into one that it is not from.
+    const isTrackers = placeOf(path, layout).kind === "tracker";
+    return isTrackers && isHomeless(findClaims(path)) ? "outside" : null;
   };
   const hasMoved = movedFinder(agent);
   let listed: Map<RawPath, SourceFile> | undefined;

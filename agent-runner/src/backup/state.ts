@@ -3,8 +3,9 @@ import { EMPTY_STATE, STATE_FORMAT, stateSchema, type AgentState } from "../mach
 import { readState, writeState } from "../machine/files.ts";
 import { statePath, type Home } from "../machine/home.ts";
 import { agentIdOf } from "../machine/identity.ts";
+import { membershipOf } from "../machine/membership.ts";
 import { Failure } from "../protocol/failure.ts";
-import { withoutCredentials } from "../protocol/remote-url.ts";
+import { isSamePlace, withoutCredentials } from "../protocol/remote-url.ts";
 import type { LocalAgent } from "./request.ts";
 import { migrateState, removeMigrated } from "./state-migration.ts";
 
@@ -28,6 +29,20 @@ export function loadState({ home, machine, config }: LocalAgent): AgentState {
   if (stored.remote === about.remote) return stored;
   // A loss stays open when the agent moves to another repo, which may have the same history.
   return { ...EMPTY_STATE, ...about, base, intent, sources, lost, unfinished };
+}
+
+/** Where a shared agent's other members still are, if only an edit of the config has changed its remote. */
+export function findLeftRemote(agent: LocalAgent): string | undefined {
+  if (!membershipOf(agent)) return undefined;
+  const { remote, seen } = readStoredState(agent.home, agent.config.name);
+  return seen && remote && !isSamePlace(remote, agent.config.remote) ? remote : undefined;
+}
+
+export function refuseEditedRemote(agent: LocalAgent): void {
+  const [left, path] = [findLeftRemote(agent), withoutCredentials(agent.config.remote)];
+  if (!left) return;
+  const message = `The config names ${path}, but the agent's other machines still use ${left}. Nothing was pushed.`;
+  throw new Failure("agent-moved-out", { message, path });
 }
 
 /** Writes only if something differs, so that an idle run leaves the disk alone. */

@@ -21,7 +21,7 @@ import { planAgent, requireBranch, type Wishes } from "../setup/agent-plan.ts";
 import { onGitHub, refusePublicRepo, supplyByUrl, supplyFromGitHub } from "../setup/backup-repo.ts";
 import { planEncryption, type EncryptionWishes } from "../setup/encryption.ts";
 import { endDryRun } from "../setup/first-run.ts";
-import { isMove, moveAgent } from "../setup/move.ts";
+import { findLastUsed, isMove, moveAgent } from "../setup/move.ts";
 import { armTriggers, saveAgent, type Triggers } from "../setup/register.ts";
 import { inRepo } from "../setup/removal.ts";
 import { showPlan } from "../setup/show-plan.ts";
@@ -174,7 +174,7 @@ async function add(home: Home, name: string, flags: Flags): Promise<ExitCode> {
   if (wanted.remote === "" && flags.create === undefined && !flags.dryRun)
     return askForRepo(home, wanted, flags);
   if (!isAdopting) await showPlan(home, wanted);
-  const before = findConfig(home, name);
+  const before = findLastUsed(home, name);
   const goal = flags.create === undefined ? wanted : { ...wanted, remote: null };
   const moves = before && isMove(before, goal) && !flags.dryRun && !isAdopting;
   const settle = () => settleRepo(home, wanted, flags);

@@ -42,7 +42,7 @@ const MOST_COMPARED = { versions: 1000, bytes: 128 * 1024 * 1024 };
 
 const linesOf = (bytes: Buffer) => new Set(bytes.toString("latin1").split(/\r?\n/));
 
-function hasAllLines(whole: Buffer, part: Buffer): boolean {
+export function hasAllLines(whole: Buffer, part: Buffer): boolean {
   const lines = linesOf(whole);
   return [...linesOf(part)].every((line) => lines.has(line));
 }

@@ -58,6 +58,12 @@ export function endingOf(source: string, { project, machineId }: Sharer): string
   return `.${createHash("sha256").update(place).digest("hex").slice(0, 6)}`;
 }
 
+/** The names that found sources have once their agent is shared. */
+export const withEndings = (sources: Source[], sharer: Sharer): Source[] =>
+  sources.flatMap((source) =>
+    source.name?.startsWith(FOUND_PREFIX) ? withFound([], [source.path], sharer) : source,
+  );
+
 /** Adds files and folders that nobody named. */
 export function withFound(sources: Source[], paths: string[], sharer?: Sharer): Source[] {
   return paths.reduce((all, found) => {

@@ -37,6 +37,8 @@ const sourceSchema = z.object({
   waiting: z.optional(z.boolean()),
   /** Set, beside `waiting`, while it is empty and the owner has accepted that. */
   emptied: z.optional(z.boolean()),
+  /** Of a shared agent: set where the project's own git tracks any of its files. */
+  tracked: z.optional(z.boolean()),
   /** The folders, by their paths in the repo, that are followed links. */
   links: z.optional(z.array(z.string())),
   /** Of a set-up: the followed links that lead to another path of the repo. */

@@ -1,16 +1,16 @@
 /** `add` for an agent that is to be encrypted, or to change its repo. */
 import fs from "node:fs";
 import path from "node:path";
-import { carryHistory, fetchHistory, markMoved } from "../backup/move.ts";
-import { loadState } from "../backup/state.ts";
-import type { AgentConfig } from "../config/config.ts";
+import { carryHistory, fetchHistory, markMoved, requireBackupAt } from "../backup/move.ts";
+import { findLeftRemote, loadState, writeStoredState } from "../backup/state.ts";
+import { findConfig, type AgentConfig } from "../config/config.ts";
 import { remoteOf } from "../hosts/transport.ts";
 import { warning } from "../machine/check.ts";
 import { readIfPresent, writeAtomically } from "../machine/files.ts";
 import { type Home, agentStateDir } from "../machine/home.ts";
 import { readMachine } from "../machine/identity.ts";
 import { withAgentLock } from "../machine/lock.ts";
-import { membershipOf } from "../machine/membership.ts";
+import { membershipOf, readMembership } from "../machine/membership.ts";
 import { usage } from "../protocol/failure.ts";
 import { branchOf, isSamePlace, withoutCredentials } from "../protocol/remote-url.ts";
 import { shellCommand } from "../protocol/text.ts";
@@ -37,6 +37,14 @@ function keepTransport(home: Home, before: AgentConfig, dir: string): BackupRemo
   for (const part of ["key", "knownHosts"] as const)
     writeAtomically(deployKey[part], readIfPresent(transport.deployKey[part]) ?? "");
   return { ...transport, deployKey };
+}
+
+/** An agent's config. A shared one has the remote that it last used, so that an edit of the file is moved as any other. */
+export function findLastUsed(home: Home, name: string) {
+  const config = findConfig(home, name);
+  if (!config || !readMembership(home, name)) return config;
+  const left = findLeftRemote({ home, machine: readMachine(home), config });
+  return { ...config, remote: left ?? config.remote };
 }
 
 /** Where the agent is to go. The remote is null for a repo that is still to be created. */
@@ -122,7 +130,8 @@ export function moveAgent(
   const encrypts = isEncrypting(before, goal);
   return withAgentLock(home, before.name, async () => {
     const fetched = await fetchHistory(agent, encrypts);
-    const history = fetched === "marked" ? null : fetched;
+    const mark = fetched && "movedTo" in fetched ? fetched : null;
+    const history = fetched && "commit" in fetched ? fetched : null;
     if (history && goal.remote !== null && isSamePlace(goal.remote, before.remote))
       throw needsNewRepo(before);
     const transport = keepTransport(home, before, keys);
@@ -130,6 +139,7 @@ export function moveAgent(
     if (!isMove(before, config)) return { config };
     const { seen, lost } = loadState(agent);
     const isShared = !!membershipOf(agent);
+    if (mark && isShared) await requireBackupAt({ ...agent, config }, mark.movedTo);
     const carries = alwaysCarries(before, config) || isShared || history?.hasWaiting;
     const carried = history && carries ? await carryHistory(agent, config, history.commit) : null;
     // The mark comes before the config, so that a crash leaves an agent that is stopped, and not one that pushes in the clear.
@@ -138,8 +148,10 @@ export function moveAgent(
       (carried ? !carried.mayBeSamePlace : encrypts) &&
       (await markMoved(agent, transport, config, history?.tip ?? null).catch(() => false));
     await saveAgent(home, config);
-    carried?.keepState();
-    if (fetched === "marked") return { config, carries };
+    if (carried) carried.keepState();
+    // Otherwise the new remote would pass for an edit of the config.
+    else if (isShared) writeStoredState(home, config.name, loadState({ ...agent, config }));
+    if (mark) return { config, carries };
     if (carried) printMove(before, config, isMarked);
     else if (lost.length > 0) warnOfLostText(before);
     if (seen && !history?.tip)

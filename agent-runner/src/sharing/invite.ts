@@ -4,6 +4,9 @@ import path from "node:path";
 import { startList } from "../backup/members.ts";
 import type { LocalAgent } from "../backup/request.ts";
 import { runBackup } from "../backup/run.ts";
+import { sharerOf } from "../backup/take-in.ts";
+import { readConfig, writeConfig } from "../config/config.ts";
+import { withEndings } from "../discovery/source-names.ts";
 import type { GitHub } from "../hosts/github/api.ts";
 import { issueKey, publicKeyOf, revokeKeys } from "../hosts/github/deploy-key.ts";
 import { findPrivateRepo, repoNameOf } from "../hosts/github/repos.ts";
@@ -19,6 +22,7 @@ import { repoKeyOf } from "../protocol/remote-url.ts";
 import type { Run } from "../protocol/report.ts";
 import { shellCommand } from "../protocol/text.ts";
 import { makeKeyPair } from "../repository/encrypted/age.ts";
+import { withRulesFollowed } from "../sources/renamed.ts";
 import type { Invitation, Ticket } from "./invitation.ts";
 
 export type Invitee = Pick<Invitation, "name" | "guestId" | "expiresAtMs">;
@@ -110,10 +114,24 @@ export async function revokeDeployKey(agent: LocalAgent, github: GitHub, gone: M
   if (repo) await revokeKeys(github, repo, holder);
 }
 
+/** A place must have one name on every member. The run comes first, since a shared agent never drops a name that it has no source for. */
+async function nameForSharing({ home, config: { name } }: LocalAgent): Promise<void> {
+  const isRenamed = await withAgentLock(home, name, async () => {
+    const before = readConfig(home, name);
+    if (!before.project) return false;
+    const sources = withEndings(before.sources, sharerOf(home, before.project));
+    if (sources.every((source, at) => source.name === before.sources[at]?.name)) return false;
+    await writeConfig(home, withRulesFollowed(before, { ...before, sources }));
+    return true;
+  });
+  if (isRenamed) await runBackup(home, name, { trigger: "manual" });
+}
+
 /** Changes the list of members, and backs up. If that run fails, the change goes out with the next. */
 export async function changeList(agent: LocalAgent, add: Member[], remove: Member[]): Promise<Run> {
   const { home, config } = agent;
   const deployKey = await publicKeyOf(deployKeyPaths(home, config).key);
+  if (!membershipOf(agent)) await nameForSharing(agent);
   await withAgentLock(home, config.name, () => {
     const membership = membershipOf(agent) ?? startList(agent, { deployKey });
     const change = { add, remove: remove.map(({ key }) => key) };

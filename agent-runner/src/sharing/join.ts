@@ -5,7 +5,7 @@ import { openCache } from "../backup/cache.ts";
 import { writeSigned } from "../backup/incoming.ts";
 import { fetchTip } from "../backup/remote.ts";
 import { ordinaryRequest } from "../backup/request.ts";
-import { loadState } from "../backup/state.ts";
+import { loadState, refuseEditedRemote } from "../backup/state.ts";
 import { acceptTip } from "../backup/tip.ts";
 import { readConfig, readValidConfigs, type AgentConfig } from "../config/config.ts";
 import { discoverFolders } from "../discovery/discover.ts";
@@ -108,6 +108,7 @@ function wishesFor(home: Home, { bare, manifest }: Arrival, occasion: Occasion) 
 export function catchUp(home: Home, name: string, joined?: Manifest): Promise<Step[]> {
   return withAgentLock(home, name, async () => {
     const agent = { home, machine: readMachine(home), config: readConfig(home, name) };
+    if (!joined) refuseEditedRemote(agent);
     const request = { ...ordinaryRequest(agent), isInHaste: !joined };
     const [{ repo }, { seen, base }] = [await openCache(home, name), loadState(agent)];
     const head = await fetchTip(request, repo, seen?.branch);

@@ -1,5 +1,6 @@
 /** Where a joined agent's sources go on this machine, and what becomes of an agent that covered them before. */
 import fs from "node:fs";
+import { basename } from "node:path";
 import { withOthersFinds } from "../backup/others-finds.ts";
 import { sharerOf } from "../backup/take-in.ts";
 import {
@@ -13,6 +14,7 @@ import {
 import { covererFinder } from "../discovery/discover.ts";
 import { realPath } from "../discovery/look.ts";
 import { placeInProject, withFound } from "../discovery/source-names.ts";
+import { isWithin, toRawPath } from "../git/repo-path.ts";
 import { agentKeyPath } from "../machine/agent-key.ts";
 import { readCoverageRecord } from "../machine/coverage-record.ts";
 import { listIfPresent, makePrivateDir } from "../machine/files.ts";
@@ -33,6 +35,8 @@ import { proposeTargets, withProposals } from "../restore/manifest-paths.ts";
 import { configAfter, retire } from "../restore/registration.ts";
 import { saveAgent } from "../setup/register.ts";
 import { requireConsent } from "../setup/whole-plan.ts";
+import { withholder } from "../sources/listing.ts";
+import { withRulesFollowed } from "../sources/renamed.ts";
 import { print } from "../terminal/output.ts";
 import { bareConfig, clearStaging, stagingOf } from "./enter.ts";
 import { refuseInvitation, type Ticket } from "./invitation.ts";
@@ -83,15 +87,34 @@ export async function readArrival(
  */
 function listByPlace(home: Home, { sources, project }: AgentConfig, theirs: Manifest): Source[] {
   const livedIn = theirs.project && resolvePath(theirs.project, home.userDir);
-  if (!project || !livedIn) return [];
+  if (!project) return [];
+  // A tool's own memory of the project lies outside the checkout, so git never takes what is put there.
+  const isInCheckout = ({ path }: Source) => isWithin(realPath(path), realPath(project));
   const isPlaced = ({ kind, path }: ManifestSource) =>
     followProject({ kind, path: resolvePath(path, home.userDir) }, livedIn, project) !== null;
   return sources.filter(
     (own) =>
       isOptional(own) ||
-      (placeInProject(own.path, project) !== null &&
+      isInCheckout(own) ||
+      (!!livedIn &&
+        placeInProject(own.path, project) !== null &&
         theirs.sources.filter(isLike(own)).every(isPlaced)),
   );
+}
+
+/** Two files of one name cannot both be trackers, and only the owner may say that they are one board. */
+function refuseNamesakes(own: Source[], placed: Source[], theirs: Manifest): void {
+  for (const { path } of own) {
+    const isNamesake = (other: Source) =>
+      other.kind === "tracker" && basename(other.path) === basename(path);
+    const rival =
+      theirs.sources.some((each) => each.file && isNamesake(each)) && placed.find(isNamesake);
+    if (!rival) continue;
+    throw usage(
+      `${path} and the other machine's ${rival.path} would be stored under one name.`,
+      `Rename one of them. To merge them instead, add --tracker ${path}.`,
+    );
+  }
 }
 
 /** `byPlace` are this machine's sources that `local` leaves out. Each that no source of the backup covers is added. */
@@ -119,8 +142,13 @@ async function planWith(
     (path) => !byPlace.some((own) => own.path === path),
   );
   const config = withOthersFinds(home, { ...after, trackerFolder }, manifest, known);
-  const rest = byPlace.filter(({ path }) => covererFinder([config])(path) === null);
+  const rest = byPlace.filter(
+    ({ path }) =>
+      covererFinder([config])(path) === null &&
+      !withholder(home, config)(toRawPath(realPath(path))),
+  );
   const ofKind = (kind: Source["kind"]) => rest.filter((own) => own.kind === kind);
+  refuseNamesakes(ofKind("tracker"), config.sources, manifest);
   const all = withFound(
     [...config.sources, ...ofKind("tracker")],
     ofKind("memory").map(({ path }) => path),
@@ -180,7 +208,8 @@ export async function planPlacement(
   }
   for (const { source, path } of unsure) print(`  ${labelOf(source)}: ${path}`);
   if (unsure.length > 0) await requireConsent(`Keep the files of ${name} there?`, "Yes, join");
-  return { config, replaced: isSame ? undefined : own };
+  if (!own || isSame) return { config, replaced: undefined };
+  return { config: withRulesFollowed(own, config), replaced: own };
 }
 
 /** Moves the staged state into place, and saves the agent. It copies before it deletes, so a crash can be retried. */
