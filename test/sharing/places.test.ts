@@ -121,7 +121,7 @@ it("keeps a worktree out of the tracker, where both have one at the same path or
   expect(filesIn(laptop, "src/app/tracker")).toEqual(board);
   expect(fs.existsSync(laptop.path("src/app/.claude/worktrees"))).toBe(false);
   const spare = new Peer();
-  await spare.must(["restore", "scout", "--remote", remote.dir, "--yes"]);
+  await spare.must(["restore", "scout", "--remote", remote.dir, "--no-clone", "--yes"]);
   const restored = Object.values(filesIn(spare, "."));
   for (const project of ["work/app", "src/app"])
     expect(restored).toContain(`Of work/fix in ${project}.\n`);

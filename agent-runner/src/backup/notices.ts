@@ -112,7 +112,7 @@ export async function findLeftToGit(paths: RawPath[], reading: Reading): Promise
 /** The dashboard compares each of them with the backup. A report must stay small. */
 const MOST_LISTED = 50;
 
-/** A file that is left to git is not waited for, unless the backup lacks some of this disk's text. */
+/** A file that is left to git is not waited for, unless other members have taken some of this disk's text out of the backup. */
 export async function describeWaiting(
   waiting: RawPath[],
   reading: Reading,
@@ -120,7 +120,7 @@ export async function describeWaiting(
 ): Promise<Notice[]> {
   const [paths, disk] = [new Set(waiting), reading.snapshot.files];
   for (const path of await findLeftToGit(waiting, reading))
-    if (!disk.has(path) || (await isStored(path))) paths.delete(path);
+    if (!reading.membership || !disk.has(path) || (await isStored(path))) paths.delete(path);
   if (paths.size === 0) return [];
   const sorted = [...paths].sort();
   const names = listSome(sorted.map(toTextPath));
