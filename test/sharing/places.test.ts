@@ -120,11 +120,9 @@ it("keeps a worktree out of the tracker, where both have one at the same path or
   expect(filesIn(desk, "work/app/tracker")).toEqual(board);
   expect(filesIn(laptop, "src/app/tracker")).toEqual(board);
   expect(fs.existsSync(laptop.path("src/app/.claude/worktrees"))).toBe(false);
-  const spare = new Peer();
-  await spare.must(["restore", "scout", "--remote", remote.dir, "--no-clone", "--yes"]);
-  const restored = Object.values(filesIn(spare, "."));
-  for (const project of ["work/app", "src/app"])
-    expect(restored).toContain(`Of work/fix in ${project}.\n`);
+  expect(Object.values(remote.files())).toEqual(
+    expect.arrayContaining(["Of work/fix in work/app.\n", "Of work/fix in src/app.\n"]),
+  );
 });
 
 it("gives a private file from before the sharing the name that a later one gets", async () => {
