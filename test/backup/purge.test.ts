@@ -296,6 +296,40 @@ describe("purge", () => {
     expect(await agent.backup()).toMatchObject({ outcome: "verified", notices: [] });
   });
 
+  it("never writes the text back, and marks a newest snapshot that has it", async () => {
+    const agent = await leaked();
+    await purged(agent);
+    const clean = agent.sources();
+    agent.remote.commit({ [NOTE]: note(SECRET), [`memory/${SECRET}.md`]: "Named.\n" });
+    expect((await agent.backup()).notices).toContainEqual(
+      expect.objectContaining({ message: expect.stringContaining("in memory/[purged].md of") }),
+    );
+    for (const command of [
+      ["pull", "--yes"],
+      ["restore", "--overwrite"],
+    ] as const) {
+      expect((await agent.run(...command)).output).toContain("it has text that was purged");
+      expect(agent.sources()).toEqual(clean);
+    }
+    expect((await purge(agent)).stdout).toContain("is gone");
+    expect([isInRemote(agent), isInState(agent)]).toEqual([false, false]);
+    expect((await agent.run("pull", "--yes")).status).toBe(0);
+    const marked = { ...clean, [NOTE]: note("[purged]"), "memory/[purged].md": "Named.\n" };
+    expect([agent.sources(), agent.remote.files()]).toEqual([marked, marked]);
+  });
+
+  it("points to forget for a text that only the agent's earlier repo had", async () => {
+    const agent = await leaked();
+    agent.write({ [NOTE]: CLEAN });
+    await agent.run("add", "--remote", new TestRemote().dir, "--no-schedule", "--no-hook");
+    const { stderr } = await purge(agent);
+    expect(stderr).toMatch(/cache does[^]*memkeep forget scout/);
+    expect(stderr).not.toContain("spelling");
+    await agent.run("forget", "--yes");
+    await agent.backup();
+    expect(isInState(agent)).toBe(false);
+  });
+
   it("holds the text for another agent that gets the folder, and for none elsewhere", async () => {
     const agent = await leaked();
     await purged(agent);

@@ -288,6 +288,27 @@ describeOnEachDatabase((dialect) => {
     expect(await isHiddenAfter("laptop")).toBe(false);
   });
 
+  it("keeps an undone purge open when the machine that found it goes, until a member forgets", async () => {
+    const undone = { outcome: "partial", notices: [{ code: "purge-undone", message: "Back." }] };
+    async function troublesAfter(name: string, fields = {}) {
+      await send(name, fields);
+      await check();
+      const [open, { mirrorHead }] = [await troubles(), (await readSubject({ id: ATLAS }))!];
+      expect(mirrorHead === null).toBe(open.length > 0);
+      return open;
+    }
+    expect(await troublesAfter("laptop", undone)).toEqual([["purge-undone", "laptop"]]);
+    expect(await troublesAfter("desk", { forget: true })).toEqual([]);
+
+    const left = [["purge-undone", null]];
+    const alone = listing("desk", ["desk"], 4);
+    expect(await troublesAfter("laptop", { ...undone, retired: true })).toEqual(left);
+    expect(await troublesAfter("desk", alone)).toEqual(left);
+    expect(await troublesAfter("desk", alone)).toEqual(left);
+    expect(await troublesAfter("desk", { ...alone, forget: true })).toEqual([]);
+    expect(await troublesAfter("desk", alone)).toEqual([]);
+  });
+
   it("forgets what a sleeping machine's last report said, and keeps its trouble", async () => {
     await send("laptop", HELD);
     await send("desk", { forget: true });

@@ -2,14 +2,17 @@
  * Purged text can return to the remote: the host may go back to its own backup, or a machine that never
  * learnt the text may push it. So a machine that knows the text looks for it in each snapshot once.
  */
-import { toFsPath } from "../git/repo-path.ts";
+import { toTextPath } from "../git/repo-path.ts";
 import { MODE } from "../git/tree.ts";
 import { readTraces } from "../machine/purged.ts";
+import { Failure } from "../protocol/failure.ts";
 import type { Notice } from "../protocol/report.ts";
-import { shortCommit } from "../protocol/text.ts";
+import { shellCommand, shortCommit } from "../protocol/text.ts";
 import { DAY } from "../protocol/time.ts";
 import { CHANGES, listLog, rangeOf } from "../repository/history.ts";
 import type { Repository } from "../repository/repository.ts";
+import { holdForPurged } from "../sources/snapshot.ts";
+import { openCache, setAside } from "./cache.ts";
 import { notice } from "./notices.ts";
 import type { LocalAgent, RunRequest } from "./request.ts";
 import { loadState, updateState } from "./state.ts";
@@ -30,7 +33,6 @@ export async function findUndonePurge(
 ): Promise<Notice[]> {
   const traces = readTraces(agent.home, agent.config);
   if (traces.length === 0) return [];
-  const { findTraced } = await import("../core/marks.ts");
   // An agent that only shares a purged one's repo starts at its tip, since `purge` has searched its history.
   const { cleanUpTo = tip } = loadState(agent);
   const since = cleanUpTo && (cleanUpTo === tip || (await repo.has(cleanUpTo))) ? cleanUpTo : null;
@@ -42,11 +44,31 @@ export async function findUndonePurge(
     ),
   );
   for await (const [{ commit, parent, path }, content] of repo.readBlobs(versions)) {
-    if (!findTraced(content, traces) && !findTraced(Buffer.from(toFsPath(path)), traces)) continue;
+    const found = await holdForPurged(path, content, traces);
+    if (!found) continue;
     updateState(agent, { cleanUpTo: parent });
-    const message = `Text that was purged is on the remote again, in snapshot ${shortCommit(commit)}.`;
+    const message = `Text that was purged is on the remote again, in ${toTextPath(found.path)} of snapshot ${shortCommit(commit)}.`;
     return [notice("purge-undone", message)];
   }
   updateState(agent, { cleanUpTo: tip });
   return [];
+}
+
+/**
+ * A history with purged text must not reach a new repo. Where the old repo is gone, no purge can run
+ * before the move. The history is then set aside, for `purge` to mark and `put-back` to return.
+ */
+export async function mayCarry(agent: LocalAgent, history: { commit: string; tip: string | null }) {
+  const { name } = agent.config;
+  const { repo } = await openCache(agent.home, name);
+  const [undone] = await findUndonePurge(agent, repo, history.commit);
+  if (!undone) return true;
+  if (history.tip !== null) {
+    throw new Failure("purge-refused", {
+      message: `${undone.message} The history would take it along, so the agent was not moved.`,
+      remedy: `Purge it first. Run: ${shellCommand("memkeep", "purge", name)}`,
+    });
+  }
+  await setAside(agent.home, name, repo, history.commit);
+  return false;
 }

@@ -4,19 +4,23 @@
  */
 import { readValidConfigs } from "../config/config.ts";
 import { markedPath, tracesOf, withMarks } from "../core/marks.ts";
+import { ACCEPTED } from "../core/trust.ts";
 import type { RefMove } from "../git/remote.ts";
 import { toRawPath, toTextPath, type RawPath } from "../git/repo-path.ts";
 import { MODE } from "../git/tree.ts";
 import { configPath } from "../machine/home.ts";
 import { withAgentLock } from "../machine/lock.ts";
+import { membershipOf } from "../machine/membership.ts";
 import { rememberTraces } from "../machine/purged.ts";
 import { Failure } from "../protocol/failure.ts";
+import { isUserFile } from "../protocol/layout.ts";
 import { MANIFEST_PATH } from "../protocol/manifest.ts";
 import { redact } from "../protocol/redact.ts";
 import { listSome } from "../protocol/text.ts";
 import { readOuter } from "../repository/encrypted/open.ts";
 import type { Repository } from "../repository/repository.ts";
 import { rewriteHistory, rewriteRef, type Rewrite } from "../repository/rewrite.ts";
+import { readSourceFile } from "../sources/read-file.ts";
 import { openCache } from "./cache.ts";
 import { withLastBackup } from "./last-backup.ts";
 import { withOwnFiles } from "./manifest.ts";
@@ -24,6 +28,7 @@ import { cleanMachine, openSetAside } from "./meet-purge.ts";
 import { commitTree } from "./own-push.ts";
 import { findInHistory, hasText } from "./purge-check.ts";
 import { openCommit } from "./put-back.ts";
+import { listAgentFiles } from "./read.ts";
 import { carryAlone, fetchOtherRefs, pushCommit } from "./remote.ts";
 import type { LocalAgent, RunRequest } from "./request.ts";
 import { loadState, requireSeen, updateState } from "./state.ts";
@@ -31,6 +36,18 @@ import { signerOf } from "./vouch.ts";
 
 const shown = (path: RawPath, texts: string[]) => redact(toTextPath(markedPath(path, texts)));
 
+async function listOnDisk(agent: LocalAgent, texts: string[]): Promise<string[]> {
+  const holders: string[] = [];
+  for (const file of listAgentFiles(agent).flatMap(({ files }) => files)) {
+    const read = await readSourceFile(file);
+    const isInside = read && "bytes" in read && withMarks(read.bytes, texts) !== read.bytes;
+    if (isInside || markedPath(file.path, texts) !== file.path)
+      holders.push(shown(file.path, texts));
+  }
+  return holders;
+}
+
+/** The newest snapshot's notes get marks like any others, unless this disk has the text too. */
 async function refuseAtTip(request: RunRequest, repo: Repository, tip: string, texts: string[]) {
   const has = (content: Buffer) => withMarks(content, texts) !== content;
   const keysWithText = (fields: object) =>
@@ -45,18 +62,33 @@ async function refuseAtTip(request: RunRequest, repo: Repository, tip: string, t
     });
   }
   const files = Array.from(await repo.readTree(tip), ([path, entry]) => ({ path, ...entry }));
-  const holders: string[] = [];
+  // A name on the list of what waits cannot change, or members would take the file for accepted.
+  const holders = (membershipOf(request)?.vouched?.waiting ?? [])
+    .filter((path) => markedPath(path, texts) !== path)
+    .map((path) => shown(path, texts));
+  let isInNotes = false;
   const blobs = files.filter(({ mode }) => mode !== MODE.submodule);
   for await (const [{ path }, content] of repo.readBlobs(blobs))
     if (path === MANIFEST_PATH && has(content)) {
       // The purge itself writes `purgedPaths` anew.
       const keys = keysWithText({ ...(await repo.readManifest(tip)), purgedPaths: [] });
       holders.push(...keys.map((key) => `"${key}" of ${MANIFEST_PATH}`));
-    } else if (markedPath(path, texts) !== path || has(content)) holders.push(shown(path, texts));
+    } else if (markedPath(path, texts) !== path || has(content)) {
+      if (isUserFile(path) || path.startsWith(ACCEPTED)) isInNotes = true;
+      else holders.push(shown(path, texts));
+    }
+  const onDisk = isInNotes ? await listOnDisk(request, texts) : [];
+  if (onDisk.length > 0) {
+    throw new Failure("purge-refused", {
+      message: `This machine still has that text, in ${listSome(onDisk)}. Nothing was purged.`,
+      remedy: "Take it out, then run this again.",
+    });
+  }
   if (holders.length === 0) return;
   throw new Failure("purge-refused", {
     message: `The newest backup still has that text, in ${listSome(holders)}. Nothing was purged.`,
-    remedy: "Take it out, then run this again.",
+    remedy:
+      "Take it out, or reject the change that waits with memkeep pull --reject. Then run this again.",
   });
 }
 
@@ -115,6 +147,17 @@ export function learnPurged(agent: LocalAgent, text: string): boolean {
   return true;
 }
 
+/** The cache keeps what it fetched from a repo that the agent had before. */
+export async function isInCache({ home, config }: LocalAgent, text: string): Promise<boolean> {
+  const { repo } = await openCache(home, config.name);
+  const objects = await repo.text(["cat-file", "--batch-all-objects", "--batch-check"]);
+  const blobs = (objects.match(/^\w+(?= blob )/gm) ?? []).map((id) => ({ id }));
+  let isFound = false;
+  for await (const [, content] of repo.readBlobs(blobs))
+    isFound ||= withMarks(content, [text]) !== content;
+  return isFound;
+}
+
 /** The machine's other agents whose history has the text, or cannot be read. One secret is often in several. */
 export async function listOtherHolders(request: RunRequest, text: string): Promise<string[]> {
   const { home, machine } = request;
@@ -134,14 +177,14 @@ export async function listOtherHolders(request: RunRequest, text: string): Promi
 export async function purge(request: RunRequest, plan: PurgePlan): Promise<void> {
   const { repo } = await openCache(request.home, request.config.name);
   const { tip, texts, ids, tags } = plan;
-  const [tree, manifest] = [await repo.readTree(tip.commit), await repo.readManifest(tip.commit)];
+  const parent = ids.get(tip.commit) ?? tip.commit;
+  const [tree, manifest] = [await repo.readTree(parent), await repo.readManifest(tip.commit)];
   const earlier = (manifest?.purgedPaths ?? []).map((path) => shown(toRawPath(path), texts));
   const record = {
     purges: (manifest?.purges ?? 0) + 1,
     purgedPaths: [...new Set([...earlier, ...plan.purgedPaths])].sort(),
   };
   const contents = manifest ? withOwnFiles(tree, { ...manifest, ...record }, new Map()) : [];
-  const parent = ids.get(tip.commit) ?? tip.commit;
   const commit = await commitTree(request, repo, { parent, tree, contents }, signerOf(request));
   rememberTraces(request.home, request.config, tracesOf(texts));
   updateState(request, { untoldPurge: record.purges });

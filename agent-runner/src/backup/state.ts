@@ -24,11 +24,11 @@ export function writeStoredState(home: Home, agent: string, state: AgentState): 
 export function loadState({ home, machine, config }: LocalAgent): AgentState {
   const about = { remote: withoutCredentials(config.remote), agentId: agentIdOf(config, machine) };
   const stored = readStoredState(home, config.name);
-  const { base, intent, sources, lost, unfinished } = stored;
+  const { base, intent, sources, lost, unfinished, cleanUpTo } = stored;
   if (stored.agentId !== about.agentId) return { ...EMPTY_STATE, ...about, unfinished };
   if (stored.remote === about.remote) return stored;
   // A loss stays open when the agent moves to another repo, which may have the same history.
-  return { ...EMPTY_STATE, ...about, base, intent, sources, lost, unfinished };
+  return { ...EMPTY_STATE, ...about, base, intent, sources, lost, unfinished, cleanUpTo };
 }
 
 /** Where a shared agent's other members still are, if only an edit of the config has changed its remote. */

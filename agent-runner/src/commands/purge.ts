@@ -2,6 +2,7 @@ import { buffer } from "node:stream/consumers";
 import type { Command } from "commander";
 import { hasText } from "../backup/purge-check.ts";
 import {
+  isInCache,
   learnPurged,
   listOtherHolders,
   planPurge,
@@ -69,10 +70,13 @@ function describeRest({ missed, holders, texts }: PurgePlan) {
   return messages.length > 0 ? { message: messages.join(" "), remedy: remedies.join(" ") } : null;
 }
 
-const NOT_FOUND = {
-  message: "The backup's history does not have that text. Nothing was purged.",
-  remedy: "Check its spelling.",
-};
+function describeAbsent(name: string, isCached: boolean) {
+  const forget = `To erase what this machine and the dashboard keep of an earlier repo, run: ${shellCommand("memkeep", "forget", name)}`;
+  return {
+    message: `The backup's history does not have that text${isCached ? ", but this machine's cache does" : ""}. Nothing was purged.`,
+    remedy: isCached ? forget : `Check its spelling. ${forget}`,
+  };
+}
 
 async function run(name: string, flags: { yes?: boolean }): Promise<void> {
   const home = findHome();
@@ -110,7 +114,13 @@ async function run(name: string, flags: { yes?: boolean }): Promise<void> {
     return print(
       "The history does not have that text. This machine now holds each note that has it.",
     );
-  if (isEmpty(plan)) throw new Failure("purge-refused", describeRest(plan) ?? NOT_FOUND);
+  if (isEmpty(plan)) {
+    const isCached = () => withAgentLock(home, name, () => isInCache(request, text));
+    throw new Failure(
+      "purge-refused",
+      describeRest(plan) ?? describeAbsent(name, await isCached()),
+    );
+  }
   const damaged = [...plan.bundles].flatMap(([file, commit]) => (commit ? [] : file));
   for (const file of damaged)
     print(["yellow", "warning"], ` Set-aside history that is damaged may have it. Delete ${file}`);

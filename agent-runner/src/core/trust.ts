@@ -18,7 +18,8 @@ import { isSameVersion, listDiffering, put, withVersions, type Base } from "./ba
 import type { History, Scan, Tip } from "./ports.ts";
 import { reconcile, type Reconciled } from "./reconcile.ts";
 
-const acceptedPathOf = (path: RawPath) => asRawPath(`.memkeep/accepted/${path}`);
+export const ACCEPTED = ".memkeep/accepted/";
+const acceptedPathOf = (path: RawPath) => asRawPath(ACCEPTED + path);
 
 /** What one machine has pinned. It only ever moves forward, whatever becomes of the history. */
 export interface Pinned extends Signer {

@@ -3,6 +3,7 @@
  * one that was cut short. Every folder below a target is checked to be no link before it is used.
  */
 import fs from "node:fs";
+import { findTraced, type Trace } from "../core/marks.ts";
 import {
   asRawPath,
   foldersOf,
@@ -26,6 +27,8 @@ import { describeRefusal, lookAt, type Unwritten } from "./survey.ts";
 import { labelOf } from "./targets.ts";
 
 class Obstacle extends Error {}
+
+export const HAS_PURGED = "it has text that was purged; run memkeep purge again first";
 
 /** When root restores, a new file goes to the owner of the file that it replaces, or else of its folder. */
 function handOver(made: RawPath, location: RawPath): void {
@@ -164,11 +167,12 @@ function writeFile(step: Step, bytes: Buffer, staged: string | Buffer): void {
   });
 }
 
-/** Returns the steps that were made, and the files that could not be written. One such file does not stop the others. */
+/** Returns the steps that were made, and the files that could not be written. One such file does not stop the others. `traces` are of the purged texts. */
 export async function applyPlan(
   { repo, commit }: { repo: Repository; commit: string },
   plan: RestorePlan,
   safety: SafetyCopy | null,
+  traces: Trace[],
 ): Promise<RestorePlan & { safetyCopy: string | null }> {
   const progress = startProgress();
   const writes = plan.steps.filter(isWrite);
@@ -178,10 +182,13 @@ export async function applyPlan(
   const keyOf = ({ id, location }: Step) => `${id} ${location}`;
   const failures = new Map<string, Unwritten | null>();
   let done = 0;
-  const attemptStep = (step: Step, work: () => void) => {
+  const hasPurged = (bytes: Buffer) => traces.length > 0 && findTraced(bytes, traces) !== null;
+  const attemptStep = (step: Step, bytes: Buffer | null, work: () => void) => {
     progress.show(`Writing files: ${done++} of ${writes.length}`);
     if (failures.has(keyOf(step))) return;
     try {
+      if (bytes && [bytes, Buffer.from(step.path, "latin1")].some(hasPurged))
+        throw new Obstacle(HAS_PURGED);
       work();
       failures.set(keyOf(step), null);
     } catch (error) {
@@ -189,7 +196,7 @@ export async function applyPlan(
     }
   };
   const write = (step: Step, bytes: Buffer) =>
-    attemptStep(step, () =>
+    attemptStep(step, bytes, () =>
       writer.write(step, (staged) => writeFile(step, bytes, staged), isDatabase(step.path, bytes)),
     );
   const writeFiles = async (steps: Step[]) => {
@@ -201,13 +208,13 @@ export async function applyPlan(
   // Conflict copies come first, so that a version is saved before it is replaced.
   await writeFiles(files.filter(({ besideOf }) => besideOf !== undefined));
   for (const step of plan.steps)
-    if (step.action === "delete") attemptStep(step, () => writer.delete(step));
+    if (step.action === "delete") attemptStep(step, null, () => writer.delete(step));
   await writeFiles(files.filter(({ besideOf }) => besideOf === undefined));
   // Links come last, so that no file of this run can be written through one.
   for (const step of writes) {
     const { linkText } = step;
     if (linkText)
-      attemptStep(step, () =>
+      attemptStep(step, Buffer.from(linkText, "latin1"), () =>
         writer.write(step, (staged) => fs.symlinkSync(toFsPath(linkText), staged)),
       );
   }

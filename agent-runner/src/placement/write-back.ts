@@ -5,6 +5,7 @@ import { asRawPath, type RawPath } from "../git/repo-path.ts";
 import { MODE } from "../git/tree.ts";
 import type { Home } from "../machine/home.ts";
 import { readMembership } from "../machine/membership.ts";
+import { readTraces } from "../machine/purged.ts";
 import { originalOf } from "../protocol/conflicts.ts";
 import type { Manifest } from "../protocol/manifest.ts";
 import type { Repository } from "../repository/repository.ts";
@@ -93,7 +94,8 @@ export async function writeBack(
   const unwritten = plans.flatMap((plan) => plan.unwritten);
   const leftOut = plans.flatMap((plan) => plan.leftOut);
   const safety = keepsCopies ? new SafetyCopy(agent.home, agent.config.name, now) : null;
-  const applied = await applyPlan(backup, { steps, unwritten }, safety);
+  const traces = readTraces(agent.home, agent.config);
+  const applied = await applyPlan(backup, { steps, unwritten }, safety, traces);
   // A file that can have no place here counts as settled, and so leaves the tip. On a shared agent it stays for the others.
   const settled = new Set(
     [...applied.steps, ...(layout ? [] : leftOut)].map((step) => step.stored),

@@ -26,7 +26,8 @@ import type { Home } from "../machine/home.ts";
 import { readMachine } from "../machine/identity.ts";
 import { withAgentLock } from "../machine/lock.ts";
 import { unsettledOf } from "../machine/machine-restore.ts";
-import { applyPlan } from "../placement/apply.ts";
+import { readTraces } from "../machine/purged.ts";
+import { applyPlan, HAS_PURGED } from "../placement/apply.ts";
 import { readContents } from "../placement/contents.ts";
 import { isWrite } from "../placement/plan.ts";
 import type { RestoreRequest } from "../placement/request.ts";
@@ -52,7 +53,8 @@ import { chooseRemote, findOwnConfig } from "./registration.ts";
 /** The config is saved only once every file is back, so that the same command can be run again. */
 async function saveConfig(done: Restoration) {
   const { home, request, local, contents, config, unwritten, leftBehind } = done;
-  if (!config || unwritten.length > 0) return null;
+  // A file with purged text is the exception, because only a registered agent can be purged.
+  if (!config || unwritten.some(({ cause }) => cause !== HAS_PURGED)) return null;
   const isAdoption = request.takeOver && !contents.manifest;
   const saved = isAdoption ? (await planAdoption(home, config, contents.commit)).config : config;
   await writeConfig(home, saved);
@@ -152,8 +154,11 @@ async function carryOut(repo: Repository, planned: Restoration, { now }: Circums
   }
   if (steps.some(isWrite)) noteUnfinished(planned, false);
   const safety = new SafetyCopy(home, request.agent, now);
+  const asRestored = { id: contents.manifest?.agent.id, name: request.agent, sources: targets };
+  const remote = request.remote ?? planned.local?.remote ?? "";
+  const traces = readTraces(home, { ...asRestored, remote });
   const write = async () => {
-    const applied = await applyPlan({ repo, commit: contents.commit }, planned, safety);
+    const applied = await applyPlan({ repo, commit: contents.commit }, planned, safety, traces);
     const made = new Set(applied.steps);
     return { applied, failed: steps.flatMap((step) => (made.has(step) ? [] : step.stored)) };
   };

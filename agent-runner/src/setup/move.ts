@@ -2,6 +2,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { carryHistory, fetchHistory, markMoved, requireBackupAt } from "../backup/move.ts";
+import { mayCarry } from "../backup/purge-undone.ts";
 import { findLeftRemote, loadState, writeStoredState } from "../backup/state.ts";
 import { findConfig, type AgentConfig } from "../config/config.ts";
 import { remoteOf } from "../hosts/transport.ts";
@@ -134,13 +135,15 @@ export function moveAgent(
     const history = fetched && "commit" in fetched ? fetched : null;
     if (history && goal.remote !== null && isSamePlace(goal.remote, before.remote))
       throw needsNewRepo(before);
+    const isShared = !!membershipOf(agent);
+    const mustCarry = alwaysCarries(before, goal) || isShared || history?.hasWaiting;
+    const isTainted = !!history && !!mustCarry && !(await mayCarry(agent, history));
     const transport = keepTransport(home, before, keys);
     const config = await settleRepo();
     if (!isMove(before, config)) return { config };
     const { seen, lost } = loadState(agent);
-    const isShared = !!membershipOf(agent);
     if (mark && isShared) await requireBackupAt({ ...agent, config }, mark.movedTo);
-    const carries = alwaysCarries(before, config) || isShared || history?.hasWaiting;
+    const carries = mustCarry && !isTainted;
     const carried = history && carries ? await carryHistory(agent, config, history.commit) : null;
     // The mark comes before the config, so that a crash leaves an agent that is stopped, and not one that pushes in the clear.
     const isMarked =
@@ -154,6 +157,10 @@ export function moveAgent(
     if (mark) return { config, carries };
     if (carried) printMove(before, config, isMarked);
     else if (lost.length > 0) warnOfLostText(before);
+    if (isTainted)
+      print(
+        `The history has purged text, so it is set aside on this machine. To return it, run ${shellCommand("memkeep", "purge", before.name)}, and then ${shellCommand("memkeep", "put-back", before.name)}.`,
+      );
     if (seen && !history?.tip)
       warnOf(before, "does not give this agent's backup. Any change that only it has stays there.");
     // Encrypting has told them already that they have no key.

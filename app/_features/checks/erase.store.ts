@@ -52,7 +52,7 @@ async function eraseLastRuns(tx: Transaction, { agentId, isTotal, askedAt }: Sco
     if (!run || !(isAll || (run !== agent?.run && run.at <= (askedAt ?? 0)))) continue;
     const troubles = troublesOfRun(run).map((each) => ({
       ...each,
-      reason: ERASED,
+      reason: `Its last run reported "${each.cause}". ${ERASED}`,
       path: undefined,
     }));
     const bare = { ...run, trouble: null, troubles, conflicts: undefined };

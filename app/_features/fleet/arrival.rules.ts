@@ -125,6 +125,8 @@ function newestRun(
   }
   const relisted = relist(agent, ran, report);
   const rows = relisted ?? ran;
+  // The text stays on the remote when the machine that found it there goes.
+  if (isPurgeUndone({ rows: ran }) && !isPurgeUndone({ rows })) run.inheritedUndoneAt = at;
   const [formerLead, lead] = [leadOf(all)?.run ?? null, leadOf(rows)?.run ?? null];
   const isNewCommit = (lead?.commit ?? null) !== ((hasMoved ? null : formerLead?.commit) ?? null);
   const differsSince = (hasMoved ? null : agent.differsSince) ?? (isNewCommit ? receivedAt : null);

@@ -70,6 +70,8 @@ const runSchema = z.object({
   backedUpAt: time.optional(),
   /** The newest backup that reported a purge, or asked to forget. */
   forgotAt: time.optional(),
+  /** When it took over an open `purge-undone` from a machine that went off the agent's list. */
+  inheritedUndoneAt: time.optional(),
   tree: maybeText,
   branch: maybeText,
   /** Absent for a plain backup. Else whether the owner lets the dashboard read it. */

@@ -231,6 +231,7 @@ export function nextRunEvidence(
   if (!troubles.some(isBehind)) troubles.push(...stillBehind(before, report, at));
   const behindAt = report.notices.some(({ code }) => code === "behind") ? at : before?.behindAt;
   const encryption = report.remote === null ? before?.encryption : encryptionOf(report);
+  const hasForgotten = report.forget && outcome !== "failed";
   const isUnpushed = encryption === "unreadable" && outcome === "failed";
   return {
     at,
@@ -248,7 +249,8 @@ export function nextRunEvidence(
     remote: report.remote ?? before?.remote,
     commit: backup?.commit ?? null,
     backedUpAt: outcome === "failed" ? before?.backedUpAt : at,
-    forgotAt: report.forget && outcome !== "failed" ? at : before?.forgotAt,
+    forgotAt: hasForgotten ? at : before?.forgotAt,
+    inheritedUndoneAt: hasForgotten ? undefined : before?.inheritedUndoneAt,
     tree: backup?.tree ?? null,
     branch: backup?.branch ?? null,
     encryption,

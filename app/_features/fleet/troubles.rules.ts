@@ -14,6 +14,7 @@ import {
 import { isBehind, troublesOfRun } from "./intake.rules.ts";
 import { isShared, judgedRows, nameOf, unsavedOn } from "./machines.rules.ts";
 import { silence } from "./silence.rules.ts";
+import { isPurgeUndone, isUndone, purgeUndoneSince } from "./unread.rules.ts";
 
 function exposed({ check, createdAt }: Evidence): Trouble | null {
   if (check?.privacy !== "public" && check?.privacy !== "internal") return null;
@@ -100,16 +101,30 @@ function troublesOfMachines(evidence: Evidence, now: number): Trouble[] {
   const { run: lead } = evidence;
   return judgedRows(evidence).flatMap((row) => {
     const { run } = row;
-    // A machine that sleeps cannot say that another has since pulled what waited.
+    // A machine that sleeps cannot say that another has since pulled what waited, or purged.
     const isPulled =
       lead !== null &&
       (lead.backedUpAt ?? 0) > run.at &&
       !troublesOfRun(lead).some(isBehind) &&
       isOverdue(run.at, run.intervalMinutes, now);
-    const open = troublesOfRun(run).filter((each) => !(isPulled && isBehind(each)));
+    const isOver = (each: Trouble) =>
+      isUndone(each)
+        ? row.role === "member" && !isPurgeUndone(evidence)
+        : isPulled && isBehind(each);
+    const open = troublesOfRun(run).filter((each) => !isOver(each));
     const silent = silence(row, evidence, now);
     return open.concat(silent ?? []).map((each) => naming(each, row, evidence));
   });
+}
+
+/** The machines that stay may not know the text, so their runs do not tell of it. */
+function undoneAndLeft(evidence: Evidence): Trouble | null {
+  const since = purgeUndoneSince(evidence);
+  if (since === null || judgedRows(evidence).some(({ run }) => troublesOfRun(run).some(isUndone)))
+    return null;
+  const reason =
+    "Text that was purged is on the remote again, and the machine that found it has left. If the text may stay, memkeep forget ends this.";
+  return trouble("partial", "purge-undone", since, reason);
 }
 
 /** The remedy asks only whether there is a path, so none is stored. */
@@ -164,6 +179,7 @@ export function openTroubles(evidence: Evidence, now: number): Trouble[] {
   const open = [
     exposed(evidence),
     ...troublesOfMachines(evidence, now),
+    undoneAndLeft(evidence),
     ...unsavedNotes(evidence),
     guestWaits(evidence),
     drillFailed(evidence),

@@ -1,6 +1,6 @@
 /** Why the dashboard has nothing of an agent's notes to show. Every feature says this. */
 import { printable, shellCommand } from "memkeep/protocol/text";
-import type { Evidence } from "./evidence.rules.ts";
+import type { Evidence, Trouble } from "./evidence.rules.ts";
 import { troublesOfRun } from "./intake.rules.ts";
 
 export interface Unread {
@@ -26,15 +26,21 @@ export function whyLocked({ name, evidence: { check, run } }: Unread): string | 
 }
 
 /**
- * Whether a member has found purged text on the remote, and none has purged since. Another member's
+ * When a member found purged text on the remote, or null if one has purged since. Another member's
  * good run does not end it, because that machine may not know the text.
  */
-export function isPurgeUndone({ rows }: Pick<Evidence, "rows">): boolean {
+export function purgeUndoneSince({ rows }: Pick<Evidence, "rows">): number | null {
   const runs = rows.flatMap(({ role, run }) => (role === "member" && run) || []);
   const purgedAt = Math.max(...runs.map(({ forgotAt = 0 }) => forgotAt));
   const since = runs.filter(({ backedUpAt = 0 }) => backedUpAt >= purgedAt);
-  return since.flatMap(troublesOfRun).some(({ cause }) => cause === "purge-undone");
+  const found = since.flatMap(troublesOfRun).find(isUndone);
+  const inherited = runs.find(({ inheritedUndoneAt = -Infinity }) => inheritedUndoneAt > purgedAt);
+  return found?.since ?? inherited?.inheritedUndoneAt ?? null;
 }
+
+export const isUndone = ({ cause }: Trouble) => cause === "purge-undone";
+
+export const isPurgeUndone = (agent: Pick<Evidence, "rows">) => purgeUndoneSince(agent) !== null;
 
 /** Null if its backup can be read. */
 export function whyUnread(agent: Unread): string | null {

@@ -58,7 +58,7 @@ export default async function RestorePage({ params }: { params: Promise<{ machin
           {shared.map(({ id, name: agent, listedAs, inviter }) => (
             <CardRow key={id}>
               <Remedy
-                advice="Take the old machine off the list."
+                advice={`Take the old machine off the list, where it is called ${listedAs}.`}
                 command={memkeep("members", agent, `--remove=${listedAs}`)}
                 machine={inviter}
               />
