@@ -318,6 +318,37 @@ describe("purge", () => {
     expect([agent.sources(), agent.remote.files()]).toEqual([marked, marked]);
   });
 
+  it("is done again at once, if the host goes back to a snapshot that has the text", async () => {
+    const agent = await leaked();
+    const { dir } = agent.remote;
+    fs.cpSync(dir, `${dir}.before`, { recursive: true });
+    await purged(agent);
+    fs.rmSync(dir, { recursive: true });
+    fs.renameSync(`${dir}.before`, dir);
+    expect((await purge(agent)).stdout).toContain("is gone");
+    expect([isInRemote(agent), isInState(agent)]).toEqual([false, false]);
+    expect(agent.sources()[NOTE]).toBe(CLEAN);
+    expect((await agent.run("pull", "--reject", "--yes")).status).toBe(0);
+    expect(agent.remote.files()).toEqual(agent.sources());
+  });
+
+  it("can follow a restore that left out a file with the text, after a remove", async () => {
+    const agent = await leaked();
+    await purged(agent);
+    await agent.run("remove");
+    agent.remote.commit({ "memory/web.md": note(SECRET) });
+    const flags = ["--remote", agent.remote.dir, "--take-over", "--no-schedule", "--no-hook"];
+    const { output } = await agent.run(
+      "restore",
+      ...flags,
+      "--tracker=~/tracker",
+      "--memory=~/memory",
+    );
+    expect(output).toContain("it has text that was purged");
+    expect(agent.sources()).not.toHaveProperty(["memory/web.md"]);
+    expect((await purge(agent)).stdout).toContain("is gone");
+  });
+
   it("points to forget for a text that only the agent's earlier repo had", async () => {
     const agent = await leaked();
     agent.write({ [NOTE]: CLEAN });

@@ -15,11 +15,12 @@ import {
 } from "../core/marks.ts";
 import { asRawPath, toRawPath, toTextPath } from "../git/repo-path.ts";
 import { blobId, isRegular } from "../git/tree.ts";
-import { listIfPresent, writeAtomically } from "../machine/files.ts";
+import { listIfPresent, readIfPresent, writeAtomically } from "../machine/files.ts";
 import { agentStateDir, knownFindingsPath, statePath } from "../machine/home.ts";
 import { membershipOf, membershipPath, writeMembership } from "../machine/membership.ts";
 import { rememberTraces } from "../machine/purged.ts";
 import type { PurgeRecord } from "../protocol/manifest.ts";
+import { outboxOf } from "../reporting/outbox.ts";
 import { takeInBundle } from "../repository/bundle.ts";
 import { listVersions } from "../repository/history.ts";
 import type { Repository } from "../repository/repository.ts";
@@ -67,10 +68,11 @@ export async function cleanMachine(request: RunRequest, repo: Repository, purge:
     fs.rmSync(path.join(bases, id));
   }
   const hasIds = [statePath(home, config.name), membershipPath(home, config.name)];
-  // The log of runs and the records hold file names, which may have the text.
-  for (const file of listIfPresent(stateDir).map((name) => path.join(stateDir, name))) {
-    if (!/\.jsonl?$/.test(file) || hasIds.includes(file)) continue;
-    const content = fs.readFileSync(file);
+  // The log of runs, the records and the unsent reports hold file names, which may have the text.
+  const filesIn = (dir: string) => listIfPresent(dir).map((name) => path.join(dir, name));
+  for (const file of [stateDir, outboxOf(home, config.name)].flatMap(filesIn)) {
+    const content = /\.jsonl?$/.test(file) && !hasIds.includes(file) && readIfPresent(file);
+    if (!content) continue;
     const marked = withMarks(content, texts);
     if (marked !== content) writeAtomically(file, marked);
   }

@@ -44,7 +44,8 @@ export const exposureOf = agentRecord("exposure", z.enum(["public", "internal"])
 /** What the dashboard last said of the agent's claims: ids, and no text. */
 export const claimVerdicts = agentRecord("claimVerdicts", claimVerdictsSchema);
 
-const outboxOf = (home: Home, agent: string) => path.join(agentStateDir(home, agent), "outbox");
+export const outboxOf = (home: Home, agent: string) =>
+  path.join(agentStateDir(home, agent), "outbox");
 const listReports = (dir: string) => listIfPresent(dir).filter((name) => name.endsWith(".json"));
 
 export type UnsentReport = Omit<Report, "sequence" | "sentAt">;
