@@ -89,10 +89,13 @@ it("misses another project at the path of one that was removed", async () => {
   });
 });
 
-it("keeps a removed agent's excludes for its project, under any name", async () => {
+it("keeps a removed agent's excludes for its project, under other names", async () => {
   const [laptop, own] = [new Laptop(["api"], "laptop"), new TestRemote()];
   const project = ["--project", "work/api"];
-  await laptop.add("api", ...project, "--exclude", "note-0.md", "--remote", new TestRemote().dir);
+  const named = ["--memory", "~/other", "--memory", `old=${laptop.memoryOf("api")}`];
+  laptop.write({ "other/a.md": "Other.\n" });
+  const exclude = ["--exclude", "/memory-old/note-0.md"];
+  await laptop.add("api", ...project, ...named, ...exclude, "--remote", new TestRemote().dir);
   await laptop.must(["remove", "api"]);
   await laptop.add("backend", ...project, "--remote", own.dir);
   await laptop.backup("backend");

@@ -88,8 +88,9 @@ async function prepareCandidate(
       ifLacking: request.acceptLoss ? "accept-empty" : undefined,
       onProgress: request.onProgress,
     });
-    // A shared agent goes on elsewhere.
-    if (request.retired && !reading.membership) reading.manifest.isRemoved = true;
+    // A shared agent goes on elsewhere, and so may one that is behind, as on an old copy of a home.
+    if (request.retired && !reading.membership && !state.base?.differs.length)
+      reading.manifest.isRemoved = true;
     const readAt = request.now();
     const past = request.acceptLoss || request.reject ? null : { ...state, repo };
     // The machine that is gone never saw what was committed after its last run, such as a wipe on the web.

@@ -30,6 +30,7 @@ import { shellCommand } from "../protocol/text.ts";
 import { unschedule } from "../schedule/schedule.ts";
 import { eraseAgent } from "../setup/removal.ts";
 import { holdsNotes } from "../sources/holds-notes.ts";
+import { withRulesFollowed } from "../sources/renamed.ts";
 
 /** A pasted remedy names the remote without its password, so the config's own address is used where both match. */
 export function chooseRemote(
@@ -116,7 +117,7 @@ function withReplaced(config: AgentConfig, replaced: AgentConfig): AgentConfig {
     if (!isNameTaken) sources = [...sources, source];
     else if (!source.policy) sources = withMemory(sources, [source.path]);
   }
-  return { ...config, sources, rules: replaced.rules };
+  return withRulesFollowed(replaced, { ...config, sources, rules: replaced.rules });
 }
 
 function withoutRepeats<Item>(items: Item[]): Item[] {

@@ -37,6 +37,7 @@ import { hasSetup } from "../protocol/setup.ts";
 import { shellCommand } from "../protocol/text.ts";
 import { holdsNotes } from "../sources/holds-notes.ts";
 import { privateFinder } from "../sources/left-out.ts";
+import { withRulesFollowed } from "../sources/renamed.ts";
 
 /** The flags of `add`. Whatever is left out stays as the agent's config has it. */
 export interface Wishes {
@@ -184,7 +185,10 @@ function withEarlierExcludes(home: Home, config: AgentConfig): AgentConfig {
     removed.filter((other) => wasHere(other) || isSameCode(other)),
     readValidConfigs(home).filter((other) => other.project !== project && isSameCode(other)),
   ];
-  const exclude = [...earlier.flat().flatMap((each) => each.rules.exclude), ...rules.exclude];
+  const followed = earlier
+    .flat()
+    .map((each) => withRulesFollowed(each, { ...config, rules: each.rules }));
+  const exclude = [...followed.flatMap((each) => each.rules.exclude), ...rules.exclude];
   return { ...config, rules: { ...rules, exclude: [...new Set(exclude)] } };
 }
 

@@ -1,9 +1,9 @@
 /** Rules go by a file's path in the repo, so they must follow a source that is stored under a new name. */
 import { posix } from "node:path";
+import { newAgentConfig, type AgentConfig } from "../config/config.ts";
 import { isWithin, toRawPath } from "../git/repo-path.ts";
 import { memoryFolder } from "../protocol/layout.ts";
 import { skipRulesOf } from "./skip-rules.ts";
-import { newAgentConfig, type AgentConfig } from "../config/config.ts";
 
 function storedAt({ sources, trackerFolder = "" }: AgentConfig, path: string) {
   const source = sources.find((each) => isWithin(path, each.path));
