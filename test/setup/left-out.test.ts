@@ -136,3 +136,25 @@ it("gives an agent its project once that is back, and a board that replaces a de
   await laptop.must(["backup", "api", "--accept-loss", "--yes"]);
   expect([laptop.agents(), stored().match(/^\+.*(First|Second)/gm)?.length]).toEqual([["api"], 2]);
 });
+
+it("keeps another clone out on a member, and lists a shared agent under each of its machines", async () => {
+  const checkOut = (machine: Laptop, dir: string, name = dir) => {
+    git(machine.path("work", dir), "init", "--quiet");
+    git(machine.path("work", dir), "remote", "add", "origin", `git@127.0.0.1:acme/${name}.git`);
+  };
+  const { laptop, remote, stored } = await covered(["api", "client"], async (machine) => {
+    for (const dir of ["api", "client"]) checkOut(machine, dir);
+    await leaveOut(machine, "work/client");
+  });
+  const desk = new Laptop(["api"], "desk");
+  const { stdout } = await laptop.must(["invite", "--all", "--name", "desk"]);
+  await desk.must(["join", "--project", "work/api", ...QUIETLY], {
+    env: { MEMKEEP_INVITE: stdout },
+  });
+  desk.startProject("theirs");
+  checkOut(desk, "theirs", "client");
+  await desk.must(["init", "--remote", remote.dir, ...QUIETLY]);
+  expect(stored()).not.toContain("of theirs");
+  const plan = await new Laptop([], "next").run(["init", "--remote", remote.dir, "--dry-run"]);
+  expect(plan.stdout.match(/agent of \w+: api/g)).toHaveLength(2);
+});

@@ -16,6 +16,7 @@ import {
 } from "../protocol/members.ts";
 import type { Repository } from "../repository/repository.ts";
 import { readMembersFile, signedHistoryOf } from "../repository/signed.ts";
+import { leaveOut } from "../sources/left-out.ts";
 import { withOthersFinds, withOthersTrackers } from "./others-finds.ts";
 import type { LocalAgent } from "./request.ts";
 
@@ -114,8 +115,10 @@ export async function followMembers(
   if (news && after.vouched && !isOwn && config.project) {
     const { commit } = after.vouched;
     const tree = await repo.readTree(commit);
-    for (const theirs of await readOthersParts({ repo, commit }, after, agent.machine))
+    for (const theirs of await readOthersParts({ repo, commit }, after, agent.machine)) {
+      leaveOut(home, theirs.leftOut ?? []);
       config = withOthersTrackers(home, withOthersFinds(home, config, theirs), theirs, tree);
+    }
   }
   if (config !== agent.config) await writeConfig(home, config);
   if (after !== before)

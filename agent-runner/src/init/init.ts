@@ -71,8 +71,9 @@ function restoreCommand(machineId: string, agents: Neighbour[], owner: string | 
 }
 
 function printNeighbours(home: Home, { label, owner }: CommonDestination, all: Neighbour[]): void {
-  for (const [id, name] of new Map(all.map(({ machine }) => [machine.id, machine.name]))) {
-    const own = all.filter(({ machine }) => machine.id === id);
+  const machines = all.flatMap((each) => (each.isRemoved ? [] : each.machines));
+  for (const [id, name] of new Map(machines.map((machine) => [machine.id, machine.name]))) {
+    const own = all.filter((each) => each.machines.some((machine) => machine.id === id));
     const names = listSome(own.map((each) => each.name));
     const invite = shellCommand("memkeep", "invite", "--all", "--name", machineNameOf(home));
     const restore = restoreCommand(id, own, owner);

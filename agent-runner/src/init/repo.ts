@@ -18,8 +18,10 @@ import {
   isCommonManifest,
   MANIFEST_PATH,
 } from "../protocol/manifest.ts";
+import { listMembers } from "../protocol/members.ts";
 import { AGENT_BRANCHES, onBranch, withoutCredentials } from "../protocol/remote-url.ts";
 import { isStarter } from "../repository/history.ts";
+import { readMembersFile } from "../repository/signed.ts";
 
 const README = `# Agents' backups, by memkeep
 
@@ -86,7 +88,8 @@ export function pushReadme(home: Home, url: string): Promise<void> {
 export interface Neighbour {
   name: string;
   remote: string;
-  machine: { id: string; name: string };
+  /** Its writer, or each member if it is shared. */
+  machines: { id: string; name: string }[];
   isEncrypted: boolean;
   isSetup: boolean;
   isRemoved: boolean;
@@ -102,18 +105,23 @@ export async function listNeighbours(home: Home, reader: Remote, url: string, br
   for (const branch of branches.filter((name) => name.startsWith(AGENT_BRANCHES))) {
     const remote = { ...reader, url: onBranch(reader.url, branch), keyring };
     // A branch that cannot be read is no obstacle, and its name stays taken.
-    const found = await withFreshClone(home, remote, async (repo, { commit, locked }) =>
-      commit ? repo.readManifest(commit) : locked,
-    ).catch(() => null);
+    const { found, chain = [] } =
+      (await withFreshClone(home, remote, async (repo, { commit, locked }) => ({
+        found: commit ? await repo.readManifest(commit) : locked,
+        chain: commit ? (await readMembersFile(repo, commit))?.chain : undefined,
+      })).catch(() => null)) ?? {};
     if (!found || found.machine.id === readMachine(home).id) continue;
     const { agent, machine, encryption } = found;
+    const members = listMembers(chain).flatMap(({ role, machineId: id, name }) =>
+      role === "member" && id && id !== machine.id ? { id, name } : [],
+    );
     // The mark of an agent that has moved to another repo still names the machine that moved it.
     if (readValidConfigs(home).some(({ id }) => id === agent.id)) continue;
     const inside = "rules" in found ? found : undefined;
     neighbours.push({
       name: agent.name,
       remote: onBranch(url, branch),
-      machine,
+      machines: [machine, ...members],
       isEncrypted: !!encryption,
       isSetup: !!inside?.setup,
       isRemoved: !!inside?.isRemoved,

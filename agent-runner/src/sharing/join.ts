@@ -25,7 +25,7 @@ import { idSchema } from "../protocol/names.ts";
 import { branchOf, isSameRepo } from "../protocol/remote-url.ts";
 import { armTriggers } from "../setup/register.ts";
 import { originOfCheckout } from "../sources/checkout.ts";
-import { leftOutFinder } from "../sources/left-out.ts";
+import { leaveOut, leftOutFinder } from "../sources/left-out.ts";
 import {
   clearStaging,
   enter,
@@ -144,6 +144,7 @@ async function settleIn(
   const { wishes, matches, isLeftOut } = wishesFor(home, arrival, occasion);
   const placement = wishes && (await planPlacement(home, arrival, wishes));
   await getOnList?.();
+  leaveOut(home, arrival.manifest.leftOut ?? []);
   if (!placement) return { is: "waiting", name: bare.name, matches, isLeftOut };
   await moveIn(home, bare, placement);
   const { config, replaced } = placement;
