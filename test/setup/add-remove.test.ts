@@ -110,6 +110,8 @@ describe("remove", () => {
     const box = new Box();
     const remote = await box.register();
     await box.must(["remove", "atlas"]);
+    const { stderr } = await box.run(["purge", "atlas", "--yes"], { input: "some-customer\n" });
+    expect([/you removed the agent/.test(stderr), /Run: /.test(stderr)]).toEqual([true, false]);
     const line = ["--machine", "old", `--backup=atlas=${remote.dir}`, "--take-over", "--dry-run"];
     const { stdout } = await new TestMachine().run(["restore", ...line]);
     expect(stdout).toContain("atlas was removed, and stays out");

@@ -44,7 +44,7 @@ describe("two members", () => {
     expect(fs.existsSync(desk.statePath("safety-copies"))).toBe(false);
   });
 
-  it("write each other's edits through a link that is followed", async () => {
+  it("write each other's edits through a link that is followed, and delete only the link", async () => {
     const { desk, laptop } = await shared();
     fs.renameSync(desk.path(NOTE), desk.path("rules.md"));
     fs.symlinkSync(desk.path("rules.md"), desk.path(NOTE));
@@ -54,6 +54,11 @@ describe("two members", () => {
     laptop.write({ [NOTE]: `${RULES}Learned.\n` });
     await laptop.sync();
     expect((await desk.sync()).status).toBe(0);
+    expect(fs.readFileSync(desk.path("rules.md"), "utf8")).toBe(`${RULES}Learned.\n`);
+    laptop.write({ [NOTE]: null });
+    await laptop.sync();
+    expect((await desk.sync()).status).toBe(0);
+    expect(fs.readdirSync(desk.path("memory"))).not.toContain("rules.md");
     expect(fs.readFileSync(desk.path("rules.md"), "utf8")).toBe(`${RULES}Learned.\n`);
   });
 

@@ -9,8 +9,10 @@ import {
   agentStateDir,
   configPath,
   resolvePath,
+  runLogPath,
   type Home,
 } from "../machine/home.ts";
+import { isGone } from "../machine/paths.ts";
 import { Failure, messageOf } from "../protocol/failure.ts";
 import { memoryFolder } from "../protocol/layout.ts";
 import type { Manifest, Rules } from "../protocol/manifest.ts";
@@ -252,9 +254,12 @@ export function readConfig(home: Home, name: string): AgentConfig {
   const others = listAgents(home);
   const hint = others.length > 0 ? ` This machine has: ${others.join(", ")}.` : "";
   const subject = { agent: name, remote: findLastConfig(home, name)?.remote };
+  const isRemoved = subject.remote !== undefined && isGone(runLogPath(home, name));
   throw new Failure("config-missing", {
-    message: `${file} does not exist.${hint}`,
-    remedy: remedyText(remedyFor("config-missing", subject)),
+    message: `${file} does not exist${isRemoved ? ", because you removed the agent" : ""}.${hint}`,
+    remedy: isRemoved
+      ? `Its backup is still at ${subject.remote}, which you can delete on the host. memkeep add would bring the agent back, and upload all that its folders hold now.`
+      : remedyText(remedyFor("config-missing", subject)),
     path: file,
   });
 }

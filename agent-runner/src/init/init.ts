@@ -81,6 +81,10 @@ function printNeighbours(home: Home, { label, owner }: CommonDestination, all: N
     if (!own.every(({ isSetup }) => isSetup))
       print("  To work on them here too, run ", ["cyan", invite], " there, and memkeep join here.");
     print("  If that machine is yours and is gone, run: ", ["cyan", restore]);
+    if (own.every(({ isEncrypted }) => isEncrypted))
+      print(
+        "  What you left out there cannot be read without a key. Leave it out here too, with memkeep discover --leave-out.",
+      );
     print();
   }
 }

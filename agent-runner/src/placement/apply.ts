@@ -91,8 +91,10 @@ class Writer {
   delete(step: Step): void {
     this.makeFolders(step);
     requireAsScanned(step, true);
-    this.clearPlace(step);
-    fs.unlinkSync(toFsPath(step.location));
+    // The file behind a link lies outside the source, and others may use it.
+    const link = step.link?.isFolder === false && joinPath(step.link.site.root, step.link.path);
+    if (!link) this.clearPlace(step);
+    fs.unlinkSync(toFsPath(link || step.location));
   }
 
   private makeFolders({ site, path, expects }: Step): void {
