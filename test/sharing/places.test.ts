@@ -173,6 +173,22 @@ it("leaves a tracked board for git to bring, and verifies no line that the backu
   expect([run.outcome === "verified", codesOf(run)]).toEqual([false, ["behind"]]);
 });
 
+it("is not behind for a committed board that another member has ticked", async () => {
+  const { desk, laptop, syncAll } = await pair();
+  const board = "- [ ] One\n- [ ] Two\n- [ ] Three\n";
+  for (const [machine, project] of [
+    [desk, "work/app"],
+    [laptop, "src/app"],
+  ] as const) {
+    machine.write({ [`${project}/TODO.md`]: board });
+    commitAll(machine, project);
+  }
+  await syncAll();
+  desk.write({ "work/app/TODO.md": board.replace("[ ]", "[x]") });
+  await syncAll();
+  expect(laptop.read("src/app/TODO.md")).toBe(board);
+});
+
 it("keeps an exclude in force when the join renames its source", async () => {
   const { desk, syncAll } = await pair(async (_, laptop) => {
     laptop.write(under(`src/app/${PRIVATE}`, { "open.md": "Open.\n", "people.md": "Closed.\n" }));

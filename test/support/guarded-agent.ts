@@ -147,6 +147,7 @@ export class GuardedAgent {
       readPresent: async (path) => disk.get(path) ?? Buffer.alloc(0),
       isDatabaseAt: (path) => startsWith(disk.get(path)!, DATABASE_MAGIC),
       readAskedEdits: () => this.askedEdits,
+      findExcuses: async () => new Map(),
       repo: {
         resolveCommit: async (revision) => (commits.has(revision) ? revision : null),
         descendsFrom: async (commit, ancestor) => order.indexOf(commit) >= order.indexOf(ancestor),

@@ -23,6 +23,7 @@ import {
   type GoneProject,
 } from "../sources/preconditions.ts";
 import { isGone } from "../sources/read-once.ts";
+import { askProject } from "./project-git.ts";
 import type { Reading } from "./read.ts";
 
 export function notice(
@@ -112,15 +113,20 @@ export async function findLeftToGit(paths: RawPath[], reading: Reading): Promise
 /** The dashboard compares each of them with the backup. A report must stay small. */
 const MOST_LISTED = 50;
 
-/** A file that is left to git is not waited for, unless other members have taken some of this disk's text out of the backup. */
+/** A file that is left to git is not waited for, unless other members have taken some of this disk's text out of the backup, and that version is not committed. */
 export async function describeWaiting(
+  config: AgentConfig,
   waiting: RawPath[],
   reading: Reading,
   isStored: (path: RawPath) => Promise<boolean>,
 ): Promise<Notice[]> {
   const [paths, disk] = [new Set(waiting), reading.snapshot.files];
+  const cut: RawPath[] = [];
   for (const path of await findLeftToGit(waiting, reading))
     if (!reading.membership || !disk.has(path) || (await isStored(path))) paths.delete(path);
+    else cut.push(path);
+  const git = cut.length > 0 ? await askProject(config, reading.listings, cut) : null;
+  for (const path of cut) if (git?.idAtHead(path) === disk.get(path)?.id) paths.delete(path);
   if (paths.size === 0) return [];
   const sorted = [...paths].sort();
   const names = listSome(sorted.map(toTextPath));

@@ -7,7 +7,7 @@ import { withUnknown } from "../core/trust.ts";
 import { attempt } from "../discovery/look.ts";
 import type { RawPath } from "../git/repo-path.ts";
 import { compareTrees, type Tree, type TreeDifference } from "../git/tree.ts";
-import { NO_LOSS, type LossRecord } from "../machine/agent-state.ts";
+import { NO_LOSS, type GoneFile, type LossRecord } from "../machine/agent-state.ts";
 import { readAskedEdits } from "../machine/asked-edits.ts";
 import type { Notice } from "../protocol/report.ts";
 import type { Repository } from "../repository/repository.ts";
@@ -30,6 +30,7 @@ import {
   findTwins,
   withTrackedMarks,
 } from "./notices.ts";
+import { findExcuses } from "./project-git.ts";
 import type { Reading } from "./read.ts";
 import type { LocalAgent } from "./request.ts";
 import { scanOf, tipOfReading, type DiskScan } from "./sides.ts";
@@ -46,6 +47,7 @@ export interface Plan extends Pick<Reading, "listings" | "base" | "tip"> {
   mustSign: boolean;
   holds: Hold[];
   loss: LossRecord;
+  excused: GoneFile[];
   notices: Notice[];
 }
 
@@ -81,7 +83,7 @@ async function withHeldMoves(reading: Reading, comparison: Comparison): Promise<
 }
 
 function evidenceOf(
-  { home, config }: LocalAgent,
+  agent: LocalAgent,
   repo: Repository,
   reading: Reading,
   scan: Scan,
@@ -103,7 +105,8 @@ function evidenceOf(
     repo,
     readPresent,
     isDatabaseAt: (location) => attempt(() => isDatabaseAt(location)) === true,
-    readAskedEdits: () => readAskedEdits(home, config.name),
+    readAskedEdits: () => readAskedEdits(agent.home, agent.config.name),
+    findExcuses: (files) => findExcuses(agent, { ...reading, present }, files),
   };
 }
 
@@ -151,7 +154,11 @@ export async function planCommit(
   };
   const first = await compare(scan);
   if (past) await bringBackSetAside(agent.home, agent.config.name, past.repo, past.lost);
-  const { record: loss, blank } = past
+  const {
+    record: loss,
+    blank,
+    excused = [],
+  } = past
     ? await judgeLoss(
         { ...evidenceOf(agent, past.repo, reading, scan, first.comparison), judgedUpTo },
         past,
@@ -205,9 +212,10 @@ export async function planCommit(
     mustSign,
     holds,
     loss,
+    excused,
     notices: [
       ...describeLoss(loss.lost),
-      ...(await describeWaiting(waiting, reading, isStored)),
+      ...(await describeWaiting(agent.config, waiting, reading, isStored)),
       ...findGaps(agent.config, reading),
       ...(membership ? describeOthersSources(agent.config, reading) : []),
       ...conflicts,

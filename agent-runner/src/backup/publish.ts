@@ -3,9 +3,10 @@ import type { AgentConfig } from "../config/config.ts";
 import { send, type Decide, type SendPorts } from "../core/send.ts";
 import type { RemoteHead } from "../git/remote.ts";
 import { toTextPath } from "../git/repo-path.ts";
-import { countDifferences } from "../git/tree.ts";
+import { countDifferences, EMPTY_BLOB } from "../git/tree.ts";
 import { ensureAgentKey } from "../machine/agent-key.ts";
 import { pickLossRecord, type LossRecord } from "../machine/agent-state.ts";
+import { recordAskedEdit } from "../machine/asked-edits.ts";
 import { membershipOf } from "../machine/membership.ts";
 import { Failure } from "../protocol/failure.ts";
 import { LIMITS } from "../protocol/limits.ts";
@@ -26,6 +27,7 @@ import { followMembers } from "./members.ts";
 import { describeStrays, notice } from "./notices.ts";
 import { authorshipOf } from "./own-push.ts";
 import { planCommit, type Plan } from "./plan.ts";
+import { followWorktrees } from "./project-git.ts";
 import { describeUnknownPurge, findUndonePurge } from "./purge-undone.ts";
 import { listAgentFiles, readSources } from "./read.ts";
 import { fetchTip, pushCommit, startProbe } from "./remote.ts";
@@ -124,12 +126,23 @@ async function prepareCandidate(
 /** Before the push, so that a crash does not forget the text that the commit drops. */
 function recordLoss(request: RunRequest, { loss, holds }: Plan): void {
   const { lost, dropped } = loadState(request);
+  const worktrees = followWorktrees(request).map(({ dir }) => dir);
   updateState(request, {
     ...loss,
     ...(request.acceptLoss && { dropped }),
     ...(request.reject && { lost, dropped }),
     hadUnreadable: holds.some(({ reason }) => reason === "unreadable") || undefined,
+    worktrees: worktrees.length > 0 ? worktrees : undefined,
   });
+}
+
+/** Earlier snapshots still have the excused text, and the next edit must not make a loss of it. */
+function recordExcused({ home, config, now }: RunRequest, { excused }: Plan): void {
+  for (const commit of new Set(excused.map((file) => file.commit))) {
+    const own = excused.filter((file) => file.commit === commit);
+    const files = own.map(({ path }) => ({ path, id: EMPTY_BLOB }));
+    recordAskedEdit(home, config.name, { atMs: now().getTime(), commit, files });
+  }
 }
 
 function describeHead({ isDefault, branch }: RemoteHead, commit: string): Notice[] {
@@ -229,6 +242,7 @@ export class Publisher implements SendPorts<BackupHead> {
       const { loss, base } = this.candidate.plan;
       this.pushed = this.candidate;
       this.lossBefore = undefined;
+      recordExcused(request, this.candidate.plan);
       this.notices.push(...describeDropped(loss.dropped, base?.commit));
     }
     return head;

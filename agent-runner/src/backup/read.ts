@@ -6,6 +6,7 @@ import { listToolFolders } from "../discovery/setup-folders.ts";
 import type { RawPath } from "../git/repo-path.ts";
 import type { Tree } from "../git/tree.ts";
 import { membershipOf, type Membership } from "../machine/membership.ts";
+import { isGone } from "../machine/paths.ts";
 import { readTraces } from "../machine/purged.ts";
 import { Failure } from "../protocol/failure.ts";
 import type { Manifest, ManifestSource } from "../protocol/manifest.ts";
@@ -118,7 +119,7 @@ export async function readSources(
     !goneProject &&
     !!config.project &&
     source.path.startsWith(`${config.project}/`) &&
-    listings.some(hasContent);
+    (listings.some(hasContent) || !isGone(`${config.project}/.git`));
   const isAccepted = ({ found }: SourceListing) =>
     ifLacking === "accept-empty" && found === "folder";
   const isEmptied = (listing: SourceListing) =>

@@ -10,7 +10,7 @@ import { TOOLS } from "./tools.ts";
 
 export const PRIVATE_FILES = TOOLS.flatMap(({ privateFiles = [] }) => privateFiles);
 
-function worktreesOf(project: string): string[] {
+export function worktreesOf(project: string): string[] {
   return childrenOf(path.join(project, ".git/worktrees"))
     .map((dir) => textOf(path.join(dir, "gitdir")).trim())
     .filter(Boolean)

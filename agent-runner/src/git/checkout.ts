@@ -31,32 +31,52 @@ export async function listTracked(folder: RawPath): Promise<Set<RawPath>> {
   return new Set(names.map((name) => joinPath(folder, asRawPath(name))));
 }
 
+async function ask(folder: string, args: string[], lines: string[]): Promise<string[]> {
+  const options = {
+    input: `${lines.join("\n")}\n`,
+    // A partial clone would fetch what it lacks.
+    env: { GIT_ALLOW_PROTOCOL: "" },
+    config: { "core.quotePath": "false" },
+  };
+  return String((await runGit(["-C", folder, ...args], options)).stdout).split("\n");
+}
+
+/** The blob id that HEAD has for each of these files below a folder, where it has one. */
+export async function readHead(folder: string, files: string[]) {
+  const asked = files.map((file) => `HEAD:./${file}`);
+  const ids = asked[0] ? await ask(folder, ["cat-file", "--batch-check=%(objectname)"], asked) : [];
+  return new Map(files.map((file, at) => [file, /^\w+$/.exec(ids[at] ?? "")?.[0]]));
+}
+
+/** The ids of these files' committed versions, among others. What is only staged, stashed or in the reflog does not last, and is left out. */
+export async function listCommitted(folder: string, files: string[]): Promise<Set<string>> {
+  const walk = [
+    "rev-list",
+    "--objects",
+    "--no-object-names",
+    "--full-history",
+    "--missing=allow-any",
+  ];
+  const starts = ["--branches", "--tags", "--remotes", "--stdin"];
+  return new Set(files[0] ? await ask(folder, [...walk, ...starts], ["HEAD", "--", ...files]) : []);
+}
+
 /** Those of these files below a folder whose last commit deleted them, or renamed them `to` another. */
 export async function findRemovals(folder: string, files: ReadonlySet<string>) {
   const removals = new Map<string, { commit: string; to?: string | undefined }>();
   if (files.size === 0) return removals;
-  const log = async (args: string[], input = "") => {
-    const flags = ["--no-show-signature", "--relative", "--name-status", "--format=%H", "--stdin"];
-    // A partial clone would fetch what it lacks.
-    const options = {
-      input,
-      env: { GIT_ALLOW_PROTOCOL: "" },
-      config: { "core.quotePath": "false" },
-    };
-    return String((await runGit(["-C", folder, "log", ...flags, ...args], options)).stdout);
-  };
+  const flags = ["--no-show-signature", "--relative", "--name-status", "--format=%H", "--stdin"];
+  const log = (args: string[], lines: string[]) => ask(folder, ["log", ...flags, ...args], lines);
   const unseen = new Set(files);
   let commit = "";
-  for (const line of (await log(["--no-renames"], `HEAD\n--\n${[...files].join("\n")}\n`)).split(
-    "\n",
-  )) {
+  for (const line of await log(["--no-renames"], ["HEAD", "--", ...files])) {
     const [status = "", file] = line.split("\t");
     if (file === undefined) commit = status || commit;
     else if (unseen.delete(file) && status === "D") removals.set(file, { commit });
   }
   if (removals.size === 0) return removals;
-  const commits = [...removals.values()].map((removal) => `${removal.commit}\n`).join("");
-  const renames = await log(["--no-walk", "-M", "--diff-filter=R"], commits);
+  const commits = [...removals.values()].map((removal) => removal.commit);
+  const renames = (await log(["--no-walk", "-M", "--diff-filter=R"], commits)).join("\n");
   for (const [, from = "", to] of renames.matchAll(/^R\d+\t(.+)\t(.+)$/gm)) {
     const removal = removals.get(from);
     if (removal) removal.to ??= to;

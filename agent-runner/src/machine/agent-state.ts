@@ -120,6 +120,8 @@ export const stateSchema = z.object({
   untoldPurge: z.optional(z.int()),
   /** Whether the last run held something as unreadable. */
   hadUnreadable: z.optional(z.boolean()),
+  /** The project's worktrees that hold a source, or did until git removed them. */
+  worktrees: z.optional(z.array(z.string())),
   /** Of the sources at the last run that succeeded. */
   outline: z.optional(z.number()),
 });

@@ -1,4 +1,4 @@
-/** What `tidy` and `undo` have written, so that the loss guard does not miss what the owner had them take out. */
+/** What `tidy`, `undo` and the project's git have written, so that the loss guard does not miss what the owner had them take out. */
 import * as z from "zod/mini";
 import { asRawPath } from "../git/repo-path.ts";
 import { DAY } from "../protocol/time.ts";

@@ -35,6 +35,7 @@ export async function findIncomingLoss(
       (await repo.findBlob(present.get(path)?.id ?? "")) ?? Buffer.alloc(0),
     isDatabaseAt: () => false,
     readAskedEdits: () => [],
+    findExcuses: async () => new Map(),
   };
   const { lost } = (await judgeLoss(evidence, NO_LOSS, Date.now())).record;
   return [...new Set(lost.map(({ path }) => path))];

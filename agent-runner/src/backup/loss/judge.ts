@@ -1,7 +1,7 @@
 /** The way in to the loss guard, which reads only through `Evidence`. An idle run goes no further than this file. */
 import type { RawPath } from "../../git/repo-path.ts";
 import { treeId, type Tree } from "../../git/tree.ts";
-import type { LossRecord, LostFile } from "../../machine/agent-state.ts";
+import type { GoneFile, LossRecord, LostFile } from "../../machine/agent-state.ts";
 import type { AskedEdit } from "../../machine/asked-edits.ts";
 import { DROPPED_LISTED_MS } from "../../protocol/gone.ts";
 import { findHolders, isStarter } from "../../repository/history.ts";
@@ -9,6 +9,9 @@ import type { Repository } from "../../repository/repository.ts";
 import type { Comparison } from "../comparison.ts";
 import type { Reading } from "../read.ts";
 import { baseOf } from "./tell.ts";
+
+/** Why a version's going is no loss: the project's git has it and has moved on, or has removed its worktree. */
+export type Excuse = "committed" | "worktree-removed";
 
 export interface Evidence
   extends
@@ -24,6 +27,7 @@ export interface Evidence
   readPresent(path: RawPath): Promise<Buffer>;
   isDatabaseAt(location: RawPath): boolean;
   readAskedEdits(): AskedEdit[];
+  findExcuses(files: GoneFile[]): Promise<Map<GoneFile, Excuse>>;
   /** A commit below the tip, after which no machine has judged what changed. */
   judgedUpTo?: string | undefined;
 }
@@ -32,6 +36,8 @@ export interface Judgement {
   record: LossRecord;
   /** The lost files that were deleted or blanked, and so are held. */
   blank: LostFile[];
+  /** The versions that would be lost, but for an excuse. */
+  excused?: GoneFile[];
 }
 
 /** It stands in for a state that was lost, or that stayed on another machine. */
@@ -46,6 +52,20 @@ function withoutBygones({ dropped }: LossRecord, present: Tree, now: number) {
   if (dropped.length === 0) return dropped;
   const ids = new Set(Array.from(present.values(), ({ id }) => id));
   return dropped.filter(({ id, atMs }) => now - atMs < DROPPED_LISTED_MS && !ids.has(id));
+}
+
+/** A committed version is not even listed as dropped, because restoring it would stand in git's way. */
+async function withoutExcused(evidence: Evidence, record: LossRecord) {
+  const { commit } = evidence;
+  const lost = record.lost.filter(({ isSetAside }) => !isSetAside);
+  const asked = [...lost, ...record.dropped.filter((file) => baseOf(file) === commit)];
+  const excuses =
+    asked.length > 0 ? await evidence.findExcuses(asked) : new Map<GoneFile, Excuse>();
+  const excused = lost.filter((file) => excuses.has(file));
+  const dropped = [...excused, ...record.dropped]
+    .filter((file) => excuses.get(file) !== "committed")
+    .map((file) => (excuses.has(file) ? { ...file, judgedOn: commit ?? undefined } : file));
+  return { excused, dropped, lost: record.lost.filter((file) => !excuses.has(file)) };
 }
 
 export async function judgeLoss(
@@ -67,8 +87,8 @@ export async function judgeLoss(
     record: { ...record, judged: record.lost.length > 0 ? scope() : undefined },
     blank: record.lost.filter(({ isBlank }) => isBlank),
   });
-  // Nothing has changed since an open loss was judged, and judging reads all of its text.
-  if (isOpen && scope() === past.judged)
+  // Nothing has changed since an open loss was judged, and judging reads all of its text. A commit in the project can still end it.
+  if (isOpen && scope() === past.judged && !(await withoutExcused(evidence, known)).excused[0])
     return withBlank({ ...known, dropped: withoutBygones(past, present, now) });
 
   const [{ Scene }, { guardAgainstLoss }] = [
@@ -90,9 +110,10 @@ export async function judgeLoss(
       now,
     },
   );
-  const blank = new Set(await scene.findBlank(record.lost));
-  const marked = record.lost.map((file) => ({ ...file, isBlank: blank.has(file) || undefined }));
-  return withBlank({ ...record, lost: marked });
+  const { excused, ...left } = await withoutExcused(evidence, record);
+  const blank = new Set(await scene.findBlank(left.lost));
+  const marked = left.lost.map((file) => ({ ...file, isBlank: blank.has(file) || undefined }));
+  return { ...withBlank({ ...record, ...left, lost: marked }), excused };
 }
 
 /** After the remote has lost history, only an open loss still points into it. */

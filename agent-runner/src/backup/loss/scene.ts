@@ -250,7 +250,7 @@ export class Scene {
       );
   }
 
-  /** The runs that `tidy` and `undo` have taken out of files since a commit. */
+  /** The runs that `tidy`, `undo` and the project's git have taken out of files since a commit. */
   private async readAskedAway(since: string): Promise<Runs> {
     const texts: Runs[] = [];
     for (const { commit, files } of this.evidence.readAskedEdits()) {
