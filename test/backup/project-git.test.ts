@@ -23,6 +23,9 @@ async function withCommittedBoard({ board = BOARD, tracker = BOARD, hasMemory = 
   commit();
   const sources = [...(hasMemory ? ["--memory", box.memory] : []), "--tracker", box.path(tracker)];
   await box.add("scout", "--project", box.project, ...sources, "--remote", remote.dir);
+  const config = box.configPath("scout");
+  if (!hasMemory)
+    fs.writeFileSync(config, fs.readFileSync(config, "utf8").replace(/^memory = .*\n/m, ""));
   await box.must(["backup", "scout"]);
   const backup = (changes = {}) => {
     box.write(changes);

@@ -186,7 +186,7 @@ it("is not behind for a committed board that another member has ticked", async (
   await syncAll();
   desk.write({ "work/app/TODO.md": board.replace("[ ]", "[x]") });
   await syncAll();
-  expect(laptop.read("src/app/TODO.md")).toBe(board);
+  expect(filesIn(laptop, "src/app")["TODO.md"]).toBe(board);
 });
 
 it("keeps an exclude in force when the join renames its source", async () => {
