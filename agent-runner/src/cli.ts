@@ -65,7 +65,9 @@ async function main(args: string[]): Promise<void> {
   }
   addHelp(program);
   let agent: string | undefined;
-  program.hook("preAction", (_, command) => void (agent = command.args.find(isAgentName)));
+  program.hook("preAction", (_, { args: words, registeredArguments: [first] }) => {
+    if (first?.name().startsWith("agent")) agent = words.find(isAgentName);
+  });
   try {
     if (args.length > 0) await program.parseAsync(args, { from: "user" });
     else process.exitCode = (await import("./commands/status.ts")).answerSafety();

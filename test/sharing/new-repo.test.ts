@@ -6,7 +6,17 @@ import { deleted } from "../support/agent.ts";
 import { IS_ENCRYPTED_RUN, makeKey } from "../support/age.ts";
 import { git, TestRemote } from "../support/git.ts";
 import { lessons } from "../support/prose.ts";
-import { founded, NO_TRIGGERS, NOTE, Peer, shared, TARGETS } from "./support.ts";
+import {
+  codesOf,
+  founded,
+  joined,
+  NO_TRIGGERS,
+  NOTE,
+  Peer,
+  RULES,
+  shared,
+  TARGETS,
+} from "./support.ts";
 
 const moveTo = (peer: Peer, remote: string) =>
   peer.run(["add", "scout", "--remote", remote, ...NO_TRIGGERS]);
@@ -114,6 +124,125 @@ it("offers a command that ends a loss whose text stays in the old repo", async (
   await desk.must(/memkeep (restore .*)/.exec(stdout)![1]!.split(" "));
   expect(desk.sources()).toEqual(before);
 });
+
+it("lets a member follow that slept through a purge, the move and the old repo's deletion", async () => {
+  const [{ desk, laptop, remote }, next] = [await shared(), new TestRemote()];
+  desk.write({ [NOTE]: `${RULES}The code word is tangerine.\n` });
+  for (const peer of [desk, laptop]) await peer.sync();
+  desk.write({ [NOTE]: RULES });
+  await desk.sync();
+  await desk.must(["purge", "scout", "--yes"], { input: "tangerine" });
+  await moveTo(desk, next.dir);
+  fs.rmSync(remote.dir, { recursive: true });
+  laptop.write({ "memory/new.md": "New.\n", "memory/old.md": "We said tangerine.\n" });
+  expect((await moveTo(laptop, next.dir)).stderr).not.toContain("error");
+  const run = await laptop.sync();
+  expect(run.held).toContainEqual(
+    expect.objectContaining({ path: "memory/old.md", reason: "purged" }),
+  );
+  expect(codesOf(run).join()).not.toMatch(/history-/);
+  expect(next.files()["memory/new.md"]).toBe("New.\n");
+  expect(next.git("log", "-p")).not.toContain("tangerine");
+});
+
+it("tells a machine that the new repo no longer lists to ask for an invitation", async () => {
+  const [{ desk, laptop, remote }, next] = [await shared(), new TestRemote()];
+  fs.renameSync(remote.dir, `${remote.dir}.away`);
+  await moveTo(desk, next.dir);
+  await desk.must(["members", "scout", "--remove", "laptop"]);
+  fs.renameSync(`${remote.dir}.away`, remote.dir);
+  laptop.write({ "memory/new.md": "New.\n" });
+  await laptop.sync();
+  const { status, stderr } = await moveTo(laptop, next.dir);
+  expect([status, stderr.includes("empty")]).toEqual([1, false]);
+  expect(stderr).toMatch(/run:? memkeep invite/);
+});
+
+it.each([
+  ["a guest", ["--guest"], "old"],
+  ["a removed member", [], "old"],
+  ["a member that is still listed", [], "again"],
+])("takes %s to the repo that a new invitation names", async (_, flags, name) => {
+  const [{ desk }, next] = [await founded(), new TestRemote()];
+  const peer = await joined(desk, "old", ...flags);
+  await moveTo(desk, next.dir);
+  peer.write({ "memory/new.md": "New.\n" });
+  if (name === "old") await desk.must(["members", "scout", "--remove", name]);
+  expect((await peer.join(await desk.invite(name, ...flags))).status).toBe(0);
+  expect(next.files()).toEqual({ ...desk.sources(), "memory/new.md": "New.\n" });
+});
+
+it("names the agent in the remedy of a join or a wrapped command that fails", async () => {
+  const [{ desk }, next, guest] = [await founded(), new TestRemote(), new Peer()];
+  const env = { MEMKEEP_INVITE: await desk.invite("ci", "--guest") };
+  await guest.join(env.MEMKEEP_INVITE);
+  await moveTo(desk, next.dir);
+  for (const args of [["join"], ["run", "--", "true"]])
+    expect((await guest.run(args, { env })).stderr).toContain("Run: memkeep add scout --remote");
+});
+
+it("marks the repo of an agent that is not shared, which still gives up its past", async () => {
+  const [{ desk, remote }, next, fresh] = [await founded(), new TestRemote(), new Peer()];
+  const { commit } = await desk.sync();
+  desk.write({ [NOTE]: `${RULES}Newer.\n` });
+  expect((await moveTo(desk, next.dir)).stdout).toContain("is now marked as moved");
+  expect([next.files(), next.commits().includes(commit!)]).toEqual([desk.sources(), false]);
+  const { status, stderr } = await fresh.run([
+    "restore",
+    "scout",
+    "--remote",
+    remote.dir,
+    ...TARGETS,
+  ]);
+  expect([status, fs.existsSync(fresh.path("memory"))]).toEqual([1, false]);
+  expect(stderr).toContain(`Run this again with --remote ${next.dir}`);
+  await desk.must(["restore", "scout", "--remote", remote.dir, "--at", commit!, "--only", NOTE]);
+  expect(desk.sources()[NOTE]).toBe(RULES);
+});
+
+it.each([
+  ["shared", shared],
+  ["not shared", founded],
+])("lets an agent that is %s move back", async (_, start) => {
+  const [{ desk, remote }, next] = [await start(), new TestRemote()];
+  const { commit } = await desk.sync();
+  await moveTo(desk, next.dir);
+  desk.write({ [NOTE]: `${RULES}Newer.\n`, "memory/new.md": "New.\n" });
+  await desk.sync();
+  const newest = desk.sources();
+  expect((await moveTo(desk, remote.dir)).status).toBe(0);
+  expect([remote.files(), desk.sources()]).toEqual([newest, newest]);
+  expect(remote.commits()).toContain(commit);
+  expect(git(next.dir, "show", "HEAD:.memkeep/manifest.json")).toContain(remote.dir);
+});
+
+it("lets no member that has missed two moves take the mark off the repo between them", async () => {
+  const [{ desk, laptop, remote }, second, third] = [
+    await shared(),
+    new TestRemote(),
+    new TestRemote(),
+  ];
+  for (const { dir } of [second, third]) await moveTo(desk, dir);
+  fs.rmSync(remote.dir, { recursive: true });
+  expect((await moveTo(laptop, second.dir)).stderr).toContain(`--remote ${third.dir}`);
+  expect((await moveTo(laptop, third.dir)).status).toBe(0);
+});
+
+it.each([
+  ["missing", false, () => undefined],
+  ["the same repo", false, fs.symlinkSync],
+  ["a copy", true, (from: string, to: string) => fs.cpSync(from, to, { recursive: true })],
+])(
+  "where the new address of an agent that is not shared is %s, a mark is %s",
+  async (_, isMarked, make) => {
+    const { desk, remote } = await founded();
+    make(remote.dir, desk.path("new.git"));
+    expect((await moveTo(desk, desk.path("new.git"))).status).toBe(0);
+    expect(git(remote.dir, "show", "HEAD:.memkeep/manifest.json").includes("movedTo")).toBe(
+      isMarked,
+    );
+  },
+);
 
 if (IS_ENCRYPTED_RUN)
   it("gives the new repo to no key that another member has just withdrawn", async () => {

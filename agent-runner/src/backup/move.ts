@@ -2,18 +2,23 @@
 import { newAgentConfig, type AgentConfig } from "../config/config.ts";
 import type { Tree } from "../git/tree.ts";
 import { resolveRemote } from "../hosts/resolve-remote.ts";
+import { remoteOf } from "../hosts/transport.ts";
 import { ensureAgentKey } from "../machine/agent-key.ts";
 import { agentIdOf } from "../machine/identity.ts";
 import { membershipOf, selfIn } from "../machine/membership.ts";
 import { asFailure, Failure, usage } from "../protocol/failure.ts";
+import { refuseMoved } from "../protocol/manifest.ts";
 import { branchOf, isSamePlace, isSameRepo, withoutCredentials } from "../protocol/remote-url.ts";
 import { shellCommand } from "../protocol/text.ts";
 import { exposureOf } from "../reporting/outbox.ts";
 import { withSmallRoot } from "../repository/encrypted/bundles.ts";
+import { belowMark } from "../repository/encrypted/transfer.ts";
+import type { Repository } from "../repository/repository.ts";
 import type { BackupRemote } from "../repository/transfer.ts";
 import { openCache } from "./cache.ts";
-import { withFreshClone } from "./fresh-clone.ts";
+import { openFreshClone, withFreshClone } from "./fresh-clone.ts";
 import { manifestOf, withOwnFiles } from "./manifest.ts";
+import { viewFromOutside } from "./members.ts";
 import { commitTree } from "./own-push.ts";
 import { findRefusal, traceProvenance } from "./ownership.ts";
 import { fetchTip, pushCommit } from "./remote.ts";
@@ -85,6 +90,41 @@ export async function requireBackupAt(agent: LocalAgent, movedTo: string): Promi
   );
 }
 
+/** That the old repo is public says nothing of the new one, and must still keep the mark out of it. */
+async function pushToNew(old: LocalAgent, ...push: Parameters<typeof pushCommit>) {
+  const exposure = exposureOf(old.home, old.config.name);
+  const known = exposure.read();
+  if (!isSameRepo(old.config.remote, push[0].config.remote)) exposure.write(null);
+  return (await pushCommit(...push).finally(() => exposure.write(known))).head;
+}
+
+/** A purge gives every commit a new id, so the manifest and the list of members say whose a history is. */
+async function requireOwnHistory(agent: LocalAgent, repo: Repository, tip: string | null) {
+  const { config, machine } = agent;
+  const [id, remote] = [agentIdOf(config, machine), withoutCredentials(config.remote)];
+  if (tip === null || (await repo.readManifest(tip))?.agent.id !== id) {
+    throw new Failure("remote-unrelated", {
+      message: `${remote} holds another history than this agent's. The agent still backs up to its old repo.`,
+      remedy: "Run this again with a new, empty repo.",
+    });
+  }
+  if (await viewFromOutside(agent, repo, tip, id)) {
+    throw new Failure("other-writer", {
+      message: `${remote} is this agent's backup, but this machine is not one of its members there.`,
+      remedy: `On a member, run: ${shellCommand("memkeep", "invite", config.name, "--name", machine.name)}. Then join here.`,
+    });
+  }
+}
+
+/** The new place's tip, if it can be reached and this machine may back up there. */
+export async function findFreeHead(agent: LocalAgent) {
+  const { repo } = await openCache(agent.home, agent.config.name);
+  const head = await fetchTip({ ...ordinaryRequest(agent), isInHaste: true }, repo);
+  if (head.commit === null) return head;
+  const provenance = await traceProvenance(repo, head.commit, { seen: null, adopt: undefined });
+  return findRefusal(provenance, agent.config, agent.machine) ? null : head;
+}
+
 /** Safe to repeat. The caller holds the agent's lock, saves `moved`, keeps the state, and then backs up. */
 export async function carryHistory(agent: LocalAgent, moved: AgentConfig, tip: string) {
   const request = ordinaryRequest({ ...agent, config: moved });
@@ -96,13 +136,6 @@ export async function carryHistory(agent: LocalAgent, moved: AgentConfig, tip: s
   const isBehind =
     before.commit === null ||
     (before.commit !== commit && (await repo.descendsFrom(commit, before.commit)));
-  const push = async (pushed: string) => {
-    // That the old repo is public says nothing of the new one, and must still keep the mark out of it.
-    const exposure = exposureOf(agent.home, moved.name);
-    const known = exposure.read();
-    if (!isSameRepo(agent.config.remote, moved.remote)) exposure.write(null);
-    return pushCommit(request, repo, pushed, before).finally(() => exposure.write(known));
-  };
   const remote = withoutCredentials(moved.remote);
   const isAlike = !!agent.config.encryption === !!moved.encryption;
   const branch = branchOf(agent.config.remote);
@@ -112,16 +145,11 @@ export async function carryHistory(agent: LocalAgent, moved: AgentConfig, tip: s
     isAlike &&
     before.commit === commit &&
     (await commitTree(request, repo, { parent: commit, tree: await repo.readTree(commit) }));
-  const head = isBehind || probe ? (await push(probe || commit)).head : before;
-  // A member that follows another may have pushed to the old repo meanwhile. Its next run sets that aside.
-  const isRelated = (other: string) =>
-    isAlike && !branch ? repo.shareHistory(other, commit) : repo.descendsFrom(other, commit);
-  if (head.commit === null || !(await isRelated(head.commit))) {
-    throw new Failure("remote-unrelated", {
-      message: `${remote} holds another history than this agent's. The agent still backs up to its old repo.`,
-      remedy: "Run this again with a new, empty repo.",
-    });
-  }
+  const head =
+    isBehind || probe ? await pushToNew(agent, request, repo, probe || commit, before) : before;
+  // Otherwise the next run meets the purge, or sets aside what this machine pushed to the old repo meanwhile.
+  const isWhole = head.commit !== null && (await repo.descendsFrom(head.commit, commit));
+  if (!isWhole) await requireOwnHistory(request, repo, head.commit);
   // The commits keep their ids, so all that the loss guard knows of them still holds.
   const carried = { commit: probe || commit, tree: await repo.treeIdOf(commit) };
   // If the old repo was rewound, the next run must still find that out.
@@ -129,33 +157,63 @@ export async function carryHistory(agent: LocalAgent, moved: AgentConfig, tip: s
   const isRewound = isAlike && last && !(await repo.descendsFrom(tip, last.commit));
   const seen = { ...(isRewound ? last : carried), branch: head.branch };
   return {
+    /** False where the new place has this agent's history, but not the old one's tip. */
+    isWhole,
     keepState: () => updateState(request, { ...state, remote, seen }),
     /** A renamed repo answers to both addresses, and a mark would then replace the only copy of a branch. */
     mayBeSamePlace: !!branch && !isBehind && head.branch === branch,
   };
 }
 
+/** A mark is in the clear, also in an encrypted repo. */
+const inClear = (agent: LocalAgent, transport: BackupRemote) => ({
+  ...ordinaryRequest({ ...agent, config: { ...agent.config, encryption: undefined } }),
+  transport: { ...transport, keyring: undefined },
+});
+
 /**
- * Stops every later run and restore at the old place, which `transport` opens. A repo gets the mark on top,
- * and is the owner's to delete. A branch is replaced by it. A place that is no longer at `tip` may be
- * someone else's, and gets none, unless it is a repo that would go on taking an encrypted agent's notes in the clear.
+ * Takes the mark off a repo that the agent returns to. `isReturn` is asked about the place that the mark names,
+ * since a machine that has merely missed a move must follow the mark.
+ */
+export async function liftMark(
+  agent: LocalAgent,
+  to: AgentConfig,
+  isReturn: (movedTo: string) => boolean,
+) {
+  const request = inClear({ ...agent, config: to }, remoteOf(agent.home, to));
+  // What needs the new repo will say why it cannot be read.
+  const clone = await openFreshClone(agent.home, request.transport).catch(() => null);
+  if (!clone?.head.commit) return clone?.close();
+  const { repo, head } = clone;
+  try {
+    const mark = await repo.readManifest(clone.head.commit).catch(() => null);
+    if (mark?.movedTo === undefined) return;
+    const { commit } = await belowMark(repo, head);
+    const isOwn = mark.agent.id === agentIdOf(to, agent.machine);
+    if (commit && commit !== head.commit && isOwn && isReturn(mark.movedTo))
+      await pushToNew(agent, request, repo, commit, head);
+    else refuseMoved(mark);
+  } finally {
+    clone.close();
+  }
+}
+
+/**
+ * Stops every later run and restore at the old place, which `transport` opens. The mark goes on top of the
+ * history, unless that `isReplaced` by it. A place that is no longer at `tip` may be someone else's,
+ * and gets none, unless it is a repo that would go on taking an encrypted agent's notes in the clear.
  */
 export function markMoved(
   agent: LocalAgent,
   transport: BackupRemote,
   to: AgentConfig,
-  tip: string | null,
+  { tip, isReplaced }: { tip: string | null; isReplaced: boolean },
 ) {
-  const { home, machine } = agent;
-  const config = { ...agent.config, encryption: undefined };
-  const request = {
-    ...ordinaryRequest({ ...agent, config }),
-    transport: { ...transport, keyring: undefined },
-  };
+  const request = inClear(agent, transport);
+  const { home, machine, config } = request;
   return withFreshClone(home, request.transport, async (repo, head) => {
-    const isReplaced = branchOf(config.remote) !== undefined;
     const isMovedOut = !!agent.config.encryption === !!to.encryption;
-    if ((isReplaced || isMovedOut) && head.commit !== tip) return false;
+    if ((branchOf(config.remote) || isMovedOut) && head.commit !== tip) return false;
     const parent = isReplaced ? null : head.commit;
     const tree: Tree = parent ? await repo.readTree(parent) : new Map<never, never>();
     const nameOnly = { ...newAgentConfig(config.name, config.remote), id: config.id };

@@ -178,12 +178,12 @@ async function add(home: Home, name: string, flags: Flags): Promise<ExitCode> {
   const goal = flags.create === undefined ? wanted : { ...wanted, remote: null };
   const moves = before && isMove(before, goal) && !flags.dryRun && !isAdopting;
   const settle = () => settleRepo(home, wanted, flags);
-  const { config, carries } = moves
+  const { config, mustRun } = moves
     ? await moveAgent(home, before, goal, settle)
     : { config: await settle() };
   if (flags.dryRun) return endDryRun([]);
   // The run comes before the schedule, which may start one at once.
-  const run = carries && (await backUpAndPrint(home, name, { trigger: "manual" }));
+  const run = mustRun && (await backUpAndPrint(home, name, { trigger: "manual" }));
   const checks = await armTriggers(home, await saveAgent(home, config), flags);
   print(`Saved ${configPath(home, name)}`);
   printChecks(checks);

@@ -3,7 +3,7 @@ import { isGone } from "../discovery/look.ts";
 import { asProblem, warning, type Check } from "../machine/check.ts";
 import { findHome, resolvePath, type Home } from "../machine/home.ts";
 import { EXIT } from "../protocol/codes.ts";
-import { asFailure, usage } from "../protocol/failure.ts";
+import { asFailure, blame, usage } from "../protocol/failure.ts";
 import { withoutCredentials } from "../protocol/remote-url.ts";
 import { shellCommand } from "../protocol/text.ts";
 import { enroll } from "../reporting/check-in.ts";
@@ -112,7 +112,7 @@ export async function joinAll(home: Home, flags: TargetFlags, only?: string) {
     try {
       joinings.push(await join());
     } catch (error) {
-      if (isOnly) throw error;
+      if (isOnly) blame(name, error);
       problems.push(asProblem(name, name, error));
     }
   }

@@ -7,7 +7,7 @@ import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { Failure } from "../protocol/failure.ts";
+import { blame, Failure } from "../protocol/failure.ts";
 import { makePrivateDir } from "./files.ts";
 import { agentStateDir, type Home } from "./home.ts";
 import { secondsSetting } from "./settings.ts";
@@ -99,5 +99,7 @@ export function withAgentLock<Result>(
   work: () => Result | Promise<Result>,
 ) {
   const dir = path.join(agentStateDir(home, agent), "lock");
-  return withLock(dir, secondsSetting("MEMKEEP_LOCK_WAIT_SECONDS"), work);
+  return withLock(dir, secondsSetting("MEMKEEP_LOCK_WAIT_SECONDS"), work).catch((error: unknown) =>
+    blame(agent, error),
+  );
 }

@@ -17,6 +17,8 @@ export class Failure extends Error {
   readonly remedy: string | undefined;
   readonly path: string | undefined;
   readonly commit: string | undefined;
+  /** The agent that the remedy names, where the command line does not. See `blame`. */
+  agent: string | undefined;
 
   constructor(code: RunFailureCode, details: FailureDetails);
   constructor(code: FailureCode, details: FailureDetails & { remedy: string });
@@ -48,6 +50,12 @@ export function messageOf(error: unknown): string {
  */
 export const DISK_FULL =
   /^(?!remote:).*(ENOSPC|EDQUOT|system error -122|No space left|Out of disk ?space|quota exceeded|disk (is (not )?)?full)/im;
+
+/** Throws the error again, as one that is about this agent. */
+export function blame(agent: string, error: unknown): never {
+  if (error instanceof Failure) error.agent ??= agent;
+  throw error;
+}
 
 /** For the one catch at a command's or a run's boundary. */
 export function asFailure(error: unknown): Failure {

@@ -9,6 +9,7 @@ import { fetchHead, pushChild, type Remote, type RemoteHead } from "../git/remot
 import { messageOf } from "../protocol/failure.ts";
 import type { Writer } from "./encrypted/outer-commit.ts";
 import {
+  belowMark,
   fetchEncrypted,
   pushEncrypted,
   type BackupHead,
@@ -26,6 +27,8 @@ export interface BackupRemote extends Remote {
   keyring?: Keyring | undefined;
   /** A push needs it beside a keyring. */
   writer?: Writer | undefined;
+  /** Read the history that the agent left here when it moved out. */
+  readsBelowMark?: boolean;
 }
 
 /** Brings the remote's backup into `repo`, and says where its tip is. */
@@ -35,8 +38,11 @@ export async function fetchBackup(
   knownBranch?: string,
 ): Promise<BackupHead> {
   const { keyring } = remote;
-  const fetch = (from: Remote): Promise<BackupHead> =>
-    keyring ? fetchEncrypted(repo, from, keyring, knownBranch) : fetchHead(repo, from, knownBranch);
+  const fetch = async (from: BackupRemote): Promise<BackupHead> => {
+    if (keyring) return fetchEncrypted(repo, from, keyring, knownBranch);
+    const head = await fetchHead(repo, from, knownBranch);
+    return from.readsBelowMark ? belowMark(repo, head) : head;
+  };
   const { leftOut } = repo;
   if (!leftOut || keyring?.isRequired) return fetch(remote);
   leftOut.findRemote = () => remote;

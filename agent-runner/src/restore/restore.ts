@@ -37,6 +37,7 @@ import { projectOf, situate } from "../placement/targets.ts";
 import { asFailure, Failure } from "../protocol/failure.ts";
 import { refuseMoved, type Manifest } from "../protocol/manifest.ts";
 import { withoutCredentials } from "../protocol/remote-url.ts";
+import { shellCommand } from "../protocol/text.ts";
 import { checkRestored } from "../reporting/unrestored.ts";
 import { isBundle } from "../repository/bundle.ts";
 import type { Repository } from "../repository/repository.ts";
@@ -281,6 +282,8 @@ export function restore(
       ...remoteOf(home, { name: agent, remote: source }),
       // The dashboard's copy of a backup that it may read is in the clear.
       keyring: keyringOf(home, agent, !!isExpected && !isBundle(source)),
+      // The past may be nowhere else, and neither of these passes for the newest notes.
+      readsBelowMark: !!lost || at !== undefined,
     };
     return withFreshClone(home, transport, async (repo, { commit: tip, openers }) => {
       const clone = { repo, remote, tip, openers };
@@ -289,7 +292,13 @@ export function restore(
       return { restorations: [done], setAside: [] };
     });
   };
-  const work = () => fetchAndRestore().catch(withAccessRemedy);
+  const withRemedy = (error: unknown) => {
+    const { code, message, path = "URL" } = asFailure(error);
+    if (code !== "agent-moved-out" || request.remote === undefined) return withAccessRemedy(error);
+    const remedy = `Run this again with ${shellCommand("--remote", path)}`;
+    throw new Failure(code, { message, remedy });
+  };
+  const work = () => fetchAndRestore().catch(withRemedy);
   // Under the lock, no backup can take half-restored sources for the truth.
   return dryRun ? work() : withAgentLock(home, agent, work);
 }

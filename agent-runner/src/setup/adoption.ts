@@ -3,7 +3,7 @@ import { planAdoption, type Adoption } from "../backup/adopt.ts";
 import { withFreshClone } from "../backup/fresh-clone.ts";
 import { findRefusal, refuseLocked, traceProvenance } from "../backup/ownership.ts";
 import { describePushed } from "../backup/pushed-secrets.ts";
-import type { AgentConfig } from "../config/config.ts";
+import { findConfig, type AgentConfig } from "../config/config.ts";
 import type { Remote } from "../git/remote.ts";
 import { keyringOf } from "../hosts/transport.ts";
 import { warning } from "../machine/check.ts";
@@ -33,26 +33,32 @@ export function printAdoption({ config, preview, newExcludes, secrets }: Adoptio
 
 /** What the agent's first run would fail with. Null if it may back up there. */
 function findOccupant(home: Home, config: AgentConfig, reader: Remote) {
+  // An agent may return to a repo that it has left. `moveAgent` then decides about the mark.
+  const readsBelowMark = !!findConfig(home, config.name);
   const keyring = config.encryption && {
     ...keyringOf(home, config.name, true),
     mayStayLocked: true,
   };
-  return withFreshClone(home, { ...reader, keyring }, async (repo, { commit, outer, locked }) => {
-    if (locked) {
-      const refusal = refuseLocked({ config, machine: readMachine(home) }, locked, false);
-      return { refusal, commit: outer ?? "", isScripts: false };
-    }
-    if (commit === null) return null;
-    const provenance = await traceProvenance(repo, commit, { seen: null, adopt: config.adopt });
-    const refusal = findRefusal(provenance, config, readMachine(home));
-    if (!refusal) return null;
-    const paths = [...(await repo.readTree(commit)).keys()];
-    // A script's backup has a memory folder. So may the project's own code, which is never adopted.
-    const hasMemory = paths.some((path) => placeOf(path, null).kind === "memory");
-    const isCode = config.codeRepo !== undefined && isSameRepo(config.codeRepo, config.remote);
-    const isScripts = !provenance.manifest && hasMemory && !isCode && !hasSetup(config);
-    return { refusal, commit, isScripts };
-  });
+  return withFreshClone(
+    home,
+    { ...reader, keyring, readsBelowMark },
+    async (repo, { commit, outer, locked }) => {
+      if (locked) {
+        const refusal = refuseLocked({ config, machine: readMachine(home) }, locked, false);
+        return { refusal, commit: outer ?? "", isScripts: false };
+      }
+      if (commit === null) return null;
+      const provenance = await traceProvenance(repo, commit, { seen: null, adopt: config.adopt });
+      const refusal = findRefusal(provenance, config, readMachine(home));
+      if (!refusal) return null;
+      const paths = [...(await repo.readTree(commit)).keys()];
+      // A script's backup has a memory folder. So may the project's own code, which is never adopted.
+      const hasMemory = paths.some((path) => placeOf(path, null).kind === "memory");
+      const isCode = config.codeRepo !== undefined && isSameRepo(config.codeRepo, config.remote);
+      const isScripts = !provenance.manifest && hasMemory && !isCode && !hasSetup(config);
+      return { refusal, commit, isScripts };
+    },
+  );
 }
 
 const nameAnother = ({ name }: AgentConfig) =>

@@ -1,10 +1,18 @@
 /** `add` for an agent that is to be encrypted, or to change its repo. */
 import fs from "node:fs";
 import path from "node:path";
-import { carryHistory, fetchHistory, markMoved, requireBackupAt } from "../backup/move.ts";
+import {
+  carryHistory,
+  fetchHistory,
+  findFreeHead,
+  liftMark,
+  markMoved,
+  requireBackupAt,
+} from "../backup/move.ts";
 import { mayCarry } from "../backup/purge-undone.ts";
 import { findLeftRemote, loadState, writeStoredState } from "../backup/state.ts";
 import { findConfig, type AgentConfig } from "../config/config.ts";
+import { resolveRemote } from "../hosts/resolve-remote.ts";
 import { remoteOf } from "../hosts/transport.ts";
 import { warning } from "../machine/check.ts";
 import { readIfPresent, writeAtomically } from "../machine/files.ts";
@@ -63,14 +71,16 @@ const alwaysCarries = (before: AgentConfig, goal: Goal) =>
 const warnOf = ({ remote }: AgentConfig, text: string) =>
   print(["yellow", "warning"], ` ${withoutCredentials(remote)} ${text}`);
 
-function printMove(before: AgentConfig, after: AgentConfig, isMarked: boolean) {
+function printMove(before: AgentConfig, after: AgentConfig, isWhole: boolean, isMarked: boolean) {
   const [from, to] = [before.remote, after.remote].map(withoutCredentials);
-  print(`The history of ${before.name} is now in ${to}${after.encryption ? ", encrypted" : ""}.`);
-  if (branchOf(before.remote) && isMarked)
+  if (isWhole)
+    print(`The history of ${before.name} is now in ${to}${after.encryption ? ", encrypted" : ""}.`);
+  else if (isMarked) print(`${from} is now marked as moved, and keeps its history.`);
+  if (isWhole && branchOf(before.remote) && isMarked)
     print(
       `${from} now holds only a mark. The host keeps what it replaced until its next clean-up.`,
     );
-  else if (branchOf(before.remote))
+  else if (isWhole && branchOf(before.remote))
     warnOf(
       before,
       "may still hold the history. If it is not the new place under another name, delete that branch, and not the repo.",
@@ -118,14 +128,14 @@ function warnOfLostText({ name, remote }: AgentConfig) {
 
 /**
  * `settleRepo` makes the new repo ready, which may take away the key to the old one. The lock keeps a
- * run from pushing to the old one meanwhile.
+ * run from pushing to the old one meanwhile. With `mustRun`, the caller backs up at once, since the old repo takes no more.
  */
 export function moveAgent(
   home: Home,
   before: AgentConfig,
   goal: Goal,
   settleRepo: () => Promise<AgentConfig>,
-): Promise<{ config: AgentConfig; carries?: boolean | undefined }> {
+): Promise<{ config: AgentConfig; mustRun?: boolean | undefined }> {
   const agent = { home, machine: readMachine(home), config: before };
   const keys = path.join(agentStateDir(home, before.name), "former-key");
   const encrypts = isEncrypting(before, goal);
@@ -143,20 +153,31 @@ export function moveAgent(
     if (!isMove(before, config)) return { config };
     const { seen, lost } = loadState(agent);
     if (mark && isShared) await requireBackupAt({ ...agent, config }, mark.movedTo);
-    const carries = mustCarry && !isTainted;
+    // No other machine can have moved an agent on that is not shared, while its repo is still in use.
+    const isReturn = (movedTo: string) =>
+      !mark &&
+      (isSamePlace(movedTo, resolveRemote(before.remote)) || (!isShared && !!history?.tip));
+    await liftMark(agent, config, isReturn);
+    // A mark must not lead to a mistyped address.
+    const free = mustCarry ? null : await findFreeHead({ ...agent, config }).catch(() => null);
+    // A repo with the same tip may be the old one under a new name, which only carrying finds out.
+    const carries = mustCarry ? !isTainted : !!history && free?.commit === history.commit;
     const carried = history && carries ? await carryHistory(agent, config, history.commit) : null;
+    const [tip, isWhole] = [history?.tip ?? null, !!carried?.isWhole];
+    const isReplaced = !!branchOf(before.remote) && (carried?.isWhole ?? true);
     // The mark comes before the config, so that a crash leaves an agent that is stopped, and not one that pushes in the clear.
     const isMarked =
       !isSamePlace(config.remote, before.remote) &&
-      (carried ? !carried.mayBeSamePlace : encrypts) &&
-      (await markMoved(agent, transport, config, history?.tip ?? null).catch(() => false));
+      (carried ? !carried.mayBeSamePlace : encrypts || (!!free && !!tip)) &&
+      (await markMoved(agent, transport, config, { tip, isReplaced }).catch(() => false));
+    const mustRun = carries || isMarked;
     await saveAgent(home, config);
     if (carried) carried.keepState();
     // Otherwise the new remote would pass for an edit of the config.
     else if (isShared) writeStoredState(home, config.name, loadState({ ...agent, config }));
-    if (mark) return { config, carries };
-    if (carried) printMove(before, config, isMarked);
-    else if (lost.length > 0) warnOfLostText(before);
+    if (mark) return { config, mustRun };
+    if (history) printMove(before, config, isWhole, isMarked);
+    if (!carried && lost.length > 0) warnOfLostText(before);
     if (isTainted)
       print(
         `The history has purged text, so it is set aside on this machine. To return it, run ${shellCommand("memkeep", "purge", before.name)}, and then ${shellCommand("memkeep", "put-back", before.name)}.`,
@@ -165,6 +186,6 @@ export function moveAgent(
       warnOf(before, "does not give this agent's backup. Any change that only it has stays there.");
     // Encrypting has told them already that they have no key.
     if (isShared && !encrypts) printChecks(listLeftBehind(home, config, isMarked));
-    return { config, carries };
+    return { config, mustRun };
   }).finally(() => fs.rmSync(keys, { recursive: true, force: true }));
 }

@@ -22,7 +22,7 @@ import type { Step } from "../placement/plan.ts";
 import type { Manifest } from "../protocol/manifest.ts";
 import { findMember } from "../protocol/members.ts";
 import { idSchema } from "../protocol/names.ts";
-import { branchOf, isSameRepo } from "../protocol/remote-url.ts";
+import { branchOf, isSamePlace, isSameRepo } from "../protocol/remote-url.ts";
 import { armTriggers } from "../setup/register.ts";
 import { originOfCheckout } from "../sources/checkout.ts";
 import { leaveOut, leftOutFinder } from "../sources/left-out.ts";
@@ -191,8 +191,9 @@ export async function joinTicket(
     const opened = await openTicket(home, ticket);
     const { repo, membership, manifest } = opened;
     requirePlace(opened, ticket);
-    // A member needs no second place, so the invitation stays unused.
-    if (own && present && findMember(membership.chain, present.key)?.role === "member") {
+    // A member needs no second place, so the invitation stays unused, unless it leads to a new repo.
+    const isMember = present && findMember(membership.chain, present.key)?.role === "member";
+    if (own && isMember && isSamePlace(own.remote, remote)) {
       clearStaging(home, agentId);
       return await resume(home, own);
     }

@@ -29,6 +29,7 @@ import { usage } from "../protocol/failure.ts";
 import type { Manifest, ManifestSource } from "../protocol/manifest.ts";
 import { findMember } from "../protocol/members.ts";
 import { freeAgentName } from "../protocol/names.ts";
+import { isSamePlace } from "../protocol/remote-url.ts";
 import { hasSetup } from "../protocol/setup.ts";
 import type { Repository } from "../repository/repository.ts";
 import { proposeTargets, withProposals } from "../restore/manifest-paths.ts";
@@ -187,8 +188,8 @@ export async function planPlacement(
   const free = others.includes(bare.name) ? freeAgentName(bare.name, others) : bare.name;
   const name = own && isSame ? own.name : free;
   const { id, encryption } = bare;
-  // An agent that was encrypted since has left the repo that this machine knows.
-  const remote = own && isSame && (own.encryption || !encryption) ? own.remote : bare.remote;
+  // The agent may have left the repo that this machine knows. If not, the address keeps its spelling here.
+  const remote = own && isSame && isSamePlace(own.remote, bare.remote) ? own.remote : bare.remote;
   const local = { ...(own ?? bare), id, name, remote, encryption, adopt: undefined };
   const byPlace = own && !isSame ? listByPlace(home, own, manifest) : [];
   local.sources = local.sources.filter((source) => !byPlace.includes(source));

@@ -69,11 +69,11 @@ export function printTable(rows: Span[][]): void {
   }
 }
 
-export function printFailure(failure: Failure, agent = "AGENT"): void {
-  printError(["red", "error"], ["dim", ` [${failure.code}] `], redact(failure.message));
-  printError(
-    "  ",
-    failure.remedy ??
-      remedyText(remedyFor(failure.code, { agent, path: failure.path, commit: failure.commit })),
-  );
+/** Where no agent is known, a command that would name one is left out. */
+export function printFailure(failure: Failure, named?: string): void {
+  const { code, path, commit, agent = named } = failure;
+  const remedy = remedyFor(code, { agent: agent ?? "AGENT", path, commit });
+  const isUsable = agent !== undefined || !remedy.command?.includes("AGENT");
+  printError(["red", "error"], ["dim", ` [${code}] `], redact(failure.message));
+  printError("  ", failure.remedy ?? (isUsable ? remedyText(remedy) : remedy.advice));
 }

@@ -20,7 +20,10 @@ const MOST_OTHER_BRANCHES = 10;
 type Listed = Parameters<typeof toRepo>[0] & { default_branch?: string };
 
 /** Of an encrypted backup, only the two names can be read. */
-export type Label = Pick<Manifest, "agent" | "machine" | "project" | "sources" | "movedTo"> & {
+export type Label = Pick<
+  Manifest,
+  "agent" | "machine" | "project" | "sources" | "movedTo" | "isMovedOut"
+> & {
   isEncrypted?: true;
 };
 
@@ -122,10 +125,15 @@ export async function listBackups(
   const encrypted = found.flatMap(({ manifest }) =>
     manifest.isEncrypted ? manifest.agent.id : [],
   );
-  // A branch whose agent has moved holds only a mark, which matters where the new repo is not this owner's.
+  // The mark of an agent that has moved matters only where the new repo is not this owner's.
   const live = found.flatMap(({ manifest }) => (manifest.movedTo ? [] : manifest.agent.id));
   const kept = found.filter(
-    ({ repo, manifest }) => !(repo.branch && manifest.movedTo && live.includes(manifest.agent.id)),
+    ({ repo, manifest }) =>
+      !(
+        (repo.branch ?? manifest.isMovedOut) &&
+        manifest.movedTo &&
+        live.includes(manifest.agent.id)
+      ),
   );
   const outdated = kept.filter(
     ({ manifest }) => !manifest.isEncrypted && encrypted.includes(manifest.agent.id),

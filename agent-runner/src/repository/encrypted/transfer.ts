@@ -101,13 +101,26 @@ async function openHead(
 const fetchOuter = (repo: Repository, remote: Remote, branch: string | undefined) =>
   fetchHead(repo, remote, branch, { offersOnlyFetched: true });
 
+/** The head as it was before the agent moved out. A mark that replaced a branch has nothing below it, and stays. */
+export async function belowMark(repo: Repository, head: RemoteHead): Promise<RemoteHead> {
+  const manifest = head.commit ? await repo.readManifest(head.commit).catch(() => null) : null;
+  const parent = manifest?.isMovedOut ? await repo.resolveCommit(`${head.commit}^`) : null;
+  return { ...head, commit: parent ?? head.commit };
+}
+
 export async function fetchEncrypted(
   repo: Repository,
-  remote: Remote,
+  remote: Remote & { readsBelowMark?: boolean },
   keyring: Keyring,
   branch?: string,
 ) {
-  return openHead(repo, remote, keyring, await fetchOuter(repo, remote, branch));
+  const head = await fetchOuter(repo, remote, branch);
+  return openHead(
+    repo,
+    remote,
+    keyring,
+    remote.readsBelowMark ? await belowMark(repo, head) : head,
+  );
 }
 
 export interface PushOptions {
