@@ -10,7 +10,14 @@ import { memoryFolder } from "../protocol/layout.ts";
 import { withoutCredentials } from "../protocol/remote-url.ts";
 import { plural, shellCommand } from "../protocol/text.ts";
 import type { Contents } from "./contents.ts";
-import { deriveTarget, findAside, followProject, isSensitive } from "./derived-targets.ts";
+import {
+  asideFolder,
+  deriveTarget,
+  findAside,
+  followProject,
+  isOutranked,
+  isSensitive,
+} from "./derived-targets.ts";
 import type { RestoreRequest } from "./request.ts";
 import { isLike, sortIntoSources, type LeftOut, type StoredSource } from "./stored-sources.ts";
 
@@ -109,10 +116,11 @@ export function isProjectMove({ local, request }: Situation): boolean {
 }
 
 /** A source of this machine's config, after any move of its project. */
-export function relocate({ local, request }: Situation, own: Source): string {
+export function relocate({ home, local, request }: Situation, own: Source): string {
   const { project } = request;
   const isNew = project !== undefined && project !== local?.project;
-  return (isNew && followProject(own, local?.project, project)) || own.path;
+  const follows = isNew && !isOutranked(home, own, local, project);
+  return (follows && followProject(own, local?.project, project)) || own.path;
 }
 
 /** A user who restores one source into a named folder, to look at it, does not want the others rolled back. */
@@ -142,11 +150,14 @@ export function findTarget(situation: Situation, source: StoredSource): Target |
     };
   }
   const accepted = new Map(Object.entries(request.accepted ?? {})).get(source.path ?? "");
-  const [{ agent, project }, oldProject] = [request, situation.contents.manifest?.project];
+  const [{ agent, project }, { manifest }] = [request, situation.contents];
   const derived =
     accepted ??
-    findAside(home, agent, source, oldProject, project) ??
-    (project && deriveTarget(home, source, oldProject, project));
+    findAside(home, agent, source, manifest?.project, project) ??
+    (project &&
+      (isOutranked(home, source, manifest, project)
+        ? path.join(asideFolder(home), agent, labelOf(source))
+        : deriveTarget(home, source, manifest?.project, project)));
   return derived ? { source, path: derived, origin: "project" } : null;
 }
 
@@ -204,6 +215,19 @@ function leftTheConfig({ home, request }: Situation, sources: StoredSource[]): F
   });
 }
 
+/** In one folder, one source's index would displace the other's. Only the owner's own flags or config may ask for that. */
+function refuseOneTarget(targets: Target[]): void {
+  const memories = targets.filter(({ source }) => source.kind === "memory");
+  for (const { source, path: at } of memories.filter(({ origin }) => origin === "project")) {
+    const rival = memories.find((each) => each.path === at && each.source.path !== source.path);
+    if (!rival) continue;
+    throw new Failure("usage", {
+      message: `The ${labelOf(source)} and the ${labelOf(rival.source)} would both go to ${at}, so nothing was written.`,
+      remedy: `Give one of them another folder, as with: ${flagFor(source, "DIR").join(" ")}`,
+    });
+  }
+}
+
 /** Every target that is known. Throws if that of a needed source is not. */
 export function chooseTargets(situation: Situation, needed: StoredSource[]): Target[] {
   const { request, sources } = situation;
@@ -216,6 +240,7 @@ export function chooseTargets(situation: Situation, needed: StoredSource[]): Tar
   }
   const inScope = sources.filter((source) => !isLeftAlone(situation, source));
   const targets = inScope.flatMap((source) => findTarget(situation, source) ?? []);
+  refuseOneTarget(targets.filter(({ source }) => source.entries.length > 0));
   const unknown = inScope.filter(
     (source) => needed.includes(source) && !targets.some((target) => target.source === source),
   );

@@ -2,9 +2,12 @@
 import { readValidConfigs } from "../config/config.ts";
 import type { DiscoveredFolder } from "../discovery/discover.ts";
 import { recognise } from "../discovery/project-memory.ts";
+import { findWorktreeTrackers } from "../discovery/project-parts.ts";
+import { withFound } from "../discovery/source-names.ts";
 import { findUncoveredTrackers, listLiveTrackers } from "../discovery/trackers.ts";
 import { readCoverageRecord } from "../machine/coverage-record.ts";
 import { abbreviatePath, type Home } from "../machine/home.ts";
+import { readMachine } from "../machine/identity.ts";
 import { attempt } from "../machine/paths.ts";
 import { freeAgentName } from "../protocol/names.ts";
 import { listSome, shellCommand } from "../protocol/text.ts";
@@ -29,25 +32,31 @@ export interface Uncovered {
 const orLeaveOut = (path: string) =>
   `If it needs no backup, run: ${shellCommand("memkeep", "discover", "--leave-out", path)}`;
 
-/** The trackers that an agent's project has beside its own, less those that the owner took out of its config. */
+/** The trackers that an agent's project and its worktrees have beside its own, less those that the owner took out of its config. */
 function listTrackers(home: Home): Uncovered[] {
   const [agents, findLeftOut] = [readValidConfigs(home), leftOutFinder(home)];
   return agents.flatMap((config) => {
     const { known = [] } = attempt(() => readCoverageRecord(home, config.name)) ?? {};
     const own = listLiveTrackers(config);
-    return findUncoveredTrackers(config, agents)
+    const { project = "" } = config;
+    const ofWorktrees = project ? findWorktreeTrackers(project, agents) : [];
+    // A worktree's may have the name of the project's tracker, and goes with its worktree. So it is a found source.
+    const flagsFor = (path: string) =>
+      ofWorktrees.includes(path)
+        ? withFound([], [path], { project, machineId: readMachine(home).id }).flatMap(
+            ({ name = "" }) => ["--memory", `${name}=${path}`],
+          )
+        : [...own, path].flatMap((tracker) => ["--tracker", tracker]);
+    return [...findUncoveredTrackers(config, agents), ...ofWorktrees]
       .filter((path) => !known.includes(path) && !findLeftOut({ folders: [path] }))
-      .map((path) => {
-        const flags = [...own, path].flatMap((tracker) => ["--tracker", tracker]);
-        return {
-          message: `${abbreviatePath(path, home.userDir)} looks like a tracker, and ${config.name} does not back it up.`,
-          isGap: false,
-          remedies: [
-            `Run: ${shellCommand("memkeep", "add", config.name, ...flags)}`,
-            orLeaveOut(path),
-          ],
-        };
-      });
+      .map((path) => ({
+        message: `${abbreviatePath(path, home.userDir)} looks like a tracker, and ${config.name} does not back it up.`,
+        isGap: false,
+        remedies: [
+          `Run: ${shellCommand("memkeep", "add", config.name, ...flagsFor(path))}`,
+          orLeaveOut(path),
+        ],
+      }));
   });
 }
 

@@ -4,9 +4,14 @@ import { planCommit } from "../backup/plan.ts";
 import { listAgentFiles, readSources } from "../backup/read.ts";
 import type { LocalAgent } from "../backup/request.ts";
 import { loadState } from "../backup/state.ts";
+import { writeConfig, type AgentConfig } from "../config/config.ts";
 import { isWithin, toTextPath, type RawPath } from "../git/repo-path.ts";
 import type { LostFile } from "../machine/agent-state.ts";
+import { readCoverageRecord, updateCoverageRecord } from "../machine/coverage-record.ts";
+import { findAside } from "../placement/derived-targets.ts";
 import type { RestoreRequest } from "../placement/request.ts";
+import { isLike } from "../placement/stored-sources.ts";
+import type { Situation } from "../placement/targets.ts";
 import { Failure } from "../protocol/failure.ts";
 import { shellCommand, shortCommit } from "../protocol/text.ts";
 import type { Repository } from "../repository/repository.ts";
@@ -50,4 +55,27 @@ export async function findLost(
     });
   }
   return { byCommit, setAside: [...new Set(files.filter(isGone).map(({ path }) => path))] };
+}
+
+/** Points each source that has lost `paths` with its worktree at a folder aside, so that the worktree's path stays free. */
+export async function moveWorktreesAside(
+  { home, request, sources: stored }: Situation,
+  config: AgentConfig,
+  paths: Set<RawPath>,
+): Promise<AgentConfig> {
+  const { name, project } = config;
+  const needed = stored.filter(({ entries }) => entries.some((entry) => paths.has(entry.stored)));
+  const sources = config.sources.map((own) => {
+    const source = needed.find(isLike(own));
+    const aside = source && findAside(home, name, { ...source, ...own }, project, project, true);
+    return aside ? { ...own, path: aside } : own;
+  });
+  const left = config.sources.filter((own) => !sources.includes(own)).map(({ path }) => path);
+  if (left.length > 0 && !request.dryRun) {
+    await writeConfig(home, { ...config, sources });
+    // A path that is known would not be taken in from the next worktree of that name.
+    const known = readCoverageRecord(home, name).known?.filter((path) => !left.includes(path));
+    updateCoverageRecord(home, name, { known });
+  }
+  return { ...config, sources };
 }

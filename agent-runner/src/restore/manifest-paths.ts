@@ -12,7 +12,12 @@ import { locateSetup } from "../discovery/setup-folders.ts";
 import { PLACES } from "../discovery/tools.ts";
 import { isWithin } from "../git/repo-path.ts";
 import { resolvePath, type Home } from "../machine/home.ts";
-import { findAside, followProject, reachesSensitive } from "../placement/derived-targets.ts";
+import {
+  findAside,
+  followProject,
+  isOutranked,
+  reachesSensitive,
+} from "../placement/derived-targets.ts";
 import type { StoredSource } from "../placement/stored-sources.ts";
 import { findTarget, type Situation } from "../placement/targets.ts";
 
@@ -101,8 +106,7 @@ export function proposeTargets(
     // A tool that goes by the repo's root cannot find that root before the clone.
     const owner = toClone && recognise(lived, livedIn)?.rootOf ? toClone : project;
     const followed = owner && followProject({ kind: source.kind, path: lived }, livedIn, owner);
-    // A worktree's or a second folder of the same tool must not be poured into the project's own.
-    const isFree = followed && !proposals.some((other) => other.path === followed);
+    const isFree = followed && !isOutranked(home, source, contents.manifest, owner);
     const aside = findAside(home, request.agent, source, oldProject, project);
     const target =
       source.policy === "setup"

@@ -45,7 +45,7 @@ import { listMixedFolders, rememberEncrypted } from "../sources/encrypted-places
 import { leaveOut } from "../sources/left-out.ts";
 import { leaveWordForAgent } from "./briefing.ts";
 import { encryptionAfter } from "./keys.ts";
-import { findLost, type LostText } from "./lost.ts";
+import { findLost, moveWorktreesAside, type LostText } from "./lost.ts";
 import { findCommit, parseMoment } from "./moment.ts";
 import { moveIn, type MoveIn, type MoveInMeans } from "./move-in.ts";
 import { prepare, type Clone, type Restoration } from "./prepare.ts";
@@ -179,13 +179,14 @@ async function restoreLost(
   circumstances: Circumstances,
 ) {
   const { repo } = clone;
-  const config = readConfig(home, request.agent);
+  let config = readConfig(home, request.agent);
   const agent = { home, config, machine: readMachine(home) };
   const { byCommit, setAside } = await findLost(agent, clone, request, circumstances.now.getTime());
   const restorations: Restoration[] = [];
   for (const [commit, paths] of byCommit) {
     const situation = situate(home, request, config, await readContents(repo, commit));
-    const planned = await prepare(situation, { ...clone, paths });
+    config = await moveWorktreesAside(situation, config, paths);
+    const planned = await prepare({ ...situation, local: config }, { ...clone, paths });
     restorations.push(await carryOut(repo, planned, circumstances));
   }
   return { restorations, setAside };

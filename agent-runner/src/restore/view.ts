@@ -2,7 +2,7 @@ import type { OutsideView } from "../backup/members.ts";
 import { attempt, isGone, realPath } from "../discovery/look.ts";
 import { recognise } from "../discovery/project-memory.ts";
 import { isWithin, toTextPath, type RawPath } from "../git/repo-path.ts";
-import { configPath } from "../machine/home.ts";
+import { resolvePath, configPath } from "../machine/home.ts";
 import { asideFolder } from "../placement/derived-targets.ts";
 import { isWrite, type Action, type Step } from "../placement/plan.ts";
 import type { RestoreRequest } from "../placement/request.ts";
@@ -67,7 +67,11 @@ function printTarget({ home, steps }: Restoration, target: Target, listsAll: boo
     return count > 0 ? `${count.toLocaleString("en-US")} ${word}` : [];
   });
   print(`  ${labelOf(target.source)} → ${target.path}  `, ["dim", counts.join(", ")]);
-  if (target.origin === "project" && isWithin(target.path, asideFolder(home)))
+  if (
+    target.origin !== "flag" &&
+    isWithin(target.path, asideFolder(home)) &&
+    !isWithin(resolvePath(target.source.path ?? "/", home.userDir), asideFolder(home))
+  )
     printNote(`That was ${target.source.path}, in a worktree or folder that this machine lacks.`);
   // A preview lists every write. Afterwards, new files are no news.
   if (listsAll) {

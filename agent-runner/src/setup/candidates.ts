@@ -4,10 +4,10 @@ import { findConfig, listAgents, readValidConfigs, type Source } from "../config
 import { surveyCoverage } from "../discovery/coverage.ts";
 import { covererFinder, listWorkingFolders, type DiscoveredFolder } from "../discovery/discover.ts";
 import { realPath, repoRootOf } from "../discovery/look.ts";
-import { recognise } from "../discovery/project-memory.ts";
-import { findPrivateFiles } from "../discovery/project-parts.ts";
+import { recognise, relocateMemory } from "../discovery/project-memory.ts";
+import { findPrivateFiles, isWorktreesMemory } from "../discovery/project-parts.ts";
 import { findSetupSources } from "../discovery/setup-folders.ts";
-import { withMemory } from "../discovery/source-names.ts";
+import { withFound, withMemory } from "../discovery/source-names.ts";
 import { findTrackers, findUncoveredTrackers } from "../discovery/trackers.ts";
 import { listTracked } from "../git/checkout.ts";
 import { isWithin, toRawPath } from "../git/repo-path.ts";
@@ -38,8 +38,12 @@ const isOffered = (folder: DiscoveredFolder) =>
 function groupFolders(home: Home, folders: DiscoveredFolder[]): Candidate[] {
   const findLeftOut = leftOutFinder(home);
   const candidates = new Map<string, Candidate>();
-  const isMain = ({ path }: { path: string }) => Number(!!recognise(path, undefined)?.stores);
-  for (const folder of folders.toSorted((a, b) => isMain(b) - isMain(a))) {
+  // The first becomes the main source: one in a tool's store, and of those the one that it reads for the project.
+  const rank = ({ path: memory, project }: DiscoveredFolder) =>
+    recognise(memory, undefined)?.stores
+      ? 1 + Number(!!project && relocateMemory({ memory, project }, project) === memory)
+      : 0;
+  for (const folder of folders.toSorted((a, b) => rank(b) - rank(a))) {
     // A project that is gone would make every run partial.
     const project = folder.flags.includes("orphaned") ? undefined : (folder.project ?? undefined);
     const own = path.basename(folder.project ?? folder.path);
@@ -141,7 +145,10 @@ export async function planCandidate(home: Home, named: Named, wishes: Wishes = {
   const { name, project, folders, policy } = named;
   if (policy === "setup") return planAgent(home, name, { ...wishes, setup: true });
   const before = findConfig(home, name);
-  const memory = withMemory(before?.sources ?? [], folders)
+  // As if they had appeared later, so that they stay on this machine and may go with their worktrees.
+  const found = folders.filter((each) => !before && project && isWorktreesMemory(each, project));
+  const own = folders.filter((each) => !found.includes(each));
+  const memory = withFound(withMemory(before?.sources ?? [], own), found)
     .filter(({ kind }) => kind === "memory")
     .map((source) => (source.name === undefined ? source.path : `${source.name}=${source.path}`));
   const isWanted = (each: string) => !leftOutFinder(home)({ folders: [each] }) || !!named.leftOut;
@@ -149,7 +156,7 @@ export async function planCandidate(home: Home, named: Named, wishes: Wishes = {
   const config = await planAgent(home, name, { memory, project, tracker, ...wishes });
   // Runs would be partial for as long as they waited for a first note. They take it in when it comes.
   const isAwaited = ({ kind, path: at }: Source) => kind === "memory" && !holdsNotes(at);
-  return folders.length > 0
+  return own.length > 0
     ? config
     : { ...config, sources: config.sources.filter((each) => !isAwaited(each)) };
 }

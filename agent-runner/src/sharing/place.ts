@@ -22,7 +22,7 @@ import { agentStateDir, resolvePath, type Home } from "../machine/home.ts";
 import { withAgentLock } from "../machine/lock.ts";
 import type { Membership } from "../machine/membership.ts";
 import { readContents } from "../placement/contents.ts";
-import { followProject } from "../placement/derived-targets.ts";
+import { followProject, isOutranked } from "../placement/derived-targets.ts";
 import { isLike } from "../placement/stored-sources.ts";
 import { chooseTargets, findTarget, flagFor, labelOf, situate } from "../placement/targets.ts";
 import { usage } from "../protocol/failure.ts";
@@ -97,6 +97,7 @@ function listByPlace(home: Home, { sources, project }: AgentConfig, theirs: Mani
     (own) =>
       isOptional(own) ||
       isInCheckout(own) ||
+      isOutranked(home, own, { project, sources }, project) ||
       (!!livedIn &&
         placeInProject(own.path, project) !== null &&
         theirs.sources.filter(isLike(own)).every(isPlaced)),
