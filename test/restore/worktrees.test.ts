@@ -14,7 +14,7 @@ function withWorktree(project = "work/app", own: Record<string, string> = OWN) {
   const [desk, remote] = [new Peer(), new TestRemote()];
   checkOut(desk, project);
   git(desk.path(project), "commit", "--quiet", "--allow-empty", "-m", "Start");
-  git(desk.path(project), "worktree", "add", "--quiet", "../app-f");
+  git(desk.path(project), "worktree", "add", "--quiet", desk.path(`${project}-f`));
   desk.write(under(memoryOf(desk, project), own));
   desk.write(under(memoryOf(desk, `${project}-f`), WORKTREES));
   return { desk, remote };
@@ -125,4 +125,17 @@ it("restores what was lost with a worktree aside, and covers the next worktree t
   desk.write({ "work/app-f/CLAUDE.local.md": "The next one's.\n" });
   expect((await desk.sync()).notices.map(({ code }) => code)).not.toContain("loss");
   expect([remote.holds("5433"), remote.holds("next one's")]).toEqual([true, true]);
+});
+
+it("shares an agent that began with only a worktree's notes once the project has its own", async () => {
+  const [{ desk, remote }, laptop] = [withWorktree("work/scout", {}), new Peer()];
+  await desk.must(["init", "--remote", remote.dir, "--yes", ...NO_TRIGGERS]);
+  checkOut(laptop, "src/app");
+  const join = async () => laptop.join(await desk.invite("laptop"), ["--project", "src/app"]);
+  expect((await join()).output).toContain("such as a worktree's");
+  desk.write(under(memoryOf(desk, "work/scout"), OWN));
+  await desk.sync();
+  const joined = await join();
+  expect(joined.status, joined.output).toBe(0);
+  expect(filesIn(laptop, memoryOf(laptop, "src/app"))).toEqual(OWN);
 });

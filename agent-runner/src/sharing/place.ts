@@ -196,6 +196,11 @@ export async function planPlacement(
   local.sources = local.sources.filter((source) => !byPlace.includes(source));
   const { config, guessed } = await planWith(home, arrival, wishes, local, byPlace);
 
+  if (config.sources.length === 0 && wishes.project && manifest.sources.every(isOptional))
+    throw usage(
+      `So far ${name} has only notes that stay on the other machine, such as a worktree's.`,
+      "Once its project has a note of its own in the backup, invite this machine again.",
+    );
   const unsure = guessed.filter(({ doubt }) => doubt || !wishes.yes);
   if (config.sources.length === 0 || (unsure.length > 0 && !wishes.mayAsk)) {
     const flags = unsure.flatMap(({ source }) => flagFor(source, "DIR"));
