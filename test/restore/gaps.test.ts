@@ -174,3 +174,14 @@ describe("after restore --machine", () => {
     expect(fs.lstatSync(fresh.path(".claude/CLAUDE.md")).isSymbolicLink()).toBe(true);
   });
 });
+
+it("restores into a checkout that was cloned first, and has its board from git", async () => {
+  const { old, fresh, line, add, clone } = twoMachines();
+  const code = clone("app");
+  code.commit({ "TODO.md": "- [ ] Committed\n" });
+  old.write({ "app/TODO.md": "- [ ] Committed\n- [ ] Newer\n" });
+  await add("app", ["--project", "app", "--tracker", "app/TODO.md"], code);
+  git(fresh.home, "clone", "--quiet", code.dir, "app");
+  await fresh.must(line);
+  expect(read(fresh, "app/TODO.md")).toContain("Newer");
+});

@@ -10,6 +10,7 @@ import { PRIVATE_FILES } from "../discovery/project-parts.ts";
 import { recognise } from "../discovery/project-memory.ts";
 import { locateSetup } from "../discovery/setup-folders.ts";
 import { PLACES } from "../discovery/tools.ts";
+import { hasUsualName } from "../discovery/trackers.ts";
 import { isWithin } from "../git/repo-path.ts";
 import { resolvePath, type Home } from "../machine/home.ts";
 import {
@@ -20,6 +21,8 @@ import {
 } from "../placement/derived-targets.ts";
 import type { StoredSource } from "../placement/stored-sources.ts";
 import { findTarget, type Situation } from "../placement/targets.ts";
+import { repoKeyOf } from "../protocol/remote-url.ts";
+import { codeOfCheckout } from "../sources/checkout.ts";
 
 /** Not hidden by a dot, but programs are run from them. */
 const SYSTEM_FOLDERS = [
@@ -65,7 +68,7 @@ function isToolsOwn(home: Home, source: StoredSource, target: string): boolean {
 }
 
 function findDoubt(
-  { home, request }: Situation,
+  { home, request, contents }: Situation,
   source: StoredSource,
   target: string,
 ): string | null {
@@ -74,7 +77,11 @@ function findDoubt(
   if (reachesSensitive(source, real)) return "it holds keys, or files that programs run";
   if (isToolsOwn(home, source, target)) return null;
   if (isHidden(home, real)) return "it is hidden, or a folder of the system";
-  return isAbsentOrEmpty(real) ? null : "it is not empty";
+  // A clone of the project's own code may well bring its board along.
+  const code = contents.manifest?.codeRepo;
+  const isOwnBoard =
+    hasUsualName(real) && !!code && codeOfCheckout(path.dirname(real)) === repoKeyOf(code);
+  return isOwnBoard || isAbsentOrEmpty(real) ? null : "it is not empty";
 }
 
 /** A variable such as CODEX_HOME may move a tool's folder on this machine. */
