@@ -186,6 +186,13 @@ describe("an encrypted agent's folder", () => {
   );
 });
 
+it("names each earlier plain repo of an agent that is encrypted", async () => {
+  const { box, plain, encrypt } = await plainProject();
+  await box.add("app", "--remote", new TestRemote().dir);
+  const { stdout } = await box.add("app", "--remote", new TestRemote().dir, ...encrypt);
+  expect(stdout).toContain(`${plain.dir} is an earlier repo of this agent`);
+});
+
 it("encrypts a new agent on a machine that has an encrypted one, unless given --plain", async () => {
   const { machine, key } = await encryptedAgent();
   const [sealed, plain] = [new TestRemote(), new TestRemote()];

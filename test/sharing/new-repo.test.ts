@@ -4,6 +4,7 @@ import { expect, it } from "vitest";
 import { exposureOf } from "../../agent-runner/src/reporting/outbox.ts";
 import { deleted } from "../support/agent.ts";
 import { IS_ENCRYPTED_RUN, makeKey } from "../support/age.ts";
+import { madeUpToken } from "../support/credentials.ts";
 import { git, TestRemote } from "../support/git.ts";
 import { lessons } from "../support/prose.ts";
 import {
@@ -214,6 +215,21 @@ it.each([
   expect([remote.files(), desk.sources()]).toEqual([newest, newest]);
   expect(remote.commits()).toContain(commit);
   expect(git(next.dir, "show", "HEAD:.memkeep/manifest.json")).toContain(remote.dir);
+});
+
+it("names a held note's last version and a purged text that stay in the old repo, and does not return there", async () => {
+  const [{ desk, remote }, next] = [await founded(), new TestRemote()];
+  desk.write({ [NOTE]: `${RULES}${madeUpToken()}\n` });
+  await desk.sync();
+  expect((await moveTo(desk, next.dir)).stdout).toContain(`only backup of what is held: ${NOTE}`);
+  desk.write({ [NOTE]: `${RULES}It is tangerine.\n` });
+  await desk.sync();
+  desk.write({ [NOTE]: RULES });
+  const purged = await desk.must(["purge", "scout", "--yes"], { input: "tangerine\n" });
+  expect(purged.stdout).toContain(`earlier repo ${remote.dir} may have it`);
+  const marked = git(remote.dir, "rev-parse", "HEAD");
+  expect((await moveTo(desk, remote.dir)).stderr).toContain("may have text that was purged");
+  expect(git(remote.dir, "rev-parse", "HEAD")).toBe(marked);
 });
 
 it("lets no member that has missed two moves take the mark off the repo between them", async () => {

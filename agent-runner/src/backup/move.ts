@@ -1,4 +1,5 @@
 /** Carries a backup's history to a new place: from plain to encrypted, out of a common repo, or to another repo. */
+import * as z from "zod/mini";
 import { newAgentConfig, type AgentConfig } from "../config/config.ts";
 import type { Tree } from "../git/tree.ts";
 import { resolveRemote } from "../hosts/resolve-remote.ts";
@@ -6,6 +7,8 @@ import { remoteOf } from "../hosts/transport.ts";
 import { ensureAgentKey } from "../machine/agent-key.ts";
 import { agentIdOf } from "../machine/identity.ts";
 import { membershipOf, selfIn } from "../machine/membership.ts";
+import { readTraces } from "../machine/purged.ts";
+import { agentRecord } from "../machine/records.ts";
 import { asFailure, Failure, usage } from "../protocol/failure.ts";
 import { refuseMoved } from "../protocol/manifest.ts";
 import { branchOf, isSamePlace, isSameRepo, withoutCredentials } from "../protocol/remote-url.ts";
@@ -32,6 +35,12 @@ export interface History {
   /** It has changes that this machine has not pulled. */
   hasWaiting: boolean;
 }
+
+/** The repos that an agent has left on this machine, and that keep its history. */
+export const formerReposOf = agentRecord(
+  "formerRepos",
+  z.array(z.object({ remote: z.string(), isPlain: z.boolean() })),
+);
 
 /** Brings the backup into the cache. Null if there is none, and the mark if it has moved already. The caller holds the agent's lock. */
 export async function fetchHistory(
@@ -190,9 +199,13 @@ export async function liftMark(
     if (mark?.movedTo === undefined) return;
     const { commit } = await belowMark(repo, head);
     const isOwn = mark.agent.id === agentIdOf(to, agent.machine);
-    if (commit && commit !== head.commit && isOwn && isReturn(mark.movedTo))
-      await pushToNew(agent, request, repo, commit, head);
-    else refuseMoved(mark);
+    if (!commit || commit === head.commit || !isOwn || !isReturn(mark.movedTo)) refuseMoved(mark);
+    else if (readTraces(agent.home, agent.config).length > 0) {
+      throw usage(
+        `The history in ${withoutCredentials(to.remote)} may have text that was purged from ${to.name}. Nothing was changed.`,
+        "Delete that repo, create it again, and run this again.",
+      );
+    } else await pushToNew(agent, request, repo, commit, head);
   } finally {
     clone.close();
   }

@@ -2,7 +2,7 @@ import fs from "node:fs";
 import { Option, type Command } from "commander";
 import { planAdoption } from "../backup/adopt.ts";
 import { exitCodeOf } from "../backup/run.ts";
-import { findConfig, type AgentConfig } from "../config/config.ts";
+import { findConfig, readConfig, type AgentConfig } from "../config/config.ts";
 import { listHead } from "../git/remote.ts";
 import { openGitHub } from "../hosts/github/api.ts";
 import { chooseRepoName, fullNameOf } from "../hosts/github/repos.ts";
@@ -184,7 +184,9 @@ async function add(home: Home, name: string, flags: Flags): Promise<ExitCode> {
   if (flags.dryRun) return endDryRun([]);
   // The run comes before the schedule, which may start one at once.
   const run = mustRun && (await backUpAndPrint(home, name, { trigger: "manual" }));
-  const checks = await armTriggers(home, await saveAgent(home, config), flags);
+  // A move has saved the config, and its run may have added to that.
+  const saved = run ? readConfig(home, name) : await saveAgent(home, config);
+  const checks = await armTriggers(home, saved, flags);
   print(`Saved ${configPath(home, name)}`);
   printChecks(checks);
   if (!run) print("To back up now: ", ["cyan", shellCommand("memkeep", "backup", name)]);

@@ -1,5 +1,6 @@
 import { buffer } from "node:stream/consumers";
 import type { Command } from "commander";
+import { formerReposOf } from "../backup/move.ts";
 import { hasText } from "../backup/purge-check.ts";
 import {
   isInCache,
@@ -126,6 +127,11 @@ async function run(name: string, flags: { yes?: boolean }): Promise<void> {
     print(["yellow", "warning"], ` Set-aside history that is damaged may have it. Delete ${file}`);
   for (const file of findInSafetyCopies(home, name, (content) => hasText(content, text)))
     print(["yellow", "warning"], ` A restore's safety copy still has it. Delete ${file}`);
+  for (const { remote } of formerReposOf(home, name).read() ?? [])
+    print(
+      ["yellow", "warning"],
+      ` The agent's earlier repo ${remote} may have it, unless you have deleted that.`,
+    );
   const address = parseRemote(request.config.remote);
   // memkeep does not prune by itself, because that can damage a push which another agent is making.
   if (address?.protocol === "file") {

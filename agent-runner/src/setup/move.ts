@@ -5,6 +5,7 @@ import {
   carryHistory,
   fetchHistory,
   findFreeHead,
+  formerReposOf,
   liftMark,
   markMoved,
   requireBackupAt,
@@ -22,7 +23,8 @@ import { withAgentLock } from "../machine/lock.ts";
 import { membershipOf, readMembership } from "../machine/membership.ts";
 import { usage } from "../protocol/failure.ts";
 import { branchOf, isSamePlace, withoutCredentials } from "../protocol/remote-url.ts";
-import { shellCommand } from "../protocol/text.ts";
+import { listSome, shellCommand } from "../protocol/text.ts";
+import { readRuns } from "../reporting/run-log.ts";
 import type { BackupRemote } from "../repository/transfer.ts";
 import { printChecks } from "../terminal/check-view.ts";
 import { print } from "../terminal/output.ts";
@@ -68,7 +70,7 @@ export const isMove = (before: AgentConfig, goal: Goal) =>
 const alwaysCarries = (before: AgentConfig, goal: Goal) =>
   isEncrypting(before, goal) || (!!branchOf(before.remote) && isMove(before, goal));
 
-const warnOf = ({ remote }: AgentConfig, text: string) =>
+const warnOf = ({ remote }: { remote: string }, text: string) =>
   print(["yellow", "warning"], ` ${withoutCredentials(remote)} ${text}`);
 
 function printMove(before: AgentConfig, after: AgentConfig, isWhole: boolean, isMarked: boolean) {
@@ -126,6 +128,28 @@ function warnOfLostText({ name, remote }: AgentConfig) {
   printChecks([warning("loss", message, `To bring it back, run: ${command}`)]);
 }
 
+function warnOfHeld(home: Home, before: AgentConfig) {
+  const held =
+    readRuns(home, before.name, 1)[0]?.held.filter(({ reason }) => reason !== "loss") ?? [];
+  if (held.length === 0) return;
+  const names = listSome(held.map((each) => each.path));
+  warnOf(
+    before,
+    `has the only backup of what is held: ${names}. Keep that repo until the hold has ended.`,
+  );
+}
+
+/** Records the repo that is left, if it `keepsHistory`. Returns those from before it. */
+function noteMove(home: Home, before: AgentConfig, after: AgentConfig, keepsHistory: boolean) {
+  const record = formerReposOf(home, before.name);
+  const earlier = (record.read() ?? []).filter(({ remote }) => !isSamePlace(remote, after.remote));
+  const left = { remote: withoutCredentials(before.remote), isPlain: !before.encryption };
+  record.write(
+    keepsHistory && !isSamePlace(before.remote, after.remote) ? [...earlier, left] : earlier,
+  );
+  return earlier;
+}
+
 /**
  * `settleRepo` makes the new repo ready, which may take away the key to the old one. The lock keeps a
  * run from pushing to the old one meanwhile. With `mustRun`, the caller backs up at once, since the old repo takes no more.
@@ -175,9 +199,13 @@ export function moveAgent(
     if (carried) carried.keepState();
     // Otherwise the new remote would pass for an edit of the config.
     else if (isShared) writeStoredState(home, config.name, loadState({ ...agent, config }));
+    const earlier = noteMove(home, before, config, !(isMarked && isReplaced));
     if (mark) return { config, mustRun };
     if (history) printMove(before, config, isWhole, isMarked);
+    for (const { remote } of encrypts ? earlier.filter(({ isPlain }) => isPlain) : [])
+      warnOf({ remote }, "is an earlier repo of this agent, and holds its notes in the clear too.");
     if (!carried && lost.length > 0) warnOfLostText(before);
+    if (!carried && history) warnOfHeld(home, before);
     if (isTainted)
       print(
         `The history has purged text, so it is set aside on this machine. To return it, run ${shellCommand("memkeep", "purge", before.name)}, and then ${shellCommand("memkeep", "put-back", before.name)}.`,
