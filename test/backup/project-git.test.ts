@@ -48,6 +48,19 @@ describe("a committed board", () => {
     expect(await backup({ [places.board ?? BOARD]: null })).toMatchObject(LOSS);
   });
 
+  it("is listed as dropped where only an unpushed side branch has it", async () => {
+    const { box, run, commit, backup } = await withCommittedBoard();
+    run("checkout", "--quiet", "-b", "spike");
+    box.write({ [BOARD]: prose("spike", 40) });
+    commit();
+    await backup();
+    run("checkout", "--quiet", "-b", "old", "HEAD~2");
+    expect(await backup()).toMatchObject({
+      outcome: "verified",
+      gone: { files: [{ path: "TODO.md" }] },
+    });
+  });
+
   it("is a loss until its clearing is committed, and none at the next edit", async () => {
     const { commit, backup } = await withCommittedBoard();
     await backup({ [BOARD]: `${TASKS}- [ ] A line that is never committed\n` });

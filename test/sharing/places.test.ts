@@ -217,3 +217,35 @@ it.each([
   expect(joining.status, joining.output).toBe(status);
   expect(git(laptop.path("app"), "status", "--short")).toBe("");
 });
+
+it("deletes no untracked board because another member's git has taken its own away", async () => {
+  const { desk, laptop, syncAll } = await pair();
+  const board = "- [ ] One\n- [ ] Two\n- [ ] Three\n";
+  git(laptop.path("src/app"), "commit", "--quiet", "--allow-empty", "-m", "Start");
+  desk.write({ "work/app/TODO.md": board });
+  await syncAll();
+  git(laptop.path("src/app"), "checkout", "--quiet", "-b", "spike");
+  git(laptop.path("src/app"), "add", "TODO.md");
+  git(laptop.path("src/app"), "commit", "--quiet", "-m", "Spike");
+  git(laptop.path("src/app"), "checkout", "--quiet", "-");
+  await syncAll();
+  expect(filesIn(desk, "work/app")["TODO.md"]).toBe(board);
+});
+
+it("offers a removed member's uncommitted tasks, which git will never bring", async () => {
+  const { desk, laptop, syncAll } = await pair();
+  for (const [machine, project] of [
+    [desk, "work/app"],
+    [laptop, "src/app"],
+  ] as const) {
+    machine.write({ [`${project}/TODO.md`]: "- [ ] One\n" });
+    commitAll(machine, project);
+  }
+  await syncAll();
+  laptop.write({ "src/app/TODO.md": "- [ ] One\n- [ ] Two\n" });
+  await laptop.sync();
+  const { stdout } = await desk.must(["members", "scout", "--remove", "laptop"]);
+  expect(stdout).toMatch(/TODO\.md[^]*memkeep pull scout/);
+  await desk.pull();
+  expect(filesIn(desk, "work/app")["TODO.md"]).toContain("Two");
+});

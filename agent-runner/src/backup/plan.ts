@@ -11,6 +11,7 @@ import { NO_LOSS, type GoneFile, type LossRecord } from "../machine/agent-state.
 import { readAskedEdits } from "../machine/asked-edits.ts";
 import type { Notice } from "../protocol/report.ts";
 import type { Repository } from "../repository/repository.ts";
+import { claimsFinder } from "../sources/counterparts.ts";
 import type { Hold } from "../sources/listing.ts";
 import { isDatabaseAt } from "../sources/read-database.ts";
 import { bringBackSetAside } from "./cache.ts";
@@ -167,8 +168,15 @@ export async function planCommit(
     : { record: NO_LOSS, blank: [] };
   // On a shared agent every file of a loss is held, and not only those that are gone.
   const held = membership ? loss.lost.map(({ path }) => path).filter((path) => tip.has(path)) : [];
+  const findClaims = claimsFinder(manifest, reading.others);
+  // What this checkout's git has taken away, another member's may not track.
+  const spared = excused.filter(
+    ({ path }) =>
+      membership && tip.has(path) && !scan.files.has(path) && findClaims(path).length > 0,
+  );
+  const staying = [...held, ...spared.map(({ path }) => path)];
   const { reconciled, comparison } =
-    held.length > 0 ? await compare(withUnknown(scan, held)) : first;
+    staying.length > 0 ? await compare(withUnknown(scan, staying)) : first;
   const { waiting } = reconciled;
   const { tree, holds } = planTree(reading, comparison, blank);
   const conflicts = describeConflicts(tree, waiting);
@@ -185,7 +193,7 @@ export async function planCommit(
   const { contents: ownFiles, mustSign } = membership
     ? await withSharedFiles(agent, membership, reading, {
         ...{
-          scan: withUnknown(scan, [...held, ...wiped]),
+          scan: withUnknown(scan, [...staying, ...wiped]),
           tip: side,
           reconciled,
           tree,
@@ -212,7 +220,7 @@ export async function planCommit(
     mustSign,
     holds,
     loss,
-    excused,
+    excused: excused.filter((file) => !spared.includes(file)),
     notices: [
       ...describeLoss(loss.lost),
       ...(await describeWaiting(agent.config, waiting, reading, isStored)),

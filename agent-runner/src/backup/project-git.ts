@@ -40,7 +40,12 @@ export async function askProject(config: AgentConfig, listings: SourceListing[],
       places(path)
         .map((place) => head.get(place))
         .find(Boolean),
-    listCommitted: (some: RawPath[]) => listCommitted(project, some.flatMap(places)),
+    listCommitted: (some: { path: RawPath }[], on: "any" | "lasting") =>
+      listCommitted(
+        project,
+        some.flatMap(({ path }) => places(path)),
+        on,
+      ),
   };
 }
 
@@ -69,7 +74,11 @@ export async function findExcuses(
     const atHead = git.idAtHead(path);
     return atHead !== id && [present, tip].some((tree) => tree.get(path)?.id === atHead);
   });
-  const committed = await git.listCommitted(cutByGit.map(({ path }) => path));
+  const lasting = await git.listCommitted(cutByGit, "lasting");
+  const committed = await git.listCommitted(
+    cutByGit.filter(({ id }) => !lasting.has(id)),
+    "any",
+  );
   const removed = followWorktrees(agent).filter(({ isRemoved }) => isRemoved);
   const spent = listings.filter(
     ({ source }) =>
@@ -80,6 +89,8 @@ export async function findExcuses(
   for (const file of files)
     if (spent.some(({ folder }) => isWithin(file.path, folder)))
       excuses.set(file, "worktree-removed");
-  for (const file of cutByGit) if (committed.has(file.id)) excuses.set(file, "committed");
+  for (const file of cutByGit)
+    if (lasting.has(file.id)) excuses.set(file, "committed");
+    else if (committed.has(file.id)) excuses.set(file, "side-branch");
   return excuses;
 }

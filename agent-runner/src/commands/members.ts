@@ -1,5 +1,7 @@
 import type { Command } from "commander";
 import type { LocalAgent } from "../backup/request.ts";
+import { loadState } from "../backup/state.ts";
+import { toTextPath } from "../git/repo-path.ts";
 import { openGitHubOnce, type GitHub } from "../hosts/github/api.ts";
 import { warning } from "../machine/check.ts";
 import { findHome } from "../machine/home.ts";
@@ -7,6 +9,7 @@ import { membershipOf } from "../machine/membership.ts";
 import { EXIT, worstExit, type ExitCode } from "../protocol/codes.ts";
 import { asFailure, usage } from "../protocol/failure.ts";
 import type { Member } from "../protocol/members.ts";
+import { listSome, shellCommand } from "../protocol/text.ts";
 import {
   changeList,
   findFormer,
@@ -91,6 +94,12 @@ async function remove(
   }
   const { config } = agent;
   print("Removed ", ["bold", gone.name], ` from ${config.name}. It keeps the notes that it has.`);
+  // A run leaves a tracked file to git, which will never bring what that machine had not pushed.
+  const waiting = loadState(agent).base?.differs.map(({ path }) => toTextPath(path)) ?? [];
+  if (waiting.length > 0) {
+    const message = `The backup has changes that this machine lacks, perhaps of ${gone.name}: ${listSome(waiting)}.`;
+    printChecks([warning("pull", message, `Run: ${shellCommand("memkeep", "pull", config.name)}`)]);
+  }
   return isRevoked ? EXIT.ok : EXIT.partial;
 }
 

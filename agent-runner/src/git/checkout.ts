@@ -49,7 +49,11 @@ export async function readHead(folder: string, files: string[]) {
 }
 
 /** The ids of these files' committed versions, among others. What is only staged, stashed or in the reflog does not last, and is left out. */
-export async function listCommitted(folder: string, files: string[]): Promise<Set<string>> {
+export async function listCommitted(
+  folder: string,
+  files: string[],
+  on: "any" | "lasting",
+): Promise<Set<string>> {
   const walk = [
     "rev-list",
     "--objects",
@@ -57,7 +61,10 @@ export async function listCommitted(folder: string, files: string[]): Promise<Se
     "--full-history",
     "--missing=allow-any",
   ];
-  const starts = ["--branches", "--tags", "--remotes", "--stdin"];
+  // A side branch that was never pushed may be thrown away.
+  const branches =
+    on === "any" ? ["--branches"] : ["--ignore-missing", "refs/heads/main", "refs/heads/master"];
+  const starts = [...branches, "--tags", "--remotes", "--stdin"];
   return new Set(files[0] ? await ask(folder, [...walk, ...starts], ["HEAD", "--", ...files]) : []);
 }
 

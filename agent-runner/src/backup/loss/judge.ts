@@ -11,7 +11,7 @@ import type { Reading } from "../read.ts";
 import { baseOf } from "./tell.ts";
 
 /** Why a version's going is no loss: the project's git has it and has moved on, or has removed its worktree. */
-export type Excuse = "committed" | "worktree-removed";
+export type Excuse = "committed" | "side-branch" | "worktree-removed";
 
 export interface Evidence
   extends
@@ -54,7 +54,7 @@ function withoutBygones({ dropped }: LossRecord, present: Tree, now: number) {
   return dropped.filter(({ id, atMs }) => now - atMs < DROPPED_LISTED_MS && !ids.has(id));
 }
 
-/** A committed version is not even listed as dropped, because restoring it would stand in git's way. */
+/** A version that git keeps for good is not even listed as dropped, because restoring it would stand in git's way. */
 async function withoutExcused(evidence: Evidence, record: LossRecord) {
   const { commit } = evidence;
   const lost = record.lost.filter(({ isSetAside }) => !isSetAside);
