@@ -48,6 +48,15 @@ describe("a committed board", () => {
     expect(await backup({ [places.board ?? BOARD]: null })).toMatchObject(LOSS);
   });
 
+  it("is a loss when a commit renames it, until the agent is given the new name", async () => {
+    const { box, run, commit, backup } = await withCommittedBoard();
+    run("mv", "TODO.md", "TASKS.md");
+    commit();
+    expect(await backup()).toMatchObject(LOSS);
+    await box.add("scout", "--tracker", box.path("app/TASKS.md"));
+    expect(await backup()).toMatchObject(QUIET);
+  });
+
   it("is listed as dropped where only an unpushed side branch has it", async () => {
     const { box, run, commit, backup } = await withCommittedBoard();
     run("checkout", "--quiet", "-b", "spike");

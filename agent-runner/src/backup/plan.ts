@@ -11,7 +11,6 @@ import { NO_LOSS, type GoneFile, type LossRecord } from "../machine/agent-state.
 import { readAskedEdits } from "../machine/asked-edits.ts";
 import type { Notice } from "../protocol/report.ts";
 import type { Repository } from "../repository/repository.ts";
-import { claimsFinder } from "../sources/counterparts.ts";
 import type { Hold } from "../sources/listing.ts";
 import { isDatabaseAt } from "../sources/read-database.ts";
 import { bringBackSetAside } from "./cache.ts";
@@ -168,12 +167,8 @@ export async function planCommit(
     : { record: NO_LOSS, blank: [] };
   // On a shared agent every file of a loss is held, and not only those that are gone.
   const held = membership ? loss.lost.map(({ path }) => path).filter((path) => tip.has(path)) : [];
-  const findClaims = claimsFinder(manifest, reading.others);
   // What this checkout's git has taken away, another member's may not track.
-  const spared = excused.filter(
-    ({ path }) =>
-      membership && tip.has(path) && !scan.files.has(path) && findClaims(path).length > 0,
-  );
+  const spared = excused.filter(({ path }) => membership && tip.has(path) && !scan.files.has(path));
   const staying = [...held, ...spared.map(({ path }) => path)];
   const { reconciled, comparison } =
     staying.length > 0 ? await compare(withUnknown(scan, staying)) : first;

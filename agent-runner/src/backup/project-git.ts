@@ -2,7 +2,7 @@
 import { posix } from "node:path";
 import { FOUND_PREFIX, type AgentConfig } from "../config/config.ts";
 import { worktreesOf } from "../discovery/project-parts.ts";
-import { listCommitted, readHead } from "../git/checkout.ts";
+import { listCommitted, readHead, type Reach } from "../git/checkout.ts";
 import { foldersOf, isWithin, toTextPath, type RawPath } from "../git/repo-path.ts";
 import type { Tree } from "../git/tree.ts";
 import type { GoneFile } from "../machine/agent-state.ts";
@@ -40,7 +40,7 @@ export async function askProject(config: AgentConfig, listings: SourceListing[],
       places(path)
         .map((place) => head.get(place))
         .find(Boolean),
-    listCommitted: (some: { path: RawPath }[], on: "any" | "lasting") =>
+    listCommitted: (some: { path: RawPath }[], on: Reach) =>
       listCommitted(
         project,
         some.flatMap(({ path }) => places(path)),
@@ -69,10 +69,17 @@ export async function findExcuses(
     listings,
     files.map(({ path }) => path),
   );
+  // A commit that takes a whole tracker away may have renamed or untracked it, and then only the owner can tell where it goes on.
+  const missing = listings.filter(
+    ({ source, found }) => source.kind === "tracker" && found === "missing",
+  );
+  const left = await (await askProject(agent.config, missing, [])).listCommitted(files, "head");
   // Where the tip has HEAD's version, git made the cut, and what has changed since is judged against the tip.
   const cutByGit = files.filter(({ path, id }) => {
     const atHead = git.idAtHead(path);
-    return atHead !== id && [present, tip].some((tree) => tree.get(path)?.id === atHead);
+    return (
+      !left.has(id) && atHead !== id && [present, tip].some((tree) => tree.get(path)?.id === atHead)
+    );
   });
   const lasting = await git.listCommitted(cutByGit, "lasting");
   const committed = await git.listCommitted(

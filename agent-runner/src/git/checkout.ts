@@ -48,11 +48,21 @@ export async function readHead(folder: string, files: string[]) {
   return new Map(files.map((file, at) => [file, /^\w+$/.exec(ids[at] ?? "")?.[0]]));
 }
 
+const REFS = {
+  head: [],
+  // A side branch that was never pushed may be thrown away.
+  lasting: ["--ignore-missing", "refs/heads/main", "refs/heads/master", "--tags", "--remotes"],
+  any: ["--branches", "--tags", "--remotes"],
+};
+
+/** Which histories are looked in, beside HEAD's. */
+export type Reach = keyof typeof REFS;
+
 /** The ids of these files' committed versions, among others. What is only staged, stashed or in the reflog does not last, and is left out. */
 export async function listCommitted(
   folder: string,
   files: string[],
-  on: "any" | "lasting",
+  on: Reach,
 ): Promise<Set<string>> {
   const walk = [
     "rev-list",
@@ -61,10 +71,7 @@ export async function listCommitted(
     "--full-history",
     "--missing=allow-any",
   ];
-  // A side branch that was never pushed may be thrown away.
-  const branches =
-    on === "any" ? ["--branches"] : ["--ignore-missing", "refs/heads/main", "refs/heads/master"];
-  const starts = [...branches, "--tags", "--remotes", "--stdin"];
+  const starts = [...REFS[on], "--stdin"];
   return new Set(files[0] ? await ask(folder, [...walk, ...starts], ["HEAD", "--", ...files]) : []);
 }
 
