@@ -332,6 +332,17 @@ describe("purge", () => {
     expect(agent.remote.files()).toEqual(agent.sources());
   });
 
+  it("is told to a machine that takes over, which can then learn the text", async () => {
+    const [agent, next] = [await leaked(), new TestMachine()];
+    await purged(agent);
+    const from = ["--remote", agent.remote.dir, "--tracker=~/tracker", "--memory=~/memory"];
+    await next.must(["restore", "scout", ...from, "--take-over", "--no-schedule", "--no-hook"]);
+    expect((await next.backup("scout")).notices).toMatchObject([{ code: "purge-unknown" }]);
+    await next.must(["purge", "scout", "--yes"], { input: SECRET });
+    next.write({ [NOTE]: note(SECRET) });
+    expect((await next.backup("scout")).held).toMatchObject([{ reason: "purged" }]);
+  });
+
   it("can follow a restore that left out a file with the text, after a remove", async () => {
     const agent = await leaked();
     await purged(agent);

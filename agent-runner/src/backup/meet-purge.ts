@@ -176,8 +176,9 @@ export async function meetPurge(
   // The disk is only the second choice, because it may have new, innocent words in a mark's place.
   const lacksSome = () => texts.length < (record.purges ?? 0) - purges;
   if (lacksSome()) texts.push(...(await infer(readUnsaved(request, repo, tip))));
-  // A machine that came after the purge has had nothing to do with the text.
-  if (seen && lacksSome()) updateState(request, { unknownPurgeAtMs: request.now().getTime() });
+  // A machine that joins after the purge leaves the watch to those that know the text. After a take-over there is none.
+  if ((seen ?? request.takeOver) && lacksSome())
+    updateState(request, { unknownPurgeAtMs: request.now().getTime() });
   rememberTraces(request.home, request.config, tracesOf(texts));
   const { ids } = await rewriteHistory(repo, texts[0] ? whole : [], texts, request.onProgress);
   await cleanMachine(request, repo, { ids, texts, bundles, record });

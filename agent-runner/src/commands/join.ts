@@ -51,7 +51,9 @@ function readTargets({ userDir }: Home, { project, tracker = [], memory = [], ye
 
 /** Connects to the inviter's dashboard, unless this machine has one already. */
 async function connect(home: Home, { dashboard, guestId }: Invitation): Promise<void> {
-  if (!dashboard || readConnection(home)) return;
+  const present = readConnection(home);
+  // A guest's token is revoked with its invitation, so a new invitation's replaces it.
+  if (!dashboard || (present && (!present.guestId || present.guestId === guestId))) return;
   if (guestId) return writeConnection(home, { ...dashboard, guestId });
   await enroll(home, dashboard).catch((error: unknown) => {
     const { message, remedy = "" } = asFailure(error);

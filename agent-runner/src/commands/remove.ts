@@ -6,15 +6,17 @@ import { hasDeployKey } from "../hosts/transport.ts";
 import { checking, hasProblem, warning, type Check } from "../machine/check.ts";
 import { findHome, type Home } from "../machine/home.ts";
 import { readAwaited, stopAwaiting } from "../machine/machine-restore.ts";
+import { readMembership, selfIn } from "../machine/membership.ts";
 import { EXIT } from "../protocol/codes.ts";
 import { Failure } from "../protocol/failure.ts";
 import { branchOf } from "../protocol/remote-url.ts";
 import type { Run } from "../protocol/report.ts";
-import { shellCommand } from "../protocol/text.ts";
+import { listSome, shellCommand } from "../protocol/text.ts";
 import { countWaiting } from "../reporting/outbox.ts";
 import { listGaps } from "../reporting/troubles.ts";
 import { isInCrontab, scheduleKindOf } from "../schedule/schedule.ts";
 import { backupTimer } from "../schedule/timer.ts";
+import { listOtherMembers } from "../setup/encryption.ts";
 import { disarmTriggers, syncCheckIn } from "../setup/register.ts";
 import { eraseAgent } from "../setup/removal.ts";
 import { printChecks } from "../terminal/check-view.ts";
@@ -88,6 +90,17 @@ async function listLeftovers(home: Home, agent: string, hadKey: boolean): Promis
   if (countWaiting(home, agent) > 0) {
     const remedy = "Once it is back, run: memkeep connect";
     leftovers.push(warning("dashboard", "It has not yet heard that the agent is retired.", remedy));
+  }
+  const membership = readMembership(home, agent);
+  const others = listOtherMembers(home, agent);
+  const guests = others.filter(({ role }) => role === "guest").map(({ name }) => name);
+  const self = membership && selfIn(membership);
+  if (self && others.some(({ role }) => role === "member")) {
+    const remedy = `On another member, run: ${shellCommand("memkeep", "members", agent, "--remove", self.name)}`;
+    leftovers.push(warning("members", "This machine is still on its list.", remedy));
+  } else if (self?.role === "member" && guests.length > 0) {
+    const message = `${listSome(guests)} can still push, and no member is left to take that in.`;
+    leftovers.push(warning("members", message, "Stop those guests, or add the agent again."));
   }
   if (hadKey) {
     const remedy = "Delete it under Settings, Deploy keys in the repo.";
