@@ -48,13 +48,21 @@ describe("a committed board", () => {
     expect(await backup({ [places.board ?? BOARD]: null })).toMatchObject(LOSS);
   });
 
-  it("is a loss when a commit renames it, until the agent is given the new name", async () => {
-    const { box, run, commit, backup } = await withCommittedBoard();
+  it("is followed when a commit renames it, and is a loss when one deletes it", async () => {
+    const { remote, run, commit, backup } = await withCommittedBoard();
     run("mv", "TODO.md", "TASKS.md");
+    expect(await backup()).toMatchObject(LOSS);
+    commit();
+    expect(await backup()).toMatchObject({
+      outcome: "verified",
+      notices: [{ code: "source-added" }],
+    });
+    expect(await backup({ "app/TASKS.md": `${TASKS}- [ ] Later\n` })).toMatchObject(QUIET);
+    expect(remote.holds("Later")).toBe(true);
+    commit();
+    run("rm", "--quiet", "TASKS.md");
     commit();
     expect(await backup()).toMatchObject(LOSS);
-    await box.add("scout", "--tracker", box.path("app/TASKS.md"));
-    expect(await backup()).toMatchObject(QUIET);
   });
 
   it("is listed as dropped where only an unpushed side branch has it", async () => {

@@ -160,10 +160,14 @@ describe("remove", () => {
 
   it("is offered for a project that was deleted, and ends the trouble", async () => {
     const box = new Box();
-    await box.register();
+    const remote = await box.register();
+    box.write({ "app/TODO.md": "- [ ] Ship it\n" });
     await box.backup("atlas");
-    box.write({ app: null });
+    box.write({ app: null, [`${box.memory}/last.md`]: "Learnt last.\n" });
     await box.backup("atlas");
+    expect(Object.keys(remote.files())).toEqual(
+      expect.arrayContaining(["TODO.md", "memory/last.md"]),
+    );
     expect((await box.run([])).stdout).toMatch(/project-gone[^]*memkeep remove/);
     expect((await box.must(["remove", "atlas"])).stdout).not.toContain("--project");
   });

@@ -20,6 +20,7 @@ import {
   describeGone,
   describeLack,
   hasContent,
+  wentWith,
   type GoneProject,
 } from "../sources/preconditions.ts";
 import { isGone } from "../sources/read-once.ts";
@@ -70,7 +71,7 @@ export function findGaps(
     source && (source.emptied || fromGit.includes(locate(manifest, source)));
   const gaps = listings
     .filter((listing, index) => !hasContent(listing) && !isExcused(manifest.sources[index]))
-    .filter(({ source }) => !isOptional(source))
+    .filter(({ source }) => !isOptional(source) && !wentWith(project, source))
     .map((listing) =>
       notice("source-waiting", `${describeLack(listing)} yet.`, { path: listing.source.path }),
     );

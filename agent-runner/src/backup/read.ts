@@ -24,6 +24,7 @@ import {
   refuseLackingSources,
   refuseOversizedPush,
   wasBackedUp,
+  wentWith,
 } from "../sources/preconditions.ts";
 import { skipRulesOf } from "../sources/skip-rules.ts";
 import {
@@ -130,7 +131,11 @@ export async function readSources(
     ifLacking === "go-on" ||
     refuseLackingSources(
       found,
-      { ...backedUp, isEmptied, isOptional: ({ source }) => isOptional(source) },
+      {
+        ...backedUp,
+        isEmptied,
+        isOptional: ({ source }) => isOptional(source) || wentWith(goneProject, source),
+      },
       goneProject,
     );
   refuseLacking(listings);

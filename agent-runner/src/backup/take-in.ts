@@ -1,5 +1,6 @@
 /** Keeps an agent covered: before a run, it takes in what has appeared since the agent was added. */
 import fs from "node:fs";
+import { join, relative } from "node:path";
 import {
   FOUND_PREFIX,
   readValidConfigs,
@@ -7,6 +8,7 @@ import {
   type AgentConfig,
   type Source,
 } from "../config/config.ts";
+import { covererFinder } from "../discovery/discover.ts";
 import { attempt, isGone, realPath } from "../discovery/look.ts";
 import {
   findPrivateFiles,
@@ -16,6 +18,7 @@ import {
 import { findSetupSources } from "../discovery/setup-folders.ts";
 import { placeInProject, withFound, withMemory } from "../discovery/source-names.ts";
 import { findTrackers, findUncoveredTrackers, listLiveTrackers } from "../discovery/trackers.ts";
+import { findRemovals } from "../git/checkout.ts";
 import { toRawPath } from "../git/repo-path.ts";
 import { asCodeRepo } from "../hosts/resolve-remote.ts";
 import { readCoverageRecord, updateCoverageRecord } from "../machine/coverage-record.ts";
@@ -154,6 +157,23 @@ function withReturnedProject(home: Home, config: AgentConfig): AgentConfig {
   return isFree ? { ...config, project } : config;
 }
 
+/** The new names of the boards that a commit has renamed. Git is asked only until a run has settled their going. */
+async function findRenamedBoards(home: Home, config: AgentConfig): Promise<Source[]> {
+  const { name, project = "", sources } = config;
+  const live = listLiveTrackers(config);
+  const gone = sources.filter(({ kind, path }) => kind === "tracker" && !live.includes(path));
+  const [last] = gone.length > 0 ? readRuns(home, name, 1) : [];
+  const isSettled = ({ path }: Source) =>
+    last?.outcome === "verified" &&
+    !last.sources.some((each) => each.path === path && each.files > 0);
+  const asked = gone.filter((each) => !isSettled(each)).map(({ path }) => relative(project, path));
+  const { known = [] } = readCoverageRecord(home, name);
+  return [...(await findRemovals(project, new Set(asked))).values()]
+    .flatMap(({ to }) => (to === undefined ? [] : join(project, to)))
+    .filter((path) => !isGone(path) && !known.includes(path) && !covererFinder([config])(path))
+    .map((path) => ({ kind: "tracker", path }));
+}
+
 /** Adds new sources and the origin to the config. Each is added only once, so one that the owner then takes out stays out. */
 export async function takeIn(
   home: Home,
@@ -161,7 +181,11 @@ export async function takeIn(
 ): Promise<{ config: AgentConfig; notices: Notice[] }> {
   const before = withReturnedProject(home, stored);
   if (!before.project && !hasSetup(before)) return { config: before, notices: [] };
-  const { sources: found, known } = findSources(home, before);
+  const renamed = await findRenamedBoards(home, before);
+  const { sources: found, known } = findSources(home, {
+    ...before,
+    sources: [...renamed, ...before.sources],
+  });
   const sources = found.filter(
     (source) =>
       before.sources.includes(source) ||

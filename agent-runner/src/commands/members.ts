@@ -9,6 +9,7 @@ import { membershipOf } from "../machine/membership.ts";
 import { EXIT, worstExit, type ExitCode } from "../protocol/codes.ts";
 import { asFailure, usage } from "../protocol/failure.ts";
 import type { Member } from "../protocol/members.ts";
+import { isSameRepo } from "../protocol/remote-url.ts";
 import { listSome, shellCommand } from "../protocol/text.ts";
 import {
   changeList,
@@ -19,6 +20,7 @@ import {
   requireMember,
   revokeDeployKey,
 } from "../sharing/invite.ts";
+import { listWaiters } from "../sharing/join.ts";
 import { repoMatesOf } from "../sharing/move-out.ts";
 import { printChecks } from "../terminal/check-view.ts";
 import { print, printingToStderr, printJson, printTable } from "../terminal/output.ts";
@@ -103,6 +105,13 @@ async function remove(
   return isRevoked ? EXIT.ok : EXIT.partial;
 }
 
+function warnOfWaiting(agent: string, gone: string) {
+  const join = shellCommand("memkeep", "join", agent, "--project", "DIR");
+  const again = shellCommand("memkeep", "members", agent, "--remove", gone);
+  const message = `${agent} still waits for its project here, so ${gone} stays on its list.`;
+  return warning("members", message, `Clone the project, then run: ${join} && ${again}`);
+}
+
 export function define(command: Command): void {
   command
     .description("list the machines and guests that share an agent, or remove one")
@@ -124,6 +133,11 @@ export function define(command: Command): void {
         await backUpFirst(home, config.name);
         codes.push(await remove(localAgent(home, config.name), gone, open));
       }
-      process.exitCode = worstExit(codes);
+      // An agent that has no place here yet has no runs either, and so cannot change its list.
+      const waiting = listWaiters(home).filter(({ remote }) =>
+        isSameRepo(remote, agent.config.remote),
+      );
+      printChecks(waiting.map((waiter) => warnOfWaiting(waiter.name, gone)));
+      process.exitCode = worstExit([...codes, waiting.length > 0 ? EXIT.partial : EXIT.ok]);
     });
 }

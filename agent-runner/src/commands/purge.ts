@@ -72,7 +72,7 @@ function describeRest({ missed, holders, texts }: PurgePlan) {
 }
 
 function describeAbsent(name: string, isCached: boolean) {
-  const forget = `To erase what this machine and the dashboard keep of an earlier repo, run: ${shellCommand("memkeep", "forget", name)}`;
+  const forget = `If you removed an agent of this name, forget that one on its dashboard page. To erase what this machine and the dashboard keep of an earlier repo, run: ${shellCommand("memkeep", "forget", name)}`;
   return {
     message: `The backup's history does not have that text${isCached ? ", but this machine's cache does" : ""}. Nothing was purged.`,
     remedy: isCached ? forget : `Check its spelling. ${forget}`,

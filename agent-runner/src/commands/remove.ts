@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { listSetAside } from "../backup/cache.ts";
 import { runBackup } from "../backup/run.ts";
-import { listAgents, readConfig, readValidConfigs } from "../config/config.ts";
+import { listAgents, readConfig, readValidConfigs, type AgentConfig } from "../config/config.ts";
 import { hasDeployKey } from "../hosts/transport.ts";
 import { checking, hasProblem, warning, type Check } from "../machine/check.ts";
 import { findHome, type Home } from "../machine/home.ts";
@@ -54,7 +54,7 @@ export function define(command: Command): void {
         checks.push(...(await checking("schedule", agent, () => syncCheckIn(home))));
 
       print("Removed ", ["bold", agent], ". Its sources and its backup are kept.");
-      printChecks([...checks, ...(await listLeftovers(home, agent, hadKey))]);
+      printChecks([...checks, ...(await listLeftovers(home, agent, hadKey, config))]);
       if (hasProblem(checks)) process.exitCode = EXIT.failed;
       else if (!last.failure && listGaps(agent, withoutDeletedProject(last)).length > 0)
         process.exitCode = EXIT.partial;
@@ -83,7 +83,12 @@ export function requireBackedUp({ agent, failure }: Pick<Run, "agent" | "failure
   });
 }
 
-async function listLeftovers(home: Home, agent: string, hadKey: boolean): Promise<Check[]> {
+async function listLeftovers(
+  home: Home,
+  agent: string,
+  hadKey: boolean,
+  config?: AgentConfig,
+): Promise<Check[]> {
   const leftovers = listSetAside(home, agent)
     .map((bundle) => `To erase it: ${shellCommand("rm", bundle)}`)
     .map((remedy) => warning("history", "History that was set aside is kept.", remedy));
@@ -96,7 +101,9 @@ async function listLeftovers(home: Home, agent: string, hadKey: boolean): Promis
   const guests = others.filter(({ role }) => role === "guest").map(({ name }) => name);
   const self = membership && selfIn(membership);
   if (self && others.some(({ role }) => role === "member")) {
-    const remedy = `On another member, run: ${shellCommand("memkeep", "members", agent, "--remove", self.name)}`;
+    const remedy = branchOf(config?.remote ?? "")
+      ? "It can leave only together with every other agent of that repo."
+      : `On another member, run: ${shellCommand("memkeep", "members", agent, "--remove", self.name)}`;
     leftovers.push(warning("members", "This machine is still on its list.", remedy));
   } else if (self?.role === "member" && guests.length > 0) {
     const message = `${listSome(guests)} can still push, and no member is left to take that in.`;

@@ -258,7 +258,7 @@ export function readConfig(home: Home, name: string): AgentConfig {
   throw new Failure("config-missing", {
     message: `${file} does not exist${isRemoved ? ", because you removed the agent" : ""}.${hint}`,
     remedy: isRemoved
-      ? `Its backup is still at ${subject.remote}, which you can delete on the host. memkeep add would bring the agent back, and upload all that its folders hold now.`
+      ? `Its backup is still at ${subject.remote}, which you can delete on the host. A dashboard keeps its copy until you forget it on the retired agent's page. memkeep add would bring the agent back, and upload all that its folders hold now.`
       : remedyText(remedyFor("config-missing", subject)),
     path: file,
   });

@@ -1,5 +1,5 @@
 /** What must hold of the sources before a run may plan anything. Pure. */
-import { foldersOf, toTextPath, type RawPath } from "../git/repo-path.ts";
+import { foldersOf, isWithin, toTextPath, type RawPath } from "../git/repo-path.ts";
 import type { Tree } from "../git/tree.ts";
 import { Failure } from "../protocol/failure.ts";
 import { memoryFolder, placeOf } from "../protocol/layout.ts";
@@ -79,6 +79,10 @@ export interface GoneProject {
   /** Where it is now, if it was found. The remedy quotes it. */
   movedTo: string | undefined;
 }
+
+/** The rest of a deleted project's agent is still backed up, so that `remove` has its last notes. */
+export const wentWith = (gone: GoneProject | null, { path }: { path: string }) =>
+  !!gone && gone.movedTo === undefined && isWithin(path, gone.path);
 
 export const describeGone = ({ path, movedTo }: GoneProject) =>
   `project folder ${path} ${movedTo === undefined ? "is gone" : `has moved to ${movedTo}`}`;
