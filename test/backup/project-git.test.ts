@@ -65,6 +65,19 @@ describe("a committed board", () => {
     expect(await backup()).toMatchObject(LOSS);
   });
 
+  it("is not followed into an archive, where it would clash with the next board", async () => {
+    const { box, run, commit, backup } = await withCommittedBoard();
+    box.write({ "app/archive/.keep": "" });
+    run("mv", "TODO.md", "archive/TODO.md");
+    commit();
+    expect((await backup()).notices).toMatchObject([
+      { code: "loss", message: expect.stringContaining("--tracker") },
+    ]);
+    await box.must(["backup", "scout", "--accept-loss", "--yes"]);
+    expect((await box.run(["doctor"])).stdout).not.toContain("source-waiting");
+    expect(await backup({ [BOARD]: "- [ ] Next\n" })).toMatchObject({ outcome: "verified" });
+  });
+
   it("is listed as dropped where only an unpushed side branch has it", async () => {
     const { box, run, commit, backup } = await withCommittedBoard();
     run("checkout", "--quiet", "-b", "spike");

@@ -1,6 +1,6 @@
 /** Keeps an agent covered: before a run, it takes in what has appeared since the agent was added. */
 import fs from "node:fs";
-import { join, relative } from "node:path";
+import { basename, join, relative } from "node:path";
 import {
   FOUND_PREFIX,
   readValidConfigs,
@@ -168,8 +168,9 @@ async function findRenamedBoards(home: Home, config: AgentConfig): Promise<Sourc
     !last.sources.some((each) => each.path === path && each.files > 0);
   const asked = gone.filter((each) => !isSettled(each)).map(({ path }) => relative(project, path));
   const { known = [] } = readCoverageRecord(home, name);
-  return [...(await findRemovals(project, new Set(asked))).values()]
-    .flatMap(({ to }) => (to === undefined ? [] : join(project, to)))
+  // One that kept its name, as in an archive folder, would clash with the board that follows it.
+  return [...(await findRemovals(project, new Set(asked)))]
+    .flatMap(([from, { to = from }]) => (basename(to) === basename(from) ? [] : join(project, to)))
     .filter((path) => !isGone(path) && !known.includes(path) && !covererFinder([config])(path))
     .map((path) => ({ kind: "tracker", path }));
 }

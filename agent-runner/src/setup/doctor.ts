@@ -115,7 +115,13 @@ function checkCoverage(home: Home): Check[] {
 }
 
 async function checkSources(home: Home, config: AgentConfig, { lastRun }: AgentStatus) {
-  const { sources, held, notices } = await previewBackup(home, config);
+  const { sources, held, notices: all } = await previewBackup(home, config);
+  // A verified run has settled the going of each source in which it found no file.
+  const settled =
+    lastRun?.outcome === "verified" ? lastRun.sources.filter(({ files }) => files === 0) : [];
+  const notices = all.filter(
+    ({ code, path }) => code !== "source-waiting" || !settled.some((each) => each.path === path),
+  );
   // A preview knows no history, so it takes a source that was lost for one that is yet to come.
   const loss = LOST_SOURCE_CODES.includes(lastRun?.failure?.code ?? "") && lastRun?.failure;
   // For the same reason, it takes a credential that was pushed for one that is held.

@@ -19,7 +19,10 @@ export function describeLoss(lost: LostFile[]): Notice[] {
   const where = lost.some(({ isSetAside }) => isSetAside)
     ? "The remote has lost that history too, so the only copy is the one set aside on this machine."
     : `The last good commit is ${shortCommit(commit)}.`;
-  return [notice("loss", `Text was lost from ${what}. ${where}`, { commit })];
+  const ifRenamed = lost.every(({ path, isBlank }) => isBlank && !/^memory(-[^/]+)?\//.test(path))
+    ? " If the tracker was only renamed or moved, give its new path to `memkeep add` with --tracker instead."
+    : "";
+  return [notice("loss", `Text was lost from ${what}. ${where}${ifRenamed}`, { commit })];
 }
 
 /** The tip on top of which its text went. */
