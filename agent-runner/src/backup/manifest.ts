@@ -138,7 +138,7 @@ function withEarlierLinks(source: ManifestSource, earlier: Manifest | null): str
   return unlessEmpty([...links].sort());
 }
 
-export const encryptedIn = (listings: SourceListing[]) =>
+export const withheldIn = (listings: SourceListing[]) =>
   listings.flatMap(({ skipped }) => skipped.filter(isWithheld).map(({ path }) => path));
 
 /**
@@ -151,7 +151,7 @@ export function listWithheld(
   { tip, earlier }: Pick<Past, "tip" | "earlier">,
 ) {
   const wasStored = (path: RawPath) => [...tip.keys()].some((stored) => isWithin(stored, path));
-  const leaving = encryptedIn(listings).filter(wasStored).map(toTextPath);
+  const leaving = withheldIn(listings).filter(wasStored).map(toTextPath);
   const mixed = listMixedFolders(config.sources).flatMap(({ location, stored }) =>
     withholder(home, config)(toRawPath(realPath(location)))?.agent ? stored : [],
   );

@@ -15,7 +15,7 @@ import { readSourceFile } from "../sources/read-file.ts";
 import { skipRulesOf } from "../sources/skip-rules.ts";
 import { databaseOf } from "../sources/sqlite-format.ts";
 import { movedFinder } from "./ledger.ts";
-import { encryptedIn } from "./manifest.ts";
+import { withheldIn } from "./manifest.ts";
 import type { Reading } from "./read.ts";
 import type { LocalAgent } from "./request.ts";
 
@@ -41,9 +41,9 @@ export function scanOf(agent: LocalAgent, reading: Reading): DiskScan {
     held.has(databaseOf(path) ?? path) ||
     (held.has("") && placeOf(path, layout).kind === "tracker");
   const uncovered = new Set(listUncovered(listings));
-  const encrypted = new Set(encryptedIn(listings));
+  const withheld = new Set(withheldIn(listings));
   const isNeverStored = (path: RawPath) =>
-    (encrypted.size > 0 && isAmong(encrypted, path)) ||
+    (withheld.size > 0 && isAmong(withheld, path)) ||
     !isUserFile(path) ||
     (rules.isUndecided(path, false) && isAmong(uncovered, path)) ||
     // Format 1 may have a database's side files, which must never outlive their version of it.
@@ -70,7 +70,7 @@ export function scanOf(agent: LocalAgent, reading: Reading): DiskScan {
   const standingOf = (path: RawPath): Standing | null => {
     if (snapshot.files.has(path)) return null;
     // Rules are the same on every machine of a shared agent. What only this one lacks is no deletion.
-    if (membership && encrypted.size > 0 && isAmong(encrypted, path)) return "unknown";
+    if (membership && withheld.size > 0 && isAmong(withheld, path)) return "unknown";
     if (isNeverStored(path)) return "skipped";
     if (rules.forFile(path) !== null) return isAmong(skipped, path) ? "skipped" : "outside";
     if (isHeld(path)) return "unknown";

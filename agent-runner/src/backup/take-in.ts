@@ -162,7 +162,8 @@ async function findRenamedBoards(home: Home, config: AgentConfig): Promise<Sourc
   const { name, project = "", sources } = config;
   const live = listLiveTrackers(config);
   const gone = sources.filter(({ kind, path }) => kind === "tracker" && !live.includes(path));
-  const [last] = gone.length > 0 ? readRuns(home, name, 1) : [];
+  if (gone.length === 0) return [];
+  const [last] = readRuns(home, name, 1);
   const isSettled = ({ path }: Source) =>
     last?.outcome === "verified" &&
     !last.sources.some((each) => each.path === path && each.files > 0);
